@@ -1,0 +1,39 @@
+"""What is known about a shell command line."""
+
+from dataclasses import dataclass
+
+from muse_exporter.vocabulary import Phase
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """Something that a command does outside the working tree."""
+
+    kind: str
+    """push, release, publish, deploy, message, pull_request, migration, payment, http_write, deletion, or the user's."""
+    program: str
+    identity: str
+    """A digest that is equal for two attempts at the same effect."""
+    how_to_check: str
+    """How a person finds out whether it happened. Holds nothing from the command's arguments."""
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    program: str
+    """The most telling program, with its subcommand (`git push`). Never an argument or a folder: it leaves the machine."""
+    phase: Phase | None = None
+    runs_tests: bool = False
+    runner: str | None = None
+    """The test runner, where the command names one."""
+    ends_by_itself: bool = False
+    """Known to: tests, a build, a check or an outside effect. Never a dev server or a watcher."""
+    serves: bool = False
+    """Known to run until it is stopped: a dev server or a watcher."""
+    commits: bool = False
+    edits_files: bool = False
+    """Known to edit the working tree, as `sed -i` and `git apply` do."""
+    read_only: bool = False
+    """Every part is known to change nothing."""
+    effects: tuple[Effect, ...] = ()
+    unknown_programs: tuple[str, ...] = ()

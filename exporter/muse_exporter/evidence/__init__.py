@@ -1,0 +1,1 @@
+"""What a log cannot show: processes, progress records, git and sleep."""

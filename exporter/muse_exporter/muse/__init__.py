@@ -1,0 +1,1 @@
+"""Muse's wire format, translated to typed events. No other package knows the format."""

@@ -1,0 +1,81 @@
+"""What is known about a session from outside its log. Times are Unix seconds."""
+
+from dataclasses import dataclass, field
+
+from muse_exporter.vocabulary import Liveness, State, TestCounts
+
+
+@dataclass(frozen=True, slots=True)
+class ProcessEvidence:
+    liveness: Liveness = Liveness.UNKNOWN
+    pid: int | None = None
+    host: str | None = None
+    """The host that the lock file names."""
+    cpu_active_at: float | None = None
+    """When an open command's own processes last computed."""
+    cpu_seconds: float | None = None
+    memory_bytes: int | None = None
+    open_files: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ProgressRecord:
+    """What an agent or job declared. Its text is already redacted and cut to length."""
+
+    heartbeat_at: float
+    run_id: str | None = None
+    state: State | None = None
+    phase: str | None = None
+    phase_at: float | None = None
+    """When `phase` and `working_on` were declared: a later beat that omits them does not renew them."""
+    working_on: str | None = None
+    started_at: float | None = None
+    material_change_at: float | None = None
+    branch: str | None = None
+    base_sha: str | None = None
+    head_sha: str | None = None
+    pr: str | None = None
+    completed_milestones: tuple[str, ...] = ()
+    remaining_milestones: tuple[str, ...] = ()
+    blockers: tuple[str, ...] = ()
+    blocked_since: float | None = None
+    tests: TestCounts | None = None
+    tests_at: float | None = None
+    """When `tests` last changed."""
+    next_checkpoint: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class GitEvidence:
+    root: str
+    """The top of the working tree."""
+    branch: str | None = None
+    head_sha: str | None = None
+    committed_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LiveOutput:
+    """What Muse's spool files show of the commands that are running."""
+
+    written_at: float | None = None
+    tests: TestCounts | None = None
+    tests_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    process: ProcessEvidence = field(default_factory=ProcessEvidence)
+    output: LiveOutput = field(default_factory=LiveOutput)
+    progress: ProgressRecord | None = None
+    git: GitEvidence | None = None
+    grace: "WakeGrace | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class WakeGrace:
+    """The host slept, so silence says nothing about a run that was live when it did."""
+
+    slept_at: float
+    woke_at: float
+    until: float

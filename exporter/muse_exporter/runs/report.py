@@ -1,0 +1,101 @@
+"""A session as every output shows it. Times are Unix seconds, and all text is redacted."""
+
+from dataclasses import dataclass, field
+
+from muse_exporter.muse.events import Usage
+from muse_exporter.runs.evidence import ProcessEvidence
+from muse_exporter.runs.steps import CheckIn, Retry
+from muse_exporter.vocabulary import BlockerKind, Heartbeat, State, TestCounts
+
+_STATES_THAT_NEED_A_PERSON = frozenset({State.BLOCKED, State.STALE_UNKNOWN, State.INTERRUPTED, State.FAILED})
+
+
+@dataclass(frozen=True, slots=True)
+class Blocker:
+    kind: BlockerKind
+    since: float
+    summary: str
+    program: str
+    """All of the summary that may leave the machine by default."""
+    check_in: CheckIn | None = None
+    stops_main_agent: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class OpenCall:
+    call_id: str
+    label: str
+    summary: str
+    since: float
+    is_command: bool
+    is_running: bool
+    """False while it waits for its approval or its turn."""
+    is_work: bool
+    """False for a dev server or another background command that nobody waits for."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionReport:
+    session_id: str
+    state: State
+    reason: str
+    lane: str
+    host: str
+    run_id: str | None = None
+    trace_id: str | None = None
+    session_name: str | None = None
+    acknowledged: bool = False
+
+    process: ProcessEvidence = field(default_factory=ProcessEvidence)
+    pid: int | None = None
+    tmux_pane: str | None = None
+    model: str | None = None
+    muse_version: str | None = None
+
+    workspace: str | None = None
+    repo: str | None = None
+    branch: str | None = None
+    base_sha: str | None = None
+    head_sha: str | None = None
+    pr: str | None = None
+
+    heartbeat: Heartbeat | None = None
+    """None when no work is open."""
+    phase: str | None = None
+    working_on: str | None = None
+    next_checkpoint: str | None = None
+    tests: TestCounts | None = None
+    completed_milestones: tuple[str, ...] = ()
+    remaining_milestones: tuple[str, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
+    """Oldest first."""
+
+    started_at: float | None = None
+    ended_at: float | None = None
+    last_heartbeat_at: float | None = None
+    last_material_change_at: float | None = None
+    last_test_advance_at: float | None = None
+    last_commit_at: float | None = None
+    active_at: float = 0.0
+    """The last sign of anything, which `--retain` counts from."""
+
+    open_calls: tuple[OpenCall, ...] = ()
+    """Oldest first."""
+    tool_calls: dict[str, int] = field(default_factory=dict)
+    """By outcome, and `open`."""
+    tokens: Usage = field(default_factory=Usage)
+    retry: Retry | None = None
+    """The latest retry of a model call that has not succeeded yet."""
+
+    unconfirmed_effects: tuple[str, ...] = ()
+    """The programs of outside effects that began and that nothing has confirmed."""
+    repeated_effects: tuple[str, ...] = ()
+    shares_workspace_with: tuple[str, ...] = ()
+
+    @property
+    def work_open(self) -> bool:
+        return self.heartbeat is not None
+
+    @property
+    def needs_person(self) -> bool:
+        return not self.acknowledged and (self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers))

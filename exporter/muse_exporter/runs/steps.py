@@ -1,0 +1,155 @@
+"""The pieces of work that a log describes. Each becomes one span, and one row of a waterfall.
+
+Times are Unix seconds from the log. Fields hold raw log text: only `label` and `summary` are safe to show.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from muse_exporter import privacy
+from muse_exporter.commands.model import Command
+from muse_exporter.muse.events import Arguments, Usage
+from muse_exporter.vocabulary import BlockerKind, Outcome, TestCounts
+
+
+@dataclass(slots=True, kw_only=True)
+class Step:
+    key: str
+    """Unique within a session and its children, and the same each time the log is read."""
+    parent_key: str | None
+    run_id: str
+    """The main agent's run, which names the trace, also for a worker's steps."""
+    started_at: float
+    ended_at: float | None = None
+    outcome: Outcome | None = None
+    """None while the step is open."""
+
+    @property
+    def label(self) -> str:
+        """A short name without arguments."""
+        raise NotImplementedError
+
+    @property
+    def summary(self) -> str:
+        """Redacted text for the terminal and the local page."""
+        return self.label
+
+
+@dataclass(slots=True, kw_only=True)
+class Run(Step):
+    """One turn of the main agent."""
+
+    model: str | None = None
+    verdict: str | None = None
+    """The log's word for how it ended; None while open or when the process was lost."""
+    reason: str | None = None
+
+    @property
+    def label(self) -> str:
+        return "muse"
+
+
+@dataclass(slots=True, kw_only=True)
+class Worker(Step):
+    """A subagent, from its spawn to its report."""
+
+    subagent_id: str
+    role: str
+    task_id: str | None = None
+    child_session_id: str | None = None
+    base_sha: str | None = None
+    """The commit that the parent last saw before the spawn."""
+
+    @property
+    def label(self) -> str:
+        return privacy.name(self.role)
+
+
+class Retry(NamedTuple):
+    at: float
+    attempt: int
+    max_attempts: int | None
+    delay: float
+    error_kind: str
+
+
+@dataclass(slots=True, kw_only=True)
+class ModelCall(Step):
+    model: str | None = None
+    usage: Usage | None = None
+    finish_reason: str | None = None
+    retries: list[Retry] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return privacy.name(self.model or "model")
+
+
+class CheckIn(NamedTuple):
+    about_to: str
+    why: str
+    considered: str
+    if_no: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Wait(Step):
+    """An approval or a question."""
+
+    kind: BlockerKind
+    call_key: str | None
+    program: str
+    """What is asked about, without arguments."""
+    text: str
+    check_in: CheckIn | None = None
+    person_needed_at: float | None = None
+    """None while only the judge is at work."""
+    decision: str | None = None
+    decided_by: str | None = None
+    """`person`, `judge` or `other`."""
+
+    @property
+    def label(self) -> str:
+        return self.kind.value
+
+    @property
+    def summary(self) -> str:
+        return privacy.for_display(self.text or self.program, privacy.LONG_TEXT)
+
+
+@dataclass(slots=True, kw_only=True)
+class Call(Step):
+    """A tool call. `started_at` is when Muse proposed it, before any approval."""
+
+    call_id: str
+    tool: str
+    log_id: str
+    """The session id of the log that holds it: the main agent's or a worker's."""
+    task_id: str | None = None
+    arguments: Arguments = field(default_factory=Arguments)
+    command: Command | None = None
+    """Set for a shell call whose command line the log shows."""
+    asked_at: float | None = None
+    """When the model asked for it."""
+    began_at: float | None = None
+    """When it may first have had an effect; None if it never ran."""
+    result_at: float | None = None
+    """When its final result was logged."""
+    background: bool = False
+    approval_wait: float = 0.0
+    exit_code: int | None = None
+    timed_out: bool = False
+    refused: bool = False
+    """Its output shows that the other side definitely refused its outside effect."""
+    tests: TestCounts | None = None
+
+    @property
+    def label(self) -> str:
+        return self.command.program if self.command else privacy.name(self.tool)
+
+    @property
+    def summary(self) -> str:
+        if self.arguments.command:
+            return privacy.for_display(self.arguments.command)
+        subject = self.arguments.subject
+        return f"{self.label} {privacy.for_display(subject)}" if subject else self.label

@@ -1,0 +1,104 @@
+"""The settings and their defaults. Durations are seconds."""
+
+import os
+import socket
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from muse_exporter.durations import HOUR, MINUTE
+from muse_exporter.vocabulary import Content
+
+THRESHOLDS = ("overdue_after", "stale_after", "approval_deadline", "command_deadline", "run_deadline")
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+@dataclass(frozen=True)
+class Lane:
+    """A group of workspaces or models, with its own thresholds."""
+
+    name: str = "default"
+    workspaces: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    overdue_after: float = 10 * MINUTE
+    stale_after: float = 20 * MINUTE
+    approval_deadline: float = 30 * MINUTE
+    command_deadline: float = 2 * HOUR
+    run_deadline: float = 12 * HOUR
+
+    def covers(self, workspace: str | None, model: str | None) -> bool:
+        """A lane that lists both kinds of pattern needs both to match. A folder covers those below it."""
+        folders = [*self.workspaces, *(f"{pattern.rstrip('/')}/*" for pattern in self.workspaces)]
+        return _matches(workspace, folders) and _matches(model, list(self.models))
+
+
+def _matches(value: str | None, patterns: list[str]) -> bool:
+    return not patterns or (value is not None and any(fnmatchcase(value, pattern) for pattern in patterns))
+
+
+@dataclass(frozen=True)
+class CommandPatterns:
+    """The user's own commands, as globs over a command's first words. They outrank the built-in rules."""
+
+    tests: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    servers: tuple[str, ...] = ()
+    harmless: tuple[str, ...] = ()
+    effects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Patterns by kind of outside effect, such as `deploy`."""
+
+
+def _xdg_folder(variable: str, fallback: str) -> Path:
+    # Muse uses these folders on macOS too, so its sidecar does as well.
+    return Path(os.environ.get(variable) or Path.home() / fallback)
+
+
+def default_store() -> Path:
+    return _xdg_folder("XDG_DATA_HOME", ".local/share") / "muse"
+
+
+def default_state_dir() -> Path:
+    return _xdg_folder("XDG_STATE_HOME", ".local/state") / "muse-exporter"
+
+
+def default_config_file() -> Path:
+    return _xdg_folder("XDG_CONFIG_HOME", ".config") / "muse-exporter" / "config.toml"
+
+
+@dataclass(frozen=True)
+class Settings:
+    logs: tuple[Path, ...] = field(default_factory=lambda: (default_store(),))
+    progress: tuple[Path, ...] = ()
+    state_dir: Path = field(default_factory=default_state_dir)
+    host: str = field(default_factory=socket.gethostname)
+    retain: float = 24 * HOUR
+    wake_grace: float = 5 * MINUTE
+    max_sessions: int = 500
+
+    content: Content = Content.METADATA
+    allowed_url_hosts: tuple[str, ...] = ()
+
+    listen: Address = Address("127.0.0.1", 19477)  # noqa: RUF009 (immutable)
+    external_url: str | None = None
+    token: str | None = field(default=None, repr=False)
+    trace_url: str | None = None
+    """A link to the user's trace backend, with `{trace_id}` in it."""
+
+    otlp_endpoint: str | None = None
+    outbox_max_mb: int = 256
+
+    default_lane: Lane = field(default_factory=Lane)
+    lanes: tuple[Lane, ...] = ()
+    commands: CommandPatterns = field(default_factory=CommandPatterns)
+
+    def lane_for(self, workspace: str | None, model: str | None) -> Lane:
+        return next((lane for lane in self.lanes if lane.covers(workspace, model)), self.default_lane)

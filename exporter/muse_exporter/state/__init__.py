@@ -1,0 +1,1 @@
+"""The state file: marks, counter totals, acknowledgements and the outbox."""

@@ -1,0 +1,31 @@
+"""The state file's tables. A release that changes them adds a migration and never edits an earlier one."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
+    CREATE TABLE sessions (
+        path TEXT PRIMARY KEY, session_id TEXT NOT NULL, size INTEGER NOT NULL, followed INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE marks (
+        session_id TEXT NOT NULL, log_id TEXT NOT NULL, sequence INTEGER NOT NULL, recorded_at INTEGER NOT NULL,
+        line INTEGER NOT NULL, PRIMARY KEY (session_id, log_id)
+    ) WITHOUT ROWID;
+    CREATE TABLE written_off (session_id TEXT NOT NULL, span_id BLOB NOT NULL, PRIMARY KEY (session_id, span_id))
+        WITHOUT ROWID;
+    CREATE TABLE totals (series TEXT PRIMARY KEY, value REAL NOT NULL) WITHOUT ROWID;
+    CREATE TABLE acknowledgements (session_id TEXT PRIMARY KEY, at REAL NOT NULL, moves INTEGER NOT NULL)
+        WITHOUT ROWID;
+    CREATE TABLE findings (
+        session_id TEXT NOT NULL, call_id TEXT NOT NULL, happened INTEGER NOT NULL, at REAL NOT NULL,
+        PRIMARY KEY (session_id, call_id)
+    ) WITHOUT ROWID;
+    CREATE TABLE outbox (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, queued_at REAL NOT NULL, set_aside INTEGER NOT NULL DEFAULT 0,
+        span BLOB NOT NULL
+    );
+    CREATE TABLE deliveries (result TEXT PRIMARY KEY, spans INTEGER NOT NULL) WITHOUT ROWID;
+    """,
+)
+"""The script at index n takes a file from format version n to n + 1."""
+
+FORMAT_VERSION = len(MIGRATIONS)

@@ -1,0 +1,1 @@
+"""Finds logs and follows them as whole lines. Knows no JSON."""
