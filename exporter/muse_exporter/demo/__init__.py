@@ -1,0 +1,1 @@
+"""Made-up sessions in Muse Code's log format."""
