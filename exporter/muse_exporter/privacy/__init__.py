@@ -1,0 +1,7 @@
+"""Makes text from a log safe to show, store and send. Every function redacts first and cuts afterwards."""
+
+from muse_exporter.privacy.redaction import redact
+from muse_exporter.privacy.rule import REDACTED
+from muse_exporter.privacy.text import LONG_TEXT, SHORT_TEXT, for_display, for_display_lines, for_export, name
+
+__all__ = ["LONG_TEXT", "REDACTED", "SHORT_TEXT", "for_display", "for_display_lines", "for_export", "name", "redact"]

@@ -1,0 +1,141 @@
+"""Secrets that are known by the name they are given: in variables, flags, data files, headers and prose."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from muse_exporter.privacy.rule import QUOTED, VALUE, Extent, Rule, secret_value
+
+_HINTS = "pass pw secret token key auth cred cookie session sig salt pin otp pat bearer dsn private"
+_SECRET_ENDINGS = (
+    *("password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "credentials", "creds"),
+    *("apikey", "accesskey", "secretkey", "privatekey", "authkey", "accountkey", "sshpass", "sessionid"),
+)
+_KEY_KINDS = "api|access|secret|private|auth|account|app|client|license|master|signing|encryption|shared|subscription"
+_DOUBTFUL = "pass|pw|pwd|key|keys|auth|cookie|secrets|passwords|sig|signature|salt|pin|otp|pat|bearer|dsn"
+_ABOUT_A_SECRET = (
+    "file|path|dir|name|id|ids|url|uri|endpoint|type|count|limit|length|size|ttl|expiry|budget|usage|env|stdin|field"
+    "|header|prefix|policy|helper|provider|store|ref|arn|mode|method|enabled|required|sock|at|error|exception"
+)
+
+
+class _Kind(Enum):
+    SECRET = auto()
+    DOUBTFUL = auto()
+    """A secret only if its value looks like one: `key`, `auth`, `pass`."""
+    HARMLESS = auto()
+
+
+@lru_cache(maxsize=1024)
+def _kind_of(name: str) -> _Kind:
+    words = _words(name)
+    last_part = _words(name.rpartition(".")[2])
+    if not last_part or re.fullmatch(_ABOUT_A_SECRET, words[-1]) or words[0] == "no":
+        return _Kind.HARMLESS
+    if words[-1].endswith(_SECRET_ENDINGS) or re.search(rf"\b(?:{_KEY_KINDS}) key\b", " ".join(words)):
+        return _Kind.SECRET
+    within = any(word.endswith(_SECRET_ENDINGS) for word in last_part)
+    doubtful = within or re.fullmatch(_DOUBTFUL, words[-1])
+    if doubtful and len(words) > 1 and (name.isupper() or words[-1] in ("pass", "pw", "pwd")):
+        return _Kind.SECRET
+    return _Kind.DOUBTFUL if doubtful else _Kind.HARMLESS
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
+def _looks_secret(value: str) -> bool:
+    if re.match(r"[~.]{0,2}/|Test[A-Z_]|test_", value) or re.search(r"\.[a-z]{2,4}\Z", value):
+        return False
+    letters, digits = any(map(str.isalpha, value)), any(map(str.isdigit, value))
+    return len(value) >= 6 and ((letters and digits) or re.search(r"[a-z][!@#$%^&*]+\w", value) is not None)
+
+
+def _value_after(match: re.Match[str], kind: _Kind, shape: str = VALUE) -> Extent | None:
+    if kind is _Kind.HARMLESS:
+        return None
+    text, start = match.string, match.end()
+    if kind is _Kind.DOUBTFUL:
+        glance = re.compile(VALUE).match(text, start, start + 100)
+        if not glance or not _looks_secret(glance[0].strip("\"'")):
+            return None
+    value = re.compile(f"(?P<secret>{shape})").match(text, start)
+    return secret_value(value) if value else None
+
+
+def _assigned_value(match: re.Match[str]) -> Extent | None:
+    name = match["name"]
+    kind = _kind_of(name)
+    if kind is _Kind.DOUBTFUL and match["sign"] == "=" and name.lower() in ("pass", "pw", "pwd", "pin"):
+        kind = _Kind.DOUBTFUL if match.string.startswith("/", match.end()) else _Kind.SECRET
+    if kind is _Kind.SECRET and match["sign"] == ":" and not match["quote"]:
+        if match["indent"] is not None:
+            return _value_after(match, kind, rf"{QUOTED}|[|>][-+]?(?:\r?\n{match['indent']}[ \t]+[^\r\n]*)+|[^\r\n]+")
+        if name.lower() in ("token", "secret", "credential", "credentials"):  # "Missing secret: NPM_TOKEN"
+            kind = _Kind.DOUBTFUL
+    return _value_after(match, kind)
+
+
+def _following_value(match: re.Match[str]) -> Extent | None:
+    return _value_after(match, _kind_of(match["name"]))
+
+
+def _spoken_value(match: re.Match[str]) -> Extent | None:
+    """After "the password is" may come the password, or "wrong"."""
+    if match["verb"] and match.string.startswith(("'", '"'), match.end()):
+        return _value_after(match, _Kind.SECRET)
+    last_word = re.compile(r"(?!\w+(?:ed|ing)\b)(\w{4,64})(?:[.,;]?(?:$|\n)|[.,;] )").match(match.string, match.end())
+    states = "wrong|invalid|valid|incorrect|correct|empty|blank|unknown|unset|weak|strong|optional|fine|ready|gone|here"
+    if match["verb"] and "pass" in match[0].lower() and last_word and not re.fullmatch(states, last_word[1]):
+        return last_word.span(1)
+    return _value_after(match, _Kind.DOUBTFUL)
+
+
+_NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,100})"
+_CAPITALS = r"(?P<name>[A-Z][A-Z0-9_]{2,100})"
+
+RULES = (
+    Rule(
+        _HINTS,
+        rf"""(?m)(?:^(?P<indent>[+-]?[ ]{{0,40}}))?{_NAME}(?P<quote>\\?["']\]?)?"""
+        r"(?:: ?[sS]tr(?:ing)?(?= =))?[ \t]{0,40}(?P<sign>=>|[:?]?=(?!=)|:(?!:|//))[ \t]{0,40}",
+        _assigned_value,
+    ),
+    Rule(
+        _HINTS,
+        r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,100})(?:[ \t]+(?:\\\n[ \t]*)?|[\"'], ?)(?![-<>\s])",
+        _following_value,
+    ),
+    Rule(_HINTS, rf"\b(?:ENV|ARG|setx?(?: -\w{{1,3}})?|setenv) {_CAPITALS} +(?![-<>=\s])", _following_value),
+    Rule(
+        "config",
+        r"\bconfig(?:ure)?(?: set| --\w{1,9}){1,2} (?:\S{0,100}:)?(?P<name>[\w.-]{2,100}) +(?![-<>=\s])",
+        _following_value,
+    ),
+    Rule("value", rf"""\bname["']?: ["']?{_CAPITALS}["']?,?\s{{1,80}}["']?value["']?: """, _following_value),
+    Rule(
+        "</",
+        r"<(?P<name>[\w.-]{2,100})>(?P<text>[^<\r\n]+)",
+        lambda tag: tag.span("text") if _kind_of(tag["name"]) is _Kind.SECRET else None,
+    ),
+    Rule(
+        "authorization",
+        r"""(?i)authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:(?:bearer|basic|token|negotiate|bot|apikey)(?: |%20))?"""
+        r"""(?P<secret>(?:digest|aws4|oauth)\b[^\r\n']*|[^\s"'\\]+)""",
+        secret_value,
+    ),
+    Rule("cookie", r"""(?i)\bcookie\\?["']?: ?\\?["']?(?P<secret>[^\s="']{1,100}=(?:="[^"\s]*"|[^\r\n"'])*)"""),
+    Rule("bearer", r"(?i)\bbearer +(?P<secret>(?=[a-z]{0,19}[0-9_.~+/-]\w|[a-z]{20})[\w.~+/=-]{8,})"),
+    Rule(
+        "pass secret token key",
+        r"(?i)\b(?:pass(?:word|wd|phrase|code)|secret|token|(?:api|access|secret|private|license) key)"
+        r"(?: (?:for|of|to) (?:the )?[\w.@-]{1,40}(?= is| was|:))?(?P<verb> is:?| was| to|:)? +`?",
+        _spoken_value,
+    ),
+    Rule(
+        "identified password",
+        r"(?i)\b(?:identified (?:with \w{1,40} )?by|password) +(?P<secret>'[^'\r\n]*')",
+        secret_value,
+    ),
+)

@@ -1,0 +1,65 @@
+"""Runs every rule over a text and blanks what any of them finds."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from muse_exporter.privacy import addresses, clients, fields, randomness, tokens
+from muse_exporter.privacy.controls import visible_fragments
+from muse_exporter.privacy.rule import REDACTED, Extent
+
+_RULES = (*tokens.RULES, *fields.RULES, *clients.RULES, *addresses.RULES)
+_HINTS = frozenset(hint for rule in _RULES for hint in rule.hints)
+_MAX_PASSES = 8
+_SHORTEST_FRAGMENT = 12
+
+
+def redact(text: str) -> str:
+    """The text without secrets, e-mail addresses, escapes or control characters. It keeps its number of lines."""
+    # Blanking one secret can bare the edge of another, so go on until nothing changes.
+    for _ in range(_MAX_PASSES):
+        fragments = visible_fragments(text)
+        redacted = _blank("".join(fragments), _find_across(fragments))
+        if redacted == text:
+            return text
+        text = redacted
+    return _blank(text, [(0, len(text))])
+
+
+def _find_across(fragments: list[str]) -> Iterator[Extent]:
+    """A control character may split a secret, or be all that parts it from the word before. Try both readings."""
+    yield from _find("".join(fragments))
+    if len(fragments) > 1:
+        offset = 0
+        for fragment in fragments:
+            if len(fragment) >= _SHORTEST_FRAGMENT:
+                yield from ((offset + start, offset + end) for start, end in _find(fragment))
+            offset += len(fragment)
+
+
+def _find(text: str) -> Iterator[Extent]:
+    yield from randomness.find(text)
+    if hints := set(filter(text.lower().__contains__, _HINTS)):
+        for rule in _RULES:
+            if not hints.isdisjoint(rule.hints):
+                yield from rule.find(text)
+
+
+def _blank(text: str, extents: Iterable[Extent]) -> str:
+    merged: list[Extent] = []
+    for start, end in sorted(extents):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    pieces, position = [], 0
+    for start, end in merged:
+        pieces += [text[position:start], _blank_lines(text[start:end])]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _blank_lines(secret: str) -> str:
+    if "\n" not in secret:
+        return REDACTED if secret else ""
+    # Each line keeps its indent and its mark in a patch.
+    return re.sub(r"(?m)^([+-]?+[ \t]*+)[^\r\n]+", rf"\1{REDACTED}", secret)

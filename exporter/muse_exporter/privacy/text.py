@@ -1,0 +1,58 @@
+"""Redacted text in the shape that each destination needs."""
+
+from collections.abc import Collection
+from functools import lru_cache
+
+from muse_exporter.privacy.addresses import without_urls
+from muse_exporter.privacy.redaction import redact
+
+SHORT_TEXT = 200
+LONG_TEXT = 2000
+
+_READ_AHEAD = 16_384
+"""How far past the limit a text is searched for secrets. What lies beyond is dropped unread."""
+
+
+def for_display(text: str, limit: int = SHORT_TEXT) -> str:
+    """One redacted line of at most `limit` characters."""
+    return _cut(_one_line(_head(text, limit)), limit)
+
+
+def for_display_lines(text: str, limit: int = LONG_TEXT) -> str:
+    """As `for_display`, but lines and their indents stay."""
+    return _cut(redact(_head(text, limit)).replace("\r", "").replace("\t", "    ").strip("\n").rstrip(), limit)
+
+
+def for_export(text: str, allowed_hosts: Collection[str], limit: int = SHORT_TEXT) -> str:
+    """As `for_display`, for text that leaves the machine: only URLs of `allowed_hosts` stay."""
+    return _cut(without_urls(_one_line(_head(text, limit)), allowed_hosts), limit)
+
+
+def name(text: str, limit: int = 100) -> str:
+    """An identifier such as a tool, model or branch, fit to leave the machine. The same few come up all the time."""
+    return _name(text, limit) if len(text) <= SHORT_TEXT else _name.__wrapped__(text, limit)
+
+
+@lru_cache(maxsize=4096)
+def _name(text: str, limit: int) -> str:
+    return for_export(text, (), limit) if "://" in text else for_display(text, limit)
+
+
+def _one_line(text: str) -> str:
+    redacted = redact(text)
+    line = " ".join(redacted.split())
+    # Joining lines can put a value next to its name.
+    return line if line == redacted else redact(line)
+
+
+def _head(text: str, limit: int) -> str:
+    end = limit + _READ_AHEAD
+    if len(text) <= end:
+        return text
+    # Half a secret may match no rule, so end between words.
+    gap = max(text.rfind(space, limit, end) for space in " \n")
+    return f"{text[: gap if gap > 0 else end]} …"
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: max(limit - 1, 0)]}…"[:limit]
