@@ -1,0 +1,1 @@
+"""What to do after an interruption. Reads the log and the workspace, and changes neither."""
