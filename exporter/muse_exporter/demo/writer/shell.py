@@ -81,7 +81,7 @@ class Command(Call):
         return self._result(output, execution_state="background_running", session_id=self.shell_id)
 
     def _result(self, output: str, **fields: object) -> str:
-        known = {key: self.arguments[key] for key in ("command", "description") if key in self.arguments}
+        known: Json = {key: self.arguments[key] for key in ("command", "description") if key in self.arguments}
         return to_json({**known, "output": output, "truncated": False, **fields})
 
 
