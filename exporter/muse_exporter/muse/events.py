@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from muse_exporter.vocabulary import Outcome
 
@@ -53,3 +53,229 @@ class Arguments(Struct, frozen=True, gc=False):
     goal_status: str | None = None
     current_work: str | None = None
     next_work: str | None = None
+
+
+class Event(Struct, gc=False):
+    at: float
+
+
+# The session
+
+
+class WorkspaceDescribed(Event):
+    workspace: str | None
+    model: str | None
+    muse_version: str | None
+
+
+class ProcessDescribed(Event):
+    pid: int | None
+    cwd: str | None
+    tmux_pane: str | None
+
+
+class BranchObserved(Event):
+    workspace: str | None
+    branch: str | None
+    commit: str | None
+
+
+class Renamed(Event):
+    name: str
+
+
+class ModelConfigured(Event):
+    model: str
+
+
+class ProcessEnded(Event):
+    """The process exited, or a later one found that it had died. In that case `at` is the time of the finding."""
+
+    crashed: bool
+
+
+# Runs
+
+
+class RunEvent(Event):
+    """Proof that a run exists, even where its start is missing."""
+
+    run_id: str | None
+
+
+class RunStarted(RunEvent):
+    pass
+
+
+class RunEnded(RunEvent):
+    verdict: str | None
+    reason: str | None
+    last_message: str | None
+
+
+class RunOrphaned(RunEvent):
+    """Muse calls it cancelled, but only because a resume found it without its process."""
+
+
+class ModelSpoke(RunEvent):
+    text: str | None
+    """None for reasoning and other signs of a response that are not a message."""
+
+
+class ModelProposed(RunEvent):
+    task_id: str
+
+
+class ModelAttempted(RunEvent):
+    task_id: str
+    succeeded: bool
+
+
+class ModelRetrying(RunEvent):
+    task_id: str
+    attempt: int
+    max_attempts: int | None
+    delay: float
+    error_kind: str
+
+
+class ModelCompleted(RunEvent):
+    model: str | None
+    duration: float
+    finish_reason: str | None
+    usage: Usage
+
+
+class TokensSpent(Event):
+    """A cost that has no model call of its own."""
+
+    model: str | None
+    usage: Usage
+
+
+class TodosUpdated(RunEvent):
+    completed: tuple[str, ...]
+    remaining: tuple[str, ...]
+    in_progress: str | None
+
+
+# Tool calls
+
+
+class Request(Struct, gc=False):
+    call_id: str
+    tool: str
+    arguments: Arguments
+
+
+class CallsAnnounced(RunEvent):
+    requests: list[Request]
+
+
+class CallProposed(RunEvent):
+    task_id: str
+    tool: str
+
+
+class CallLinked(RunEvent):
+    """Joins a task to its call."""
+
+    task_id: str | None
+    call_id: str
+    tool: str | None
+    has_begun: bool
+
+
+class CallReturned(RunEvent):
+    task_id: str | None
+    call_id: str
+    outcome: Outcome | None
+    timed_out: bool
+    still_running: bool
+
+
+class ResultsCommitted(RunEvent):
+    texts: list[tuple[str, Raw]]
+    """By call id. `tools.parse_result` reads a text, which most calls never need."""
+
+
+class TaskEvent(Event):
+    """Says nothing of the task's kind: it may be a call, a model call, a worker or bookkeeping."""
+
+    task_id: str
+
+
+class TaskBegan(TaskEvent):
+    pass
+
+
+class TaskMoved(TaskEvent):
+    pass
+
+
+class OutputStreamed(TaskEvent):
+    text: str
+
+
+class OutputReturned(TaskEvent):
+    text: Raw
+
+
+class OutputSaved(TaskEvent):
+    path: str
+
+
+class TaskEnded(TaskEvent):
+    outcome: Outcome
+    timed_out: bool
+    refused_by_policy: bool
+
+
+# Waits
+
+
+class ApprovalRequested(RunEvent):
+    approval_id: str
+    task_id: str | None
+    request: Request
+    network_target: str | None
+    """Set when a running command asks for the network."""
+    needs_person: bool
+
+
+class ApprovalReviewed(Event):
+    approval_id: str
+    needs_person: bool
+    cost: TokensSpent | None
+
+
+class WaitSettled(Event):
+    wait_id: str
+    decision: str
+    decided_by: str | None
+
+
+class QuestionAsked(RunEvent):
+    prompt_id: str
+    call_id: str | None
+    text: str
+
+
+# Subagents
+
+
+class WorkerSpawned(RunEvent):
+    subagent_id: str
+    role: str
+    task_id: str | None
+
+
+class WorkerBound(Event):
+    subagent_id: str
+    child_session_id: str | None
+    call_id: str | None
+
+
+class WorkerReported(Event):
+    subagent_id: str
+    outcome: Outcome

@@ -64,18 +64,20 @@ class LiveOutput:
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
-    process: ProcessEvidence = field(default_factory=ProcessEvidence)
-    output: LiveOutput = field(default_factory=LiveOutput)
-    progress: ProgressRecord | None = None
-    git: GitEvidence | None = None
-    grace: "WakeGrace | None" = None
-
-
-@dataclass(frozen=True, slots=True)
 class WakeGrace:
     """The host slept, so silence says nothing about a run that was live when it did."""
 
     slept_at: float
     woke_at: float
     until: float
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    process: ProcessEvidence = field(default_factory=ProcessEvidence)
+    output: LiveOutput = field(default_factory=LiveOutput)
+    progress: ProgressRecord | None = None
+    git: GitEvidence | None = None
+    grace: WakeGrace | None = None
+    remembered_heartbeat_at: float | None = None
+    """The newest heartbeat seen so far. CPU use and spool files leave no trace to read again."""

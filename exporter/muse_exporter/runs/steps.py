@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from muse_exporter import privacy
-from muse_exporter.commands.model import Command
-from muse_exporter.muse.events import Arguments, Usage
+from muse_exporter.commands.model import Command, Effect
+from muse_exporter.muse.events import Action, Arguments, Usage
 from muse_exporter.vocabulary import BlockerKind, Outcome, TestCounts
 
 
@@ -125,10 +125,12 @@ class Call(Step):
     tool: str
     log_id: str
     """The session id of the log that holds it: the main agent's or a worker's."""
+    action: Action = Action.OTHER
     task_id: str | None = None
     arguments: Arguments = field(default_factory=Arguments)
     command: Command | None = None
     """Set for a shell call whose command line the log shows."""
+    effects: tuple[Effect, ...] = ()
     asked_at: float | None = None
     """When the model asked for it."""
     began_at: float | None = None
@@ -141,7 +143,14 @@ class Call(Step):
     timed_out: bool = False
     refused: bool = False
     """Its output shows that the other side definitely refused its outside effect."""
+    failure_hidden: bool = False
+    """It exited 0, but its output shows an error that a pipe or `|| true` masked."""
     tests: TestCounts | None = None
+
+    @property
+    def is_work(self) -> bool:
+        """Whether anyone waits for it: a foreground call, or a background command known to end by itself."""
+        return not self.background or (self.command is not None and self.command.ends_by_itself)
 
     @property
     def label(self) -> str:

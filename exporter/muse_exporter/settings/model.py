@@ -94,6 +94,8 @@ class Settings:
     """A link to the user's trace backend, with `{trace_id}` in it."""
 
     otlp_endpoint: str | None = None
+    otlp_endpoint_from_file: bool = False
+    """If so, the standard OTEL_* variables outrank it."""
     outbox_max_mb: int = 256
 
     default_lane: Lane = field(default_factory=Lane)

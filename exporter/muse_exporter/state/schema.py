@@ -4,17 +4,17 @@ MIGRATIONS = (
     """
     CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
     CREATE TABLE sessions (
-        path TEXT PRIMARY KEY, session_id TEXT NOT NULL, size INTEGER NOT NULL, followed INTEGER NOT NULL
+        path BLOB PRIMARY KEY, size INTEGER NOT NULL, followed INTEGER NOT NULL, heartbeat_at REAL
     ) WITHOUT ROWID;
     CREATE TABLE marks (
-        session_id TEXT NOT NULL, log_id TEXT NOT NULL, sequence INTEGER NOT NULL, recorded_at INTEGER NOT NULL,
-        line INTEGER NOT NULL, PRIMARY KEY (session_id, log_id)
+        log TEXT PRIMARY KEY, sequence INTEGER NOT NULL, recorded_at REAL NOT NULL, line INTEGER NOT NULL
     ) WITHOUT ROWID;
-    CREATE TABLE written_off (session_id TEXT NOT NULL, span_id BLOB NOT NULL, PRIMARY KEY (session_id, span_id))
+    CREATE TABLE written_off (session_id TEXT NOT NULL, step TEXT NOT NULL, PRIMARY KEY (session_id, step))
         WITHOUT ROWID;
     CREATE TABLE totals (series TEXT PRIMARY KEY, value REAL NOT NULL) WITHOUT ROWID;
-    CREATE TABLE acknowledgements (session_id TEXT PRIMARY KEY, at REAL NOT NULL, moves INTEGER NOT NULL)
-        WITHOUT ROWID;
+    CREATE TABLE acknowledgements (
+        session_id TEXT PRIMARY KEY, at REAL NOT NULL, moves INTEGER NOT NULL, by_person INTEGER NOT NULL
+    ) WITHOUT ROWID;
     CREATE TABLE findings (
         session_id TEXT NOT NULL, call_id TEXT NOT NULL, happened INTEGER NOT NULL, at REAL NOT NULL,
         PRIMARY KEY (session_id, call_id)

@@ -1,0 +1,207 @@
+"""The parts of Muse's JSON that are used. Decoding skips all else, and leaves large texts raw.
+
+One struct serves every kind of event, so that a line is decoded in one pass. `decoding` copes with a
+field that some other event uses with another type.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta, Raw, Struct
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Micros = Annotated[int, Meta(gt=0, lt=2**53)]
+"""Up to the year 2255, which a span's nanoseconds can still hold."""
+Id = Annotated[str, Meta(max_length=512)]
+
+NO_TEXT = Raw(b'""')
+
+
+class Part(Struct, frozen=True, gc=False):
+    pass
+
+
+class Stream(Part):
+    id: Id | None = None
+
+
+class Kind(Part):
+    kind: str | None = None
+
+
+class Usage(Part):
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cache_read_tokens: Count | None = None
+    cached_tokens: Count | None = None
+    cached_input_tokens: Count | None = None
+    cache_write_tokens: Count | None = None
+    reasoning_tokens: Count | None = None
+
+
+class Completion(Part):
+    kind: str | None = None
+    terminal: Kind = Kind()
+
+
+class Ending(Part):
+    kind: str | None = None
+    task_completion: Completion | None = None
+
+
+class Build(Part):
+    semver: Id | None = None
+
+
+class Reference(Part):
+    name: str | None = None
+
+
+class Record(Part):
+    workspace_root: str | None = None
+    model_id: Id | None = None
+    build: Build = Build()
+    pid: Count | None = None
+    cwd: str | None = None
+    tmux_pane: Id | None = None
+    resume: bool | None = None
+    reference: Reference | None = None
+    commit: Id | None = None
+    exit_reason: str | None = None
+    call_id: Id | None = None
+    task_id: Id | None = None
+    tool_name: Id | None = None
+    outcome: Ending | str | None = None
+    pending_action_id: Id | None = None
+    subagent_id: Id | None = None
+    role: str | None = None
+    parent_run_id: Id | None = None
+    child_session_id: Id | None = None
+    subagent_session_id: Id | None = None
+    dispatched_via_tool_call_id: Id | None = None
+    error_kind: str | None = None
+    usage_family: str | None = None
+    quantity: Usage | None = None
+
+
+class Model(Part):
+    model_id: Id | None = None
+
+
+class ToolCall(Part):
+    call_id: Id | None = None
+    name: Id | None = None
+    args: Raw = NO_TEXT
+
+
+class Result(Part):
+    tool_call_id: Id | None = None
+    text: Raw = NO_TEXT
+
+
+class Todo(Part):
+    text: str = ""
+    status: str = ""
+
+
+class Option(Part):
+    label: str = ""
+
+
+class Question(Part):
+    header: str | None = None
+    question: str | None = None
+    options: tuple[Option, ...] = ()
+
+
+class Facet(Part):
+    kind: str | None = None
+    operation: str | None = None
+    attempt: Count | None = None
+    max_attempts: Count | None = None
+    retry_delay_ms: Count | None = None
+    error_kind: Id | None = None
+
+
+class Details(Part):
+    phase: str | None = None
+    facets: tuple[Facet, ...] = ()
+
+
+class OutputRef(Part):
+    path: str | None = None
+
+
+class Origin(Part):
+    command: str | None = None
+
+
+class Subject(Part):
+    raw_command: str | None = None
+    origin: Origin | None = None
+
+
+class Event(Part):
+    kind: str | None = None
+    task_kind: Id | None = None
+    idempotency_key: str | None = None
+    terminal: str | None = None
+    reason: str | None = None
+    text: Raw = NO_TEXT
+    chunk: Raw = NO_TEXT
+    model: Id | Model | None = None
+    duration_ms: Count | None = None
+    finish_reason: Id | None = None
+    usage: Usage | None = None
+    record: Record | None = None
+    details: Details | None = None
+    output_ref: OutputRef | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
+    results: tuple[Result, ...] = ()
+    items: tuple[Todo, ...] | None = None
+    questions: tuple[Question, ...] = ()
+    prompt_id: Id | None = None
+    pending_action_id: Id | None = None
+    task_id: Id | None = None
+    tool_call_id: Id | None = None
+    tool_name: Id | None = None
+    raw_args: Raw = NO_TEXT
+    approval_subject: Subject | None = None
+    presentation_phase: str | None = None
+    status: str | None = None
+    outcome: str | Kind | None = None
+    decision: str | Kind | None = None
+    decision_source: Kind | None = None
+
+
+class Payload(Part):
+    kind: str | None = None
+    run_id: Id | None = None
+    task_id: Id | None = None
+    event: Event = Event()
+    record: Record = Record()
+    new_name: str | None = None
+    # `muse exec --json` keeps these one level up.
+    run_stream: Stream = Stream()
+    model_id: Id | None = None
+    terminal: str | None = None
+    reason: str | None = None
+    call_id: Id | None = None
+    text: Raw = NO_TEXT
+
+
+class Child(Part):
+    record_json: str = ""
+
+
+class Line(Part):
+    """An envelope, a frame of envelopes, or a marker."""
+
+    payload_type: str | None = None
+    payload: Payload = Payload()
+    stream: Stream = Stream()
+    sequence: Count | None = None
+    recorded_at: Micros | None = None
+    schema_version: Count | None = None
+    retained_frame: str | None = None
+    children: tuple[Child, ...] = ()
+    retained_marker: str | None = None

@@ -1,0 +1,70 @@
+"""How much the log proves about a call, and which outside effects ran twice."""
+
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from muse_exporter.commands.model import Effect
+from muse_exporter.runs.steps import Call
+from muse_exporter.vocabulary import Outcome
+
+Findings = Mapping[str, bool]
+"""Whether an outside effect happened, by call id, as a person found out."""
+
+
+class Rung(StrEnum):
+    ANNOUNCED = "announced"
+    CALLED = "called"
+    RETURNED = "returned"
+    EFFECT_CONFIRMED = "effect_confirmed"
+    EFFECT_UNKNOWN = "effect_unknown"
+
+
+class Repeat(NamedTuple):
+    first: Call
+    again: Call
+    effect: Effect
+
+
+def was_cut_off(call: Call) -> bool:
+    """It began, and was stopped or lost before it could say how it ended."""
+    return call.began_at is not None and (call.timed_out or call.outcome in (Outcome.UNKNOWN, Outcome.CANCELLED))
+
+
+def rung_of(call: Call, findings: Findings) -> Rung:
+    if call.began_at is None:
+        return Rung.ANNOUNCED
+    if not call.effects:
+        is_unfinished = call.outcome is None or was_cut_off(call)
+        return Rung.CALLED if is_unfinished and call.call_id not in findings else Rung.RETURNED
+    if call.call_id in findings:
+        return Rung.EFFECT_CONFIRMED if findings[call.call_id] else Rung.RETURNED
+    if call.refused or call.outcome is Outcome.DENIED:
+        return Rung.RETURNED
+    if call.outcome is Outcome.OK and not call.failure_hidden:
+        return Rung.EFFECT_CONFIRMED
+    return Rung.EFFECT_UNKNOWN
+
+
+def repeats(calls: Iterable[Call], findings: Findings) -> list[Repeat]:
+    """Effects that began again after an attempt that was cut off, until a person answers for either attempt.
+
+    A second push after one that ended is ordinary work, and so is a retry after a refusal.
+    """
+    found = []
+    cut_off: dict[str, Call] = {}
+    for call in sorted((call for call in calls if call.began_at is not None), key=lambda call: call.began_at or 0):
+        for effect in call.effects:
+            first = cut_off.get(effect.identity)
+            if first is call or call.refused:
+                continue
+            if cut_off.pop(effect.identity, None) and first and not _is_settled(first, call, findings):
+                found.append(Repeat(first, call, effect))
+            if was_cut_off(call):
+                cut_off[effect.identity] = call
+    return found
+
+
+def _is_settled(first: Call, again: Call, findings: Findings) -> bool:
+    # That the first attempt happened is no comfort: it is the very case of an effect made twice.
+    return findings.get(first.call_id) is False or again.call_id in findings
