@@ -1,0 +1,1 @@
+"""Generates the Grafana boards in `json/`. Run it as `python -m dashboards`."""

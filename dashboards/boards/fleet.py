@@ -1,0 +1,148 @@
+"""Every session, with what needs a person first."""
+
+from grafana_foundation_sdk.models.dashboard import Dashboard
+
+from dashboards.boards import shared
+from dashboards.parts import variables
+from dashboards.parts.board import Panel, board
+from dashboards.parts.colours import GREY, HEARTBEATS, PHASES, PROCESSES, STATES
+from dashboards.parts.links import Uid
+from dashboards.parts.panels import Size, graph, number, timeline
+from dashboards.parts.tables import Number, Text, table
+from dashboards.queries.exporters import or_zero
+from dashboards.queries.promql import first_of, labelled, numbered, with_labels
+from dashboards.queries.sessions import MANY, SESSION
+from muse_exporter.vocabulary import Heartbeat, State
+
+ADVICE = {
+    State.BLOCKED: "Waits for an answer",
+    State.STALE_UNKNOWN: "Silent, state unknown: check before restarting",
+    State.FAILED: "The log says failed: tools may already have acted",
+    State.INTERRUPTED: "Cut off: run muse-exporter recover before resuming",
+}
+
+CURRENT_STATE = MANY.current("muse_run_state")
+# A subagent's wait leaves its session RUNNING.
+NEEDS_A_PERSON = MANY.unacknowledged(
+    first_of(MANY.in_state(*ADVICE), f"{MANY.chosen('muse_run_blockers')} > 0", key=SESSION)
+)
+WAITING_FOR = first_of(MANY.age_of("blocked_since"), MANY.age_of("end"), MANY.age_of("last_heartbeat"), key=SESSION)
+
+STATE = Text("State", "state", CURRENT_STATE, colours=STATES, filled=True, width=145)
+
+
+def build() -> Dashboard:
+    return board(
+        Uid.FLEET,
+        "Every Muse Code session, with what needs a person first.",
+        [*_counts(), _needs_a_person(), _sessions(), *_history(), shared.visibility(Size(24, 5))],
+        pickers=[variables.lanes(), variables.sessions()],
+    )
+
+
+def _count(title: str, description: str, sessions: str, colour: str) -> Panel:
+    return number(title, description, or_zero(f"count(group by ({SESSION}) ({sessions}))"), colour=colour)
+
+
+def _counts() -> list[Panel]:
+    def state(title: str, state: State, meaning: str) -> Panel:
+        sessions = MANY.unacknowledged(MANY.in_state(state))
+        return _count(title, f"{meaning} Acknowledged sessions are left out.", sessions, STATES[state])
+
+    overdue = MANY.current("muse_run_heartbeat_state", f'state="{Heartbeat.HEARTBEAT_OVERDUE}"')
+    return [
+        _count("Need a person", "The rows of the table below.", NEEDS_A_PERSON, "orange"),
+        state("Stale, unknown", State.STALE_UNKNOWN, "Work is open and nothing shows that it moves. Not a failure."),
+        state("Failed", State.FAILED, "The log says that the latest run failed."),
+        state("Interrupted", State.INTERRUPTED, "The process ended or was lost while work was open."),
+        _count("Running", "Work is open and its heartbeat is not stale.", MANY.in_state(State.RUNNING), "green"),
+        _count(
+            "Heartbeat overdue",
+            "Running, but silent for longer than the lane's `overdue_after`.",
+            f"{overdue} and on ({SESSION}) {MANY.in_state(State.RUNNING)}",
+            HEARTBEATS[Heartbeat.HEARTBEAT_OVERDUE],
+        ),
+        shared.silent_exporters(),
+        shared.blind_exporters(),
+    ]
+
+
+def _needs_a_person() -> Panel:
+    advice = [labelled(MANY.in_state(state), "blocker", text) for state, text in ADVICE.items()]
+    return table(
+        "Needs a person",
+        "Sessions that are blocked, stale, failed or interrupted, or have any open blocker; the longest wait first. "
+        "`muse-exporter ack SESSION` takes one off this list until its next activity.",
+        [
+            STATE,
+            shared.SESSION_NAME,
+            Number("For", WAITING_FOR, "s", width=100),
+            Text("Why", "blocker", first_of(MANY.blocker_text, *advice, key=SESSION)),
+            Text("Process", "process", MANY.process_text, colours=PROCESSES, width=90),
+            shared.HOST,
+            shared.LANE,
+            Text("Repo", "repo", width=140),
+            Text("Branch", "branch", width=170),
+            shared.PAGE,
+            shared.TRACE,
+        ],
+        rows=f"({MANY.ranked(WAITING_FOR)}) and on ({SESSION}) ({NEEDS_A_PERSON})",
+        within=NEEDS_A_PERSON,
+        key=SESSION,
+        size=Size(24, 8),
+        empty="No session that is reported needs a person",
+    )
+
+
+def _sessions() -> Panel:
+    urgency = numbered(CURRENT_STATE, "state", reversed([*STATES]))
+    heartbeats = {"current": "green", "overdue": "yellow", "stale": STATES[State.STALE_UNKNOWN]}
+    heartbeat = numbered(MANY.current("muse_run_heartbeat_state"), "state", HEARTBEATS) + " - 1"
+    return table(
+        "Sessions",
+        "One row for each session, in order of urgency. **Heartbeat** is the newest sign that the work moves, judged "
+        "by the lane's thresholds; **Last change** is the newest edit, commit or changed test result. **Tests** has "
+        "a total only when the runner stated one.",
+        [
+            STATE,
+            shared.SESSION_NAME,
+            shared.HOST,
+            shared.LANE,
+            Text("Phase", "phase", MANY.current("muse_run_phase"), colours=PHASES, width=135),
+            Number("Heartbeat", heartbeat, words=heartbeats, width=95),
+            Number("Heartbeat age", f"round({MANY.series('muse_run_heartbeat_age_seconds')})", "s", width=125),
+            Number("Last change", MANY.age_of("last_material_change"), "s", width=110),
+            Text("Tests", "tests", MANY.tests_text, width=105),
+            Number("Failing", MANY.series("muse_run_tests", 'result="failed"'), colour="red", width=75),
+            Text("Blocker", "blocker", MANY.blocker_text),
+            Number("Seen", MANY.series("muse_run_acknowledged") + " == 1", words={"": GREY, "ack": GREY}, width=60),
+            shared.TRACE,
+        ],
+        rows=MANY.ranked(first_of(MANY.unacknowledged(urgency), f"{urgency} / 100", key=SESSION)),
+        within=MANY.info,
+        key=SESSION,
+        size=Size(24, 12),
+        empty="No sessions are reported",
+    )
+
+
+def _history() -> list[Panel]:
+    codes = f"max by ({SESSION}) ({numbered(CURRENT_STATE, 'state', STATES)})"
+    states = with_labels(codes, "name, host", MANY.named, key=SESSION)
+    by_session = timeline(
+        "States over time",
+        "Each session's state. A gap is a time when its exporter did not report.",
+        {"{{name}} on {{host}}": (states, STATES)},
+        Size(16, 10),
+    )
+    return [
+        by_session.per_page(15),
+        graph(
+            "Sessions by state",
+            "How many sessions were in each state, acknowledged or not.",
+            {"{{state}}": f"count by (state) ({CURRENT_STATE})"},
+            size=Size(8, 10),
+            colours=STATES,
+            stacked=True,
+        ).decimals(0),
+    ]

@@ -1,0 +1,160 @@
+"""What the agents call, how long it takes, and the tokens they spend."""
+
+from grafana_foundation_sdk.models.dashboard import Dashboard
+
+from dashboards.boards import shared
+from dashboards.parts.board import Panel, board
+from dashboards.parts.colours import OUTCOMES, STATES
+from dashboards.parts.links import Uid
+from dashboards.parts.panels import HALF, Size, bars, graph, number
+from dashboards.parts.tables import Number, Text, table
+from dashboards.queries.exporters import count_in_range, in_range, or_zero, per_interval, per_minute
+from dashboards.queries.promql import quantile, share
+
+CALLS = "muse_tool_calls_total"
+ERRORS = f'{CALLS}{{outcome="error"}}'
+DURATIONS = "muse_tool_call_duration_seconds"
+TOKENS = "muse_tokens_total"
+TOKEN_TYPES = {"uncached_input": "orange", "cache_read": "blue", "visible_output": "green", "reasoning": "#6ed0e0"}
+
+
+def build() -> Dashboard:
+    return board(
+        Uid.TOOLS,
+        "Tool calls, tokens and model retries, counted since each exporter's first start.",
+        [*_figures(), "Tools", _by_tool(), *_calls(), "Tokens and models", _by_model(), *_tokens()],
+        since="now-24h",
+    )
+
+
+def _error_share(by: str = "") -> str:
+    return share(count_in_range(ERRORS, by), count_in_range(CALLS, by))
+
+
+def _cache_share(by: str = "") -> str:
+    return share(
+        in_range(f'{TOKENS}{{type="cache_read"}}', by), in_range(f'{TOKENS}{{type=~"cache_read|uncached_input"}}', by)
+    )
+
+
+def _figures() -> list[Panel]:
+    return [
+        number("Runs ended", "In the time range, whatever their outcome.", or_zero(count_in_range("muse_runs_total"))),
+        number("Tool calls", "Calls that ended in the time range.", or_zero(count_in_range(CALLS))),
+        number(
+            "Ended in error",
+            "The share of those calls. A failing test command is one.",
+            _error_share(),
+            "percentunit",
+            empty="none",
+        ).decimals(1),
+        number(
+            "Time in tools",
+            "All calls added up, without waits for approval.",
+            or_zero(in_range(f"{DURATIONS}_sum")),
+            "s",
+        ),
+        number("Tokens", "Input and output, of every agent.", or_zero(count_in_range(TOKENS))),
+        number(
+            "Input from cache",
+            "The share of input tokens that were read from the cache.",
+            _cache_share(),
+            "percentunit",
+            empty="none",
+        ).decimals(0),
+        number(
+            "Model retries",
+            "Model calls that failed and were tried again.",
+            or_zero(count_in_range("muse_model_retries_total")),
+            colour="yellow",
+        ),
+        shared.silent_exporters(),
+    ]
+
+
+def _by_tool() -> Panel:
+    calls = count_in_range(CALLS, "tool")
+    buckets = in_range(f"{DURATIONS}_bucket", "le, tool")
+    return table(
+        "By tool",
+        "Calls that ended in the time range. Durations leave out waits for approval, and are estimated from buckets.",
+        [
+            Text("Tool", "tool", width=200),
+            Number("Calls", calls, bar="blue"),
+            Number("Errors", count_in_range(ERRORS, "tool"), colour=OUTCOMES["error"], width=90),
+            Number("Error share", _error_share("tool"), "percentunit", width=120),
+            Number(
+                "Denied", count_in_range(f'{CALLS}{{outcome="denied"}}', "tool"), colour=OUTCOMES["denied"], width=90
+            ),
+            Number("Median", quantile(0.5, buckets), "s", width=110),
+            Number("95th percentile", quantile(0.95, buckets), "s", width=140),
+            Number("Total time", in_range(f"{DURATIONS}_sum", "tool"), "s", bar="#2f9e8f"),
+        ],
+        rows=f"{calls} > 0",
+        within=f"{calls} > 0",
+        key="tool",
+        size=Size(24, 9),
+        empty="No call ended in this time range",
+    )
+
+
+def _calls() -> list[Panel]:
+    slow = quantile(0.95, per_minute(f"{DURATIONS}_bucket", "le, tool"))
+    run_outcomes = {**OUTCOMES, **{state.lower(): colour for state, colour in STATES.items()}}
+    return [
+        bars(
+            "Calls by outcome",
+            "`unknown` is a call that was cut off by the loss of its process.",
+            {"{{outcome}}": per_interval(CALLS, "outcome")},
+            colours=OUTCOMES,
+        ),
+        graph("Slow calls", "The 95th percentile of each tool's duration.", {"{{tool}}": slow}, "s"),
+        bars(
+            "Runs by outcome",
+            "Runs, at the moment when they ended.",
+            {"{{outcome}}": per_interval("muse_runs_total", "outcome")},
+            colours=run_outcomes,
+        ),
+    ]
+
+
+def _by_model() -> Panel:
+    def of_type(name: str) -> Number:
+        return Number(
+            name.replace("_", " ").capitalize(), count_in_range(f'{TOKENS}{{type="{name}"}}', "model"), width=150
+        )
+
+    tokens = count_in_range(TOKENS, "model")
+    return table(
+        "By model",
+        "Tokens in the time range. The four types add up to the whole.",
+        [
+            Text("Model", "model", width=200),
+            Number("Tokens", tokens, bar="blue"),
+            *map(of_type, TOKEN_TYPES),
+            Number("Input from cache", _cache_share("model"), "percentunit", width=150),
+        ],
+        rows=tokens,
+        key="model",
+        size=Size(24, 5),
+        empty="No tokens were spent in this time range",
+    )
+
+
+def _tokens() -> list[Panel]:
+    return [
+        graph(
+            "Tokens a minute",
+            "By type; the types add up to the whole.",
+            {"{{type}}": per_minute(TOKENS, "type")},
+            size=HALF,
+            colours=TOKEN_TYPES,
+            stacked=True,
+        ),
+        bars(
+            "Model retries by cause",
+            "`rate_limited` is the provider throttling requests.",
+            {"{{error_kind}}": per_interval("muse_model_retries_total", "error_kind")},
+            size=HALF,
+        ),
+    ]

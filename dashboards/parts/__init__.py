@@ -1,0 +1,1 @@
+"""What boards are made of, in terms of Grafana's SDK."""

@@ -1,0 +1,1 @@
+"""The PromQL that boards share."""
