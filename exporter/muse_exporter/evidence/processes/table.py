@@ -1,0 +1,98 @@
+"""The processes that belong to an agent's commands, found by the two ids that Muse puts in their environment."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import psutil
+
+SESSION_VARIABLE = "MUSE_SESSION_ID"
+CALL_VARIABLE = "MUSE_TOOL_USE_ID"
+
+# A process caught between fork and exec still shows its parent's environment.
+_LOOKS_AT_A_NEW_PROCESS = 2
+# After a longer pause, a pid may have passed to another process unseen.
+_TRUST_PIDS_FOR = 30.0
+
+
+class Origin(NamedTuple):
+    session_id: str | None
+    call_id: str | None
+
+
+@dataclass(slots=True)
+class Member:
+    process: psutil.Process
+    origin: Origin | None = None
+    is_wrapper: bool = False
+    """Our own `test` command, whose bookkeeping is not the agent's work."""
+    looks: int = 0
+
+
+class ProcessTable:
+    """Scanned at most once a round, and only if someone asks. A settled process is not looked at again."""
+
+    def __init__(self) -> None:
+        self._members: dict[int, Member] = {}
+        self._by_call: dict[str | None, list[Member]] = {}
+        self._now = 0.0
+        self._scanned_at: float | None = None
+
+    def refresh(self, now: float) -> None:
+        self._now = now
+
+    def by_call(self) -> dict[str | None, list[Member]]:
+        if self._scanned_at != self._now:
+            self._scan()
+        return self._by_call
+
+    def _scan(self) -> None:
+        if self._scanned_at is None or abs(self._now - self._scanned_at) > _TRUST_PIDS_FOR:
+            self._members = {}
+        self._scanned_at = self._now
+        known, self._members = self._members, {}
+        parents: dict[int, int] = {}
+        for pid in _pids():
+            with suppress(psutil.Error, OSError):
+                member = self._members[pid] = known.get(pid) or Member(psutil.Process(pid))
+                if member.looks < _LOOKS_AT_A_NEW_PROCESS:
+                    member.looks += 1
+                    parents[pid] = member.process.ppid()
+                    _inspect(member)
+        self._inherit(parents)
+        by_call = defaultdict(list)
+        for member in self._members.values():
+            if member.origin:
+                by_call[member.origin.call_id].append(member)
+        self._by_call = dict(by_call)
+
+    def _inherit(self, parents: dict[int, int]) -> None:
+        """A child whose environment was cleared, as tox and `env -i` do, or is closed to us, belongs to its parent."""
+        for pid in parents:
+            ancestor, seen = pid, set()
+            while ancestor in parents and ancestor not in seen and self._members[ancestor].origin is None:
+                seen.add(ancestor)
+                ancestor = parents[ancestor]
+            if ancestor in self._members:
+                self._members[pid].origin = self._members[ancestor].origin
+
+
+def _pids() -> list[int]:
+    try:
+        return psutil.pids()
+    except (OSError, IndexError):
+        return []
+
+
+def _inspect(member: Member) -> None:
+    # The rest of the environment holds the user's secrets, and is dropped here.
+    origin = Origin(*map(member.process.environ().get, (SESSION_VARIABLE, CALL_VARIABLE)))
+    if any(origin):
+        member.origin = origin
+        member.is_wrapper = any(
+            os.path.basename(program) in ("muse-exporter", "muse_exporter") and subcommand == "test"
+            for program, subcommand in pairwise(member.process.cmdline()[:4])
+        )

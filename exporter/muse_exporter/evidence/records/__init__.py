@@ -1,0 +1,1 @@
+"""Progress records on disk: where they are kept, how they are spelled, and how they are updated."""

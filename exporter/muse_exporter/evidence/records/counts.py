@@ -1,0 +1,81 @@
+"""Test counts as a record declares them."""
+
+import re
+from collections.abc import Mapping
+
+from muse_exporter.vocabulary import TestCounts
+
+_MAX_TEXT = 2000
+_MAX_COUNT = 10**9
+_WORDS = {
+    **dict.fromkeys(("pass", "passed", "passes", "passing", "ok", "green"), "passed"),
+    **dict.fromkeys(("fail", "failed", "failing", "fails", "failure", "failures"), "failed"),
+    **dict.fromkeys(("error", "errors", "errored"), "errors"),
+    **dict.fromkeys(("skip", "skipped", "ignored"), "skipped"),
+    **dict.fromkeys(("done", "run", "ran", "completed"), "done"),
+    **dict.fromkeys(("total", "planned", "collected"), "total"),
+    "xfailed": "xfailed",
+}
+_WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
+_NUMBER = r"(?<![\w.,/-])(\d{1,9})(?![\d%]|[.,]\d)"
+_GROUPED_DIGITS = re.compile(r"(?<![\d,.])\d{1,3}(?:[,.'\u00a0\u202f]\d{3})+(?!\d)")
+_FRACTION = re.compile(
+    rf"(?:\b({_WORD}):? )?{_NUMBER} ?(?:/|of|out of) ?(\d{{1,9}}|\?)(?![\d/%]|[.,]\d)(?: (?:tests? )?({_WORD})\b)?"
+)
+_NUMBER_THEN_WORD = re.compile(rf"{_NUMBER} (?:tests? )?({_WORD})\b(?! ?[:=] ?\d)")
+_WORD_THEN_NUMBER = re.compile(rf"\b({_WORD}) ?[:= ] ?{_NUMBER}")
+_HINT = "is not a count such as `84 / 127` or `80 passed, 4 failed`"
+
+
+def counts_from_text(text: str) -> TestCounts | None:
+    """None for words without a number, such as `not run yet`."""
+    lines = (" ".join(line.split(" ")) for line in text[:_MAX_TEXT].lower().splitlines())
+    text = _GROUPED_DIGITS.sub(lambda digits: re.sub(r"\D", "", digits[0]), "\n".join(lines))
+    text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*`]", "", text)).strip()
+    if not re.search(r"\d", text):
+        return None
+    stated = {"done": int(text)} if re.fullmatch(r"\d{1,9}", text) else _stated_in(text)
+    if not stated:
+        raise ValueError(_HINT)
+    return _add_up(stated, finished=False)
+
+
+def _stated_in(text: str) -> dict[str, int]:
+    stated: list[tuple[str, str]] = []
+    for fraction in _FRACTION.finditer(text):
+        before, count, total, after = fraction.groups()
+        stated.append((after or before or "done", count))
+        if total != "?":
+            stated.append(("total", total))
+    text = _FRACTION.sub(";", text)
+    stated += [(word, count) for count, word in _NUMBER_THEN_WORD.findall(text)]
+    stated += _WORD_THEN_NUMBER.findall(_NUMBER_THEN_WORD.sub(";", text))
+    counts: dict[str, int] = {}
+    for word, count in stated:
+        if counts.setdefault(_WORDS[word], int(count)) != int(count):
+            raise ValueError("gives more than one count; state the sum")
+    return counts
+
+
+def counts_from_object(fields: Mapping[str, object]) -> TestCounts | None:
+    stated = {}
+    for key, value in fields.items():
+        if key.lower() in _WORDS and value is not None:
+            spelled = str(value).removesuffix(".0")
+            if not re.fullmatch(r"[0-9]{1,9}", spelled):
+                raise ValueError(f"has a `{key.lower()}` that is not a whole number from 0 to {_MAX_COUNT - 1:,}")
+            stated[_WORDS[key.lower()]] = int(spelled)
+    return _add_up(stated, finished=fields.get("finished") is True) if stated else None
+
+
+def _add_up(stated: Mapping[str, int], *, finished: bool) -> TestCounts:
+    failed = stated.get("failed", 0) + stated.get("errors", 0)
+    skipped = stated.get("skipped", 0) + stated.get("xfailed", 0)
+    # What is done, and not said to have failed or been skipped, has passed.
+    passed = stated.get("passed", stated["done"] - failed - skipped if "done" in stated else 0)
+    counts = TestCounts(passed, failed, skipped, stated.get("total"), finished)
+    if passed < 0 or counts.done != stated.get("done", counts.done):
+        raise ValueError("has passed, failed and skipped tests that do not add up to those done")
+    if counts.total is not None and counts.done > counts.total:
+        raise ValueError("has more tests done than its total")
+    return counts

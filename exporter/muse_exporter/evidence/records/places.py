@@ -1,0 +1,61 @@
+"""Where progress records are kept. The writer and the reader must agree on this."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from muse_exporter.evidence.files import UnsafeFileError, open_folder
+
+FOLDER_NAME = ".muse-progress"
+SUFFIXES = (".json", ".md", ".txt")
+
+_PROJECT_MARKERS = (".git", ".muse")
+
+
+class Place(NamedTuple):
+    """A folder of records. No link is followed after `root`."""
+
+    root: Path
+    folder: str = ""
+    private: bool = False
+    """In a folder that all users share, so it counts only if it is ours."""
+
+    @property
+    def path(self) -> Path:
+        return self.root / self.folder
+
+    @contextmanager
+    def open(self) -> Iterator[int]:
+        with open_folder(self.root, self.folder) as descriptor:
+            if self.private and os.fstat(descriptor).st_uid != os.geteuid():
+                raise UnsafeFileError(errno.EPERM, "belongs to another user", str(self.path))
+            yield descriptor
+
+
+def workspace_place(workspace: Path) -> Place:
+    return Place(workspace, FOLDER_NAME)
+
+
+def temp_places() -> list[Place]:
+    """Both, since an agent's shell and a service often disagree about TMPDIR."""
+    roots = dict.fromkeys(Path(root) for root in (os.environ.get("TMPDIR", ""), "/tmp") if os.path.isabs(root))
+    return [Place(root, f"muse-progress-{os.geteuid()}", private=True) for root in roots]
+
+
+def project_root(start: Path) -> Path | None:
+    """The nearest folder at or above `start` that looks like the top of a project."""
+    for folder in (start, *start.parents):
+        if any(os.path.lexists(folder / marker) for marker in _PROJECT_MARKERS):
+            return folder
+    return None
+
+
+def find_workspace(start: Path, name: str) -> Path:
+    """Where the record called `name` already is, else the top of the project, else `start`."""
+    for folder in (start, *start.parents):
+        if any(os.path.lexists(folder / FOLDER_NAME / f"{name}{suffix}") for suffix in SUFFIXES):
+            return folder
+    return project_root(start) or start
