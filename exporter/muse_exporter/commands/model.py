@@ -10,18 +10,20 @@ class Effect:
     """Something that a command does outside the working tree."""
 
     kind: str
-    """push, release, publish, deploy, message, pull_request, migration, payment, http_write, deletion, or the user's."""
+    """A key of `effects.HOW_TO_CHECK`, such as `push` or `deploy`, or the user's own."""
     program: str
     identity: str
     """A digest that is equal for two attempts at the same effect."""
     how_to_check: str
     """How a person finds out whether it happened. Holds nothing from the command's arguments."""
+    masked: bool = False
+    """The line can exit 0 although the effect failed."""
 
 
 @dataclass(frozen=True, slots=True)
 class Command:
     program: str
-    """The most telling program, with its subcommand (`git push`). Never an argument or a folder: it leaves the machine."""
+    """The most telling program and its subcommand (`git push`). It leaves the machine: never an argument or folder."""
     phase: Phase | None = None
     runs_tests: bool = False
     runner: str | None = None
@@ -35,5 +37,7 @@ class Command:
     """Known to edit the working tree, as `sed -i` and `git apply` do."""
     read_only: bool = False
     """Every part is known to change nothing."""
+    names_pull_request: bool = False
+    """Creates or shows the pull request of the current branch."""
     effects: tuple[Effect, ...] = ()
     unknown_programs: tuple[str, ...] = ()

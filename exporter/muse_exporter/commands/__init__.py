@@ -1,0 +1,1 @@
+"""What a shell command is, and what its output says."""

@@ -1,0 +1,83 @@
+"""Finds out which runner is speaking, and hands it its lines."""
+
+import copy
+import re
+from functools import cache
+
+from muse_exporter.commands.counters.lines import Lines
+from muse_exporter.commands.counters.pytest import Pytest
+from muse_exporter.commands.counters.reader import Reader, Sign, add_up
+from muse_exporter.vocabulary import TestCounts
+
+READERS: dict[str, type[Reader]] = {reader.runner: reader for reader in (Pytest,)}
+
+
+class TestCounter:
+    """Counts the tests in one command's output. `runner` is a hint: output is also recognised without it."""
+
+    __test__ = False  # pytest would collect it by its name
+
+    def __init__(self, runner: str | None = None) -> None:
+        self._lines = Lines()
+        self._reader = READERS[runner](expected=True) if runner in READERS else None
+        self._earlier: TestCounts | None = None
+        """What other runners reported before the present one."""
+
+    def feed(self, chunk: str | bytes) -> None:
+        for block in self._lines.feed(chunk):
+            position = 0
+            while match := self._telling_lines().search(block, position):
+                position = match.end()
+                self._read(match[1])
+
+    def counts(self) -> TestCounts | None:
+        """The counts so far."""
+        view = self._with_last_line(unfinished=True)
+        return add_up(view._earlier, view._reader and view._reader.counts())
+
+    def end(self) -> TestCounts | None:
+        """The counts, given that the command exited by itself and nothing more will come."""
+        view = self._with_last_line(unfinished=False)
+        return add_up(view._earlier, view._reader and view._reader.end())
+
+    def _with_last_line(self, *, unfinished: bool) -> "TestCounter":
+        view = copy.copy(self)
+        view._reader = self._reader and self._reader.snapshot()
+        if line := self._lines.unfinished:
+            view._read(line, unfinished=unfinished)
+        return view
+
+    def _telling_lines(self) -> re.Pattern[str]:
+        reader = self._reader
+        return _any_line_of(reader and type(reader), reader is None or not reader.busy)
+
+    def _read(self, line: str, *, unfinished: bool = False) -> None:
+        if (self._reader is None or not self._reader.busy) and (newcomer := self._newcomer(line)):
+            if self._reader is not None:
+                self._reader.expected = False
+                self._earlier = add_up(self._earlier, self._reader.end())
+            self._reader = newcomer()
+        if self._reader is not None:
+            self._reader.read(line, unfinished=unfinished)
+
+    def _newcomer(self, line: str) -> type[Reader] | None:
+        """The runner that takes over with this line. A mere likeness displaces nobody."""
+        if self._reader is None:
+            return _printer_of(line, Sign.SURE) or _printer_of(line, Sign.LIKELY)
+        return None if self._reader.recognises(line, Sign.SURE) else _printer_of(line, Sign.SURE)
+
+
+def _printer_of(line: str, sign: Sign) -> type[Reader] | None:
+    return next((reader for reader in READERS.values() if reader.recognises(line, sign)), None)
+
+
+@cache
+def _any_line_of(reader: type[Reader] | None, or_newcomer: bool) -> re.Pattern[str]:
+    """One search skips the lines that tell nothing, which most do, without a step in Python for each."""
+    rules = list(reader.rules if reader else ())
+    if or_newcomer:
+        rules += [rule for other in READERS.values() for rule in other.rules if rule.sign is not Sign.NONE]
+    patterns = dict.fromkeys(rule.pattern for rule in rules)
+    # Without groups, the engine rejects most alternatives by their first character alone.
+    plain = re.sub(r"(?<!\\)\((?!\?)", "(?:", "|".join(patterns))
+    return re.compile(rf"\n(?={plain})(.*)", re.MULTILINE | re.ASCII)

@@ -1,0 +1,196 @@
+"""What one simple command means, once its wrappers are off."""
+
+import re
+from typing import NamedTuple
+
+from muse_exporter.commands.arguments import Arguments, unbundled
+from muse_exporter.commands.clients import CLIENTS
+from muse_exporter.commands.rules import meaning as means
+from muse_exporter.commands.rules import programs
+from muse_exporter.commands.rules.meaning import Meaning, Role, phrases, word_set
+from muse_exporter.commands.rules.names import PASSIVE, meanings_of_name, words_of
+from muse_exporter.commands.rules.outside import EFFECTS
+from muse_exporter.commands.shell import Call
+
+Phrase = tuple[str, ...]
+
+_TABLE = {
+    phrase: meaning
+    for meaning, text in (*programs.PROGRAMS.items(), *((means.effect(kind), text) for kind, text in EFFECTS.items()))
+    for phrase in phrases(text)
+}
+_TASK_RUNNERS = set(phrases(programs.TASK_RUNNERS))
+_SCRIPT_RUNNERS = set(phrases(programs.SCRIPT_RUNNERS))
+_SWITCHES: dict[Phrase, list[tuple[frozenset[str], Meaning]]] = {}
+_WITH_VALUE: dict[str, frozenset[str]] = {}
+for _text, _options, _meaning in programs.SWITCHES:
+    for _phrase in phrases(_text):
+        _SWITCHES.setdefault(_phrase, []).insert(0, (word_set(_options), _meaning))
+for _text, _options in programs.OPTIONS_WITH_VALUE.items():
+    for (_program,) in phrases(_text):
+        _WITH_VALUE[_program] = _WITH_VALUE.get(_program, frozenset()) | word_set(_options)
+_PHRASES = {*_TABLE, *_TASK_RUNNERS, *_SCRIPT_RUNNERS, *_SWITCHES, *CLIENTS}
+_KNOWN_PROGRAMS = {phrase[0] for phrase in _PHRASES} | {"python", "ruby", "java"}
+_LONGEST_PHRASE = max(map(len, _PHRASES))
+
+_HELP = word_set("--help --version")
+_DRY_RUN = word_set("--dry-run --dryrun --dry -dry-run --dry_run --noop --what-if --plan -DdryRun")
+_WATCH = word_set("--watch --watchAll --watch-all")
+_BUNDLING = word_set("sed perl tail rsync")
+_BUILD_TOOLS = word_set("make gmake ninja mvn gradle sbt ant")
+_COMMON_TARGETS = word_set("test build lint check dev start install clean deploy release publish verify package")
+_PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|spec|e2e)/(?:run|all|main)[^/]*$")
+
+
+class Finding(NamedTuple):
+    phrase: Phrase
+    """The program and its subcommands."""
+    meanings: list[Meaning]
+    arguments: Arguments
+    listed: bool
+    """The phrase is from our tables, so it cannot hold anything private."""
+
+
+def program_of(word: str) -> str:
+    name = word.rpartition("/")[2]
+    if name.find("@") > 0:
+        name = name.partition("@")[0]
+    return "python" if _PYTHON.fullmatch(name) else programs.ALIASES.get(name, name)
+
+
+def is_listed(program: str) -> bool:
+    return program in _KNOWN_PROGRAMS
+
+
+def look_up(program: str, call: Call) -> Finding:
+    words = [word for word in call.words[1:] if word[:1] != "+"] if program == "cargo" else call.words[1:]
+    with_value = _WITH_VALUE.get(program, ())
+    arguments = Arguments(unbundled(words, with_value) if program in _BUNDLING else words, with_value)
+    if not is_listed(program) or _is_namesake(program, call.words[0]):
+        return Finding((program,), _qualified(_script(program, call.words[0], arguments), arguments), arguments, False)
+    start = (program, *arguments.operands[: _LONGEST_PHRASE - 1])
+    phrase = next((start[:length] for length in range(len(start), 1, -1) if start[:length] in _PHRASES), (program,))
+    operands = arguments.operands[len(phrase) - 1 :]
+    meanings = _qualified(_meanings(phrase, operands, arguments, call), arguments)
+    if phrase in _TASK_RUNNERS or phrase in _SCRIPT_RUNNERS:
+        phrase += tuple(target for target in operands[:1] if target in _COMMON_TARGETS)
+    return Finding(phrase, meanings, arguments, True)
+
+
+def _is_namesake(program: str, path: str) -> bool:
+    """`scripts/test` is not the shell's `test`."""
+    return program in ("test", "migrate", "install") and "/" in path and not path.startswith(("/usr/", "/bin/"))
+
+
+def _meanings(phrase: Phrase, operands: list[str], arguments: Arguments, call: Call) -> list[Meaning]:
+    for options, meaning in _SWITCHES.get(phrase, ()):
+        if arguments.has(options):
+            return [meaning]
+    if client := CLIENTS.get(phrase):
+        return [client(arguments, call.stdin)]
+    if phrase in _TASK_RUNNERS:
+        return _targets(phrase[0], operands, arguments)
+    if phrase in _SCRIPT_RUNNERS:
+        return _package_script(operands, call)
+    if phrase[0] in ("tox", "nox"):
+        return _environments(arguments)
+    return [_listed(phrase, operands, arguments)]
+
+
+def _listed(phrase: Phrase, operands: list[str], arguments: Arguments) -> Meaning:
+    match phrase:
+        case ("git", "push") if arguments.has(("-d", "--delete")) or any(ref[:1] == ":" for ref in operands):
+            return means.effect("deletion")
+        case ("git", "branch" | "tag" | "remote") if not operands:
+            return means.READS
+        case ("tee",) if any(not path.startswith(("/dev/", "/tmp/")) for path in operands):
+            return means.LOCAL if all(map(is_scratch_file, operands)) else means.EDITS
+        case ("cmake",) if "test" in operands and arguments.has(("--target", "-t")):
+            return Meaning(Role.TESTS, "ctest")
+        case ("xcodebuild",) if "test" in operands:
+            return means.TESTS
+    return _TABLE.get(phrase, means.UNKNOWN)
+
+
+def is_scratch_file(path: str) -> bool:
+    return path.startswith(("/tmp/", "/var/", "$")) or path.endswith((".log", ".out", ".pid"))
+
+
+def _qualified(meanings: list[Meaning], arguments: Arguments) -> list[Meaning]:
+    """Applies the options that mean the same to every program."""
+    if not arguments.options or meanings[0].role <= Role.READS:
+        return meanings
+    # After a package or chart, `--version` takes a value and asks for nothing.
+    asks = arguments.words[-1] in (*_HELP, "-h") or arguments.has(("--help",))
+    if asks:
+        return [means.READS]
+    if arguments.has(_DRY_RUN):
+        return [means.LOCAL]
+    if arguments.has(_WATCH) and not any(meaning.role is Role.EFFECT for meaning in meanings):
+        return [means.SERVES]
+    return meanings
+
+
+def _script(name: str, path: str, arguments: Arguments) -> list[Meaning]:
+    if name.endswith(".t"):
+        return [Meaning(Role.TESTS, "tap")]
+    if _TEST_FOLDER.search(path) or re.search(r"[._](?:test|spec)\.\w+$", name):
+        return [means.TESTS]
+    meanings = meanings_of_name(name)
+    first = "".join(arguments.operands[:1])
+    if meanings[0].role is Role.EFFECT and (first in PASSIVE - {"create", "new"} or arguments.has(("--check",))):
+        return [means.UNKNOWN]
+    if meanings[0].role in (Role.UNKNOWN, Role.SERVES) and "/" in path and first in _COMMON_TARGETS | {"migrate"}:
+        return meanings_of_name(first)
+    return meanings
+
+
+def _targets(program: str, operands: list[str], arguments: Arguments) -> list[Meaning]:
+    targets = [target for target in operands[:20] if "=" not in target and not target.isdigit()]
+    meanings = [meaning for target in targets for meaning in _target(program, target)]
+    if program in _BUILD_TOOLS:
+        # Whatever else a build tool is asked for is most likely a thing to build.
+        meanings = [means.CHECKS if meaning is means.UNKNOWN else meaning for meaning in meanings] or [means.CHECKS]
+    if arguments.has(("-DskipTests", "-Dmaven.test.skip")):
+        meanings = [means.CHECKS if meaning.role is Role.TESTS else meaning for meaning in meanings]
+    if any(re.fullmatch(r"DRY_?RUN=(?:1|true|yes)", operand) for operand in operands):
+        return [means.LOCAL]
+    return meanings or [means.UNKNOWN]
+
+
+def _target(program: str, target: str) -> list[Meaning]:
+    match program, target.rpartition(":")[2]:
+        case ("mvn", "test" | "verify" | "integration-test"):
+            return [Meaning(Role.TESTS, "surefire")]
+        case ("gradle", "test" | "check"):
+            return [Meaning(Role.TESTS, "gradle")]
+        case ("mvn", "install") | ("make", "install"):
+            return [means.CHECKS]
+        case ("mvn", "deploy"):
+            return [means.effect("publish")]
+        case ("mvn" | "gradle" | "make", "run" | "bootRun"):
+            return [means.SERVES]
+    return meanings_of_name(target)
+
+
+def _package_script(operands: list[str], call: Call) -> list[Meaning]:
+    if not operands:
+        return [means.LOCAL]
+    name = "test" if operands[0] == "t" else operands[0]
+    meanings = meanings_of_name(name)
+    if name not in _COMMON_TARGETS and is_listed(name) and name != "migrate":
+        # yarn, pnpm and bun also run the programs of installed packages.
+        found = look_up(name, call._replace(words=call.words[call.words.index(name, 1) :])).meanings
+        return meanings if found == [means.UNKNOWN] else found
+    return meanings
+
+
+def _environments(arguments: Arguments) -> list[Meaning]:
+    """tox and nox run tests, unless every environment is named for something else."""
+    options = ("-e", "-s", "--session", "--sessions")
+    names = ",".join(Arguments(arguments.words, options).values(*options)).split(",")[:20]
+    meanings = [meaning for name in names for meaning in meanings_of_name(name)]
+    checks = any(not {"flake", "ruff", "style", "typing", "type"}.isdisjoint(words_of(name)) for name in names)
+    fallback = means.CHECKS if checks and len(names) == 1 else means.TESTS
+    return [fallback if meaning.role in (Role.UNKNOWN, Role.SERVES) else meaning for meaning in meanings]
