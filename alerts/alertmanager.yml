@@ -1,0 +1,128 @@
+# To get pages, uncomment one block under the receiver `default`, below. See docs/alerts.md for the rest.
+templates:
+  - templates/*.tmpl
+
+receivers:
+  - &default
+    name: default
+
+    # slack_configs:
+    #   - api_url_file: /run/secrets/slack_url
+    #     send_resolved: true
+
+    # pagerduty_configs:
+    #   - routing_key_file: /run/secrets/pagerduty_key
+    #     severity: '{{ template "muse.severity" . }}'
+    #     details: {firing: '{{ template "muse.text" . }}', resolved: ''}
+    #     links: [{href: '{{ template "muse.link" . }}', text: Open}]
+
+    # email_configs:
+    #   - to: you@example.com
+    #     from: alerts@example.com
+    #     smarthost: smtp.example.com:587
+    #     auth_username: alerts@example.com
+    #     auth_password_file: /run/secrets/smtp_password
+    #     text: '{{ template "muse.text" . }}'
+    #     send_resolved: true
+
+    # webhook_configs:
+    #   - url: https://hooks.example.com/muse
+    #     http_config: {authorization: {credentials_file: /run/secrets/webhook_token}}
+
+  # These go where `default` goes, until you replace the `<<` line by a block of their own.
+  - <<: *default
+    name: on-call
+  - &reviewer
+    <<: *default
+    name: reviewer
+  - <<: *reviewer
+    name: release-reviewer
+
+  # These go nowhere until you give them a block.
+  - &second-reviewer
+    name: second-reviewer
+  - <<: *second-reviewer
+    name: release-second-reviewer
+  - name: notices
+  - name: finished
+  - name: dead-mans-switch
+
+    # webhook_configs:
+    #   - url: https://switch.example.com/ping
+    #     send_resolved: false
+
+route:
+  receiver: default
+  group_by: [instance, session_id]
+  group_wait: 15s
+  group_interval: 1m
+  repeat_interval: 4h
+  routes:
+    - matchers: [alertname="Watchdog"]
+      receiver: dead-mans-switch
+      group_by: [alertname]
+      repeat_interval: 1m
+
+    - matchers: [alertname="MuseRunFinished"]
+      receiver: finished
+      repeat_interval: 4d
+
+    - matchers: [severity="info"]
+      receiver: notices
+
+    # The demo's made-up incidents never reach the pager or a reviewer.
+    - matchers: [demo="true"]
+      receiver: default
+
+    # The lane `release` is an example: a lane gets its own people by a child of each of these two routes.
+    - matchers: [alertname="MuseRunBlockedOverdue"]
+      receiver: second-reviewer
+      continue: true
+      routes:
+        - matchers: [lane="release"]
+          receiver: release-second-reviewer
+
+    - matchers: [alertname=~"MuseRunBlocked|MuseRunBlockedOverdue"]
+      receiver: reviewer
+      routes:
+        - matchers: [lane="release"]
+          receiver: release-reviewer
+
+    # One cause that shows in many sessions or on many hosts is one page.
+    - matchers: [alertname="MuseWorkspaceShared"]
+      group_by: [alertname, instance]
+
+    - matchers: [alertname=~"MuseRunProviderThrottled|MuseExporterDown|MuseSpansBacklog|MuseLogFormatDrift"]
+      group_by: [alertname]
+      routes:
+        - matchers: [severity="critical"]
+          receiver: on-call
+
+    - matchers: [severity="critical"]
+      receiver: on-call
+
+inhibit_rules:
+  - source_matchers: [alertname="MuseRunStaleUnknown", severity="critical"]
+    target_matchers: [alertname="MuseRunStaleUnknown", severity="warning"]
+    equal: [instance, session_id]
+
+  - source_matchers: [alertname="MuseRunBlockedOverdue"]
+    target_matchers: [alertname="MuseRunBlocked"]
+    equal: [instance, session_id]
+
+  - source_matchers: [alertname=~"MuseRun(StaleUnknown|Blocked|BlockedOverdue|Failed|Interrupted)"]
+    target_matchers: [alertname=~"MuseRun(HeartbeatOverdue|NoMaterialChange|PastDeadline|ProviderThrottled)"]
+    equal: [instance, session_id]
+
+  # The critical page counts the unconfirmed effects itself. Beside a warning, this alert joins the same page.
+  - source_matchers: [alertname=~"MuseRunStaleUnknown|MuseRunFailed", severity="critical"]
+    target_matchers: [alertname="MuseRunUnconfirmedEffect"]
+    equal: [instance, session_id]
+
+  - source_matchers: [alertname=~"MuseExporterDown|MuseExporterStuck"]
+    target_matchers: [alertname=~"Muse.+", alertname!="MuseExporterDown", session_id="", severity="warning"]
+    equal: [instance]
+
+  # A broken channel cannot report itself, so the dead man's switch is left to do it.
+  - source_matchers: [alertname="MuseNotificationsFailing"]
+    target_matchers: [alertname="Watchdog"]
