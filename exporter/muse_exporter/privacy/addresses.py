@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
-from muse_exporter.privacy.rule import Rule
+from muse_exporter.privacy.rule import Extent, Rule
 
 REMOVED_URL = "[url]"
 
@@ -13,6 +13,14 @@ _WEBHOOKS = (
     r"hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api(?:/v\d\d?)?/webhooks|office\.com/webhook(?:b2)?"
     r"|hooks\.zapier\.com|hc-ping\.com|ntfy\.sh|webhook\.site|pagerduty\.com/integration|ifttt\.com/trigger"
 )
+
+
+def _email_address(match: re.Match[str]) -> Extent:
+    """What follows the credentials in a URL is its host, and that stays."""
+    _, in_url, before = match.string[max(match.start() - 300, 0) : match.start()].rpartition("://")
+    is_credential = in_url and re.fullmatch(r"""[^\s/:"']*(?::(?!\d+/)[^\s"']*)?""", before)
+    return match.span("mailbox" if is_credential else 0)
+
 
 RULES = (
     # A password may hold any character, so it runs to the last "@". Digits and a slash after the colon are a port.
@@ -24,11 +32,14 @@ RULES = (
     Rule("hook", r"/(?:web)?hooks?/(?P<secret>(?=[\w-]{0,40}\d)[\w-]{20,})(?![\w.-])"),
     Rule(
         "@",
-        r"(?<![\w.:/-])(?!npm:)[\w.-]{1,64}:(?P<secret>[^\s:/@]{1,128})@(?!sha\d|latest\b)(?:[A-Za-z]|\d+\.\d+\.\d+\.\d)",
+        r"(?<![\w.:/-])(?!npm:|mailto:)[\w.-]{1,64}:(?P<secret>[^\s:/@]{1,128})"
+        r"@(?!sha\d|latest\b)(?:[A-Za-z]|(?:\d{1,3}\.){3}\d)",
     ),
     Rule(
         "@ %40",
-        r"(?<![\w.+-])(?!git@)[\w.+-]{1,100}(?:@|%40)(?!\dx\.)(?:[\w-]{1,63}\.){1,8}(?!service\b)[^\W\d_]{2,24}(?!\w)",
+        r"(?<![\w.+-])(?!git@)(?P<mailbox>[\w.+-]{1,100})(?:@|%40)"
+        r"(?!\dx\.)(?:[\w-]{1,63}\.){1,8}(?!service\b)[^\W\d_]{2,24}(?!\w)",
+        _email_address,
     ),
 )
 

@@ -3,10 +3,12 @@
 from muse_exporter.privacy.rule import VALUE, Rule, secret_value
 
 _ARGUMENTS = r"""(?:[^\n;&|"']|\\\n|"[^"\n]{0,300}"|'[^'\n]{0,300}')"""
+_SECRET = f"(?P<secret>{VALUE})"
+_USER_AND_GROUP = r"""["']?(?:\d+:\d+(?![^\s"'])|\$\(id |root:root\b)"""
 _USER_AND_PASSWORD = r"""(?P<quote>["'])?[^\s:"']{0,100}:(?!//)(?P<secret>(?(quote)[^"'\n]+|[^\s"']+))"""
 
 
-def _flag(programs: str, flag: str, value: str = f"(?P<secret>{VALUE})", *, subcommand: str = "") -> Rule:
+def _flag(programs: str, flag: str, value: str = _SECRET, *, subcommand: str = "") -> Rule:
     names = "|".join(programs.split())
     return Rule(programs, rf"\b(?:{names}){subcommand}{_ARGUMENTS}{{0,300}}?[ \t](?:{flag}){value}", secret_value)
 
@@ -26,19 +28,13 @@ RULES = (
     _flag("aws", "--value[ =]|--secret-string[ =]", subcommand=" (?:ssm|secretsmanager)"),
     _flag("curl", "-b |--cookie[ =]"),
     _flag("curl http xh", "-[A-Za-z]{0,5}[uU] ?|-a |--auth[ =]", _USER_AND_PASSWORD, subcommand="s?(?= )"),
-    Rule(
-        "-u",
-        rf"""(?<!\S)(?:-u|--user|--proxy-user)[ =](?!["']?(?:\d+:\d|\$|root:root\b)){_USER_AND_PASSWORD}""",
-        secret_value,
-    ),
-    Rule(
-        "htpasswd", rf"\bhtpasswd -\w{{0,5}}b\w{{0,5}} \S{{1,200}} (?:\S{{1,200}} )?(?P<secret>{VALUE})", secret_value
-    ),
-    Rule("vault", rf"\bvault login (?!-)(?P<secret>{VALUE})", secret_value),
+    Rule("-u", rf"(?<!\S)(?:-u|--user|--proxy-user)[ =](?!{_USER_AND_GROUP}){_USER_AND_PASSWORD}", secret_value),
+    Rule("htpasswd", rf"\bhtpasswd -\w{{0,5}}b\w{{0,5}}(?: [^\s;&|]{{1,200}}){{1,2}} {_SECRET}", secret_value),
+    Rule("vault", rf"\bvault login (?!-){_SECRET}", secret_value),
     Rule(
         "-stdin --with-token sudo chpasswd secret",
-        r"""\b(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (?P<secret>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s|]{1,500}) ?\| ?"""
-        r"(?:sudo -S|(?:sudo )?chpasswd|gh secret set|[^\n|;]{0,200}--(?:password-stdin|with-token))",
+        r"""\b(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (?P<secret>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s|]{1,500})"""
+        r" ?\| ?(?:sudo -S|(?:sudo )?chpasswd|gh secret set|[^\n|;]{0,200}--(?:password-stdin|with-token))",
         secret_value,
     ),
 )

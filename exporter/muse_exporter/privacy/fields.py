@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from muse_exporter.privacy.rule import QUOTED, VALUE, Extent, Rule, secret_value
 
-_HINTS = "pass pw secret token key auth cred cookie session sig salt pin otp pat bearer dsn private"
+_HINTS = "pass pw secret token key auth cred cookie sig salt pin otp pat bearer dsn private"
 _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "credentials", "creds"),
-    *("apikey", "accesskey", "secretkey", "privatekey", "authkey", "accountkey", "sshpass", "sessionid"),
+    *("apikey", "accesskey", "secretkey", "privatekey", "authkey", "accountkey"),
+    *("sshpass", "storepass", "keypass"),
 )
 _KEY_KINDS = "api|access|secret|private|auth|account|app|client|license|master|signing|encryption|shared|subscription"
 _DOUBTFUL = "pass|pw|pwd|key|keys|auth|cookie|secrets|passwords|sig|signature|salt|pin|otp|pat|bearer|dsn"
@@ -17,6 +18,8 @@ _ABOUT_A_SECRET = (
     "file|path|dir|name|id|ids|url|uri|endpoint|type|count|limit|length|size|ttl|expiry|budget|usage|env|stdin|field"
     "|header|prefix|policy|helper|provider|store|ref|arn|mode|method|enabled|required|sock|at|error|exception"
 )
+_STATES = "wrong|invalid|valid|incorrect|correct|empty|blank|unknown|unset|weak|strong|optional|fine|ready|gone|here"
+_LAST_WORD = rf"(?!(?:{_STATES}|\w{{1,20}}(?:ed|ing))\b)\w{{4,64}}(?=[.,;]?(?:$|\n)|[.,;] )"
 
 
 class _Kind(Enum):
@@ -85,40 +88,32 @@ def _spoken_value(match: re.Match[str]) -> Extent | None:
     """After "the password is" may come the password, or "wrong"."""
     if match["verb"] and match.string.startswith(("'", '"'), match.end()):
         return _value_after(match, _Kind.SECRET)
-    last_word = re.compile(r"(?!\w+(?:ed|ing)\b)(\w{4,64})(?:[.,;]?(?:$|\n)|[.,;] )").match(match.string, match.end())
-    states = "wrong|invalid|valid|incorrect|correct|empty|blank|unknown|unset|weak|strong|optional|fine|ready|gone|here"
-    if match["verb"] and "pass" in match[0].lower() and last_word and not re.fullmatch(states, last_word[1]):
-        return last_word.span(1)
+    is_password = match["verb"] and match[0].lower().startswith("pass")
+    if is_password and (word := re.compile(_LAST_WORD).match(match.string, match.end())):
+        return word.span()
     return _value_after(match, _Kind.DOUBTFUL)
 
 
-_NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,100})"
+def _element_text(match: re.Match[str]) -> Extent | None:
+    return match.span("text") if _kind_of(match["name"]) is _Kind.SECRET else None
+
+
+_WORD = r"(?P<name>[\w.-]{2,100}+)"
+_NO_FLAG = r"(?![-<>=\s])"
 _CAPITALS = r"(?P<name>[A-Z][A-Z0-9_]{2,100})"
 
 RULES = (
     Rule(
         _HINTS,
-        rf"""(?m)(?:^(?P<indent>[+-]?[ ]{{0,40}}))?{_NAME}(?P<quote>\\?["']\]?)?"""
+        rf"""(?m)(?:^(?P<indent>[+-]?[ ]{{0,40}}))?(?<![\w.-]){_WORD}(?P<quote>\\?["']\]?)?"""
         r"(?:: ?[sS]tr(?:ing)?(?= =))?[ \t]{0,40}(?P<sign>=>|[:?]?=(?!=)|:(?!:|//))[ \t]{0,40}",
         _assigned_value,
     ),
-    Rule(
-        _HINTS,
-        r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,100})(?:[ \t]+(?:\\\n[ \t]*)?|[\"'], ?)(?![-<>\s])",
-        _following_value,
-    ),
-    Rule(_HINTS, rf"\b(?:ENV|ARG|setx?(?: -\w{{1,3}})?|setenv) {_CAPITALS} +(?![-<>=\s])", _following_value),
-    Rule(
-        "config",
-        r"\bconfig(?:ure)?(?: set| --\w{1,9}){1,2} (?:\S{0,100}:)?(?P<name>[\w.-]{2,100}) +(?![-<>=\s])",
-        _following_value,
-    ),
+    Rule(_HINTS, rf"""(?<![\w.-])--?{_WORD}(?:[ \t]+(?:\\\n[ \t]*)?|["'], ?){_NO_FLAG}""", _following_value),
+    Rule("env arg set", rf"\b(?:ENV|ARG|setx?(?: -\w{{1,3}})?|setenv) {_CAPITALS} +{_NO_FLAG}", _following_value),
+    Rule("config", rf"\bconfig(?:ure)?(?: set| --\w+){{1,2}} (?:\S{{0,100}}:)?{_WORD} +{_NO_FLAG}", _following_value),
     Rule("value", rf"""\bname["']?: ["']?{_CAPITALS}["']?,?\s{{1,80}}["']?value["']?: """, _following_value),
-    Rule(
-        "</",
-        r"<(?P<name>[\w.-]{2,100})>(?P<text>[^<\r\n]+)",
-        lambda tag: tag.span("text") if _kind_of(tag["name"]) is _Kind.SECRET else None,
-    ),
+    Rule("</", rf"<{_WORD}>(?P<text>[^<\r\n]+)(?=</)", _element_text),
     Rule(
         "authorization",
         r"""(?i)authorization\\?["']?\]? ?[:=,] ?\\?["']?(?:(?:bearer|basic|token|negotiate|bot|apikey)(?: |%20))?"""
@@ -133,9 +128,5 @@ RULES = (
         r"(?: (?:for|of|to) (?:the )?[\w.@-]{1,40}(?= is| was|:))?(?P<verb> is:?| was| to|:)? +`?",
         _spoken_value,
     ),
-    Rule(
-        "identified password",
-        r"(?i)\b(?:identified (?:with \w{1,40} )?by|password) +(?P<secret>'[^'\r\n]*')",
-        secret_value,
-    ),
+    Rule("identified password", r"(?i)\b(?:identified (?:with \w+ )?by|password) (?P<secret>'[^'\n]*')", secret_value),
 )

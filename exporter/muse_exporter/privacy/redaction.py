@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from muse_exporter.privacy import addresses, clients, fields, randomness, tokens
 from muse_exporter.privacy.controls import visible_fragments
-from muse_exporter.privacy.rule import REDACTED, Extent
+from muse_exporter.privacy.rule import REDACTED, Extent, Rule
 
 _RULES = (*tokens.RULES, *fields.RULES, *clients.RULES, *addresses.RULES)
-_HINTS = frozenset(hint for rule in _RULES for hint in rule.hints)
 _MAX_PASSES = 8
 _SHORTEST_FRAGMENT = 12
 
@@ -38,10 +38,18 @@ def _find_across(fragments: list[str]) -> Iterator[Extent]:
 
 def _find(text: str) -> Iterator[Extent]:
     yield from randomness.find(text)
-    if hints := set(filter(text.lower().__contains__, _HINTS)):
-        for rule in _RULES:
-            if not hints.isdisjoint(rule.hints):
-                yield from rule.find(text)
+    lowered, by_hint = text.lower(), _rules_by_hint()
+    for rule in {rule for hint in by_hint if hint in lowered for rule in by_hint[hint]}:
+        yield from rule.find(text)
+
+
+@cache
+def _rules_by_hint() -> dict[str, list[Rule]]:
+    index: dict[str, list[Rule]] = {}
+    for rule in _RULES:
+        for hint in rule.hints:
+            index.setdefault(hint, []).append(rule)
+    return index
 
 
 def _blank(text: str, extents: Iterable[Extent]) -> str:

@@ -19,7 +19,10 @@ _BARE = r"""(?:\\[ ;&|]|[^\s;&|"'`]|[;&|](?=[^\s;&|"'`=]{1,64}(?![^\s"'`]))|["'`
 VALUE = rf"""(?:\$?(?:{QUOTED})(?:(?=\w){_BARE}+)?|{_BARE}+)"""
 """One word of a shell command, or one value in a data file."""
 
-_PLACEHOLDER = r"\$[A-Z_][A-Z_]*\d?|\$\{\w+\}|\$\(.*|\$\{\{.*|(?i:true|false|null|none)[,)}\]]*|[{\[|>]-?|\W?"
+_PLACEHOLDER = (
+    r"\$[A-Z_]+\d?|\$[A-Z0-9]+_[A-Z0-9_]+|\$\{\w+\}|\$\{\{[\w .]*\}*|\$\([a-z][\w ./~-]*\)?"
+    rf"|(?i:true|false|null|none)[,)}}\]]*|\W?|{re.escape(REDACTED)}\W*"
+)
 
 
 class Rule:
@@ -59,13 +62,4 @@ def secret_value(match: re.Match[str]) -> Extent | None:
             start += len(quote)
             end -= len(quote) if match.string.endswith(quote, start, end) else 0
             break
-    value = match.string[start:end]
-    return (
-        None
-        if (value.startswith(REDACTED) and not _has_more(value)) or re.fullmatch(_PLACEHOLDER, value)
-        else (start, end)
-    )
-
-
-def _has_more(value: str) -> bool:
-    return any(map(str.isalnum, value.removeprefix(REDACTED)))
+    return None if re.fullmatch(_PLACEHOLDER, match.string[start:end]) else (start, end)

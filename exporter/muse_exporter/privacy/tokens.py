@@ -21,9 +21,7 @@ RULES = (
     Rule("sk-", rf"{_START}sk-(?:(?:ant|proj|live|test|lf|or|svcacct|admin)-[\w-]{{12,}}|[A-Za-z0-9]{{16}}[\w-]*)"),
     Rule("llm| llm_", r"LLM[|_]\d{6,20}[|_][\w-]{16,}"),
     Rule("pypi-age age-secret-key-", r"pypi-AgE[\w-]{16,}|AGE-SECRET-KEY-1[A-Z0-9]{20,}"),
-    Rule(
-        "sg. hvs. hvb. dp. .atlasv1.", rf"{_START}(?:SG|hv[sb]|dp\.(?:pt|st|sa)|\w{{14}}\.atlasv1)\.[\w-]{{20}}[\w.-]*"
-    ),
+    Rule("sg. hvs. hvb. dp. atlasv1.", rf"{_START}(?:SG|hv[sb]|dp\.(?:pt|st|sa)|atlasv1)\.[\w-]{{20}}[\w.-]*"),
     Rule(
         "npm_ hf_ gsk_ r8_ xai- pplx- _v1_ shpat_ shpss_ shpca_ lin_api_ ntn_ secret_ sbp_ rubygems_ dapi key- pul-",
         rf"{_START}(?:npm_|hf_|gsk_|r8_|xai-|pplx-|do[por]_v1_|shp(?:at|ss|ca)_|lin_api_|ntn_|secret_|sbp_|rubygems_"
@@ -34,5 +32,7 @@ RULES = (
         r"(?:dckr_pat_|sntry[su]_|tskey-|nvapi-|lsv2_|ATATT|PMAK-|NRAK-|sq0(?:atp|csp)-|figd_)[\w=+/-]{20,}",
     ),
     Rule(":aa", r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),  # Telegram
-    Rule("$2 $5$ $6$ $y$ $argon2 $apr1$", r"\$(?:2[aby]|[56y]|argon2i?d?|apr1)\$[\w./$=,+]{20,}"),  # password hashes
+    Rule(
+        "$2 $5$ $6$ $y$ $argon2 $apr1$", r"\$(?:2[aby]|[56y]|argon2i?d?|apr1)\$[\w./$=,+]{20,}(?<!,)"
+    ),  # password hashes
 )
