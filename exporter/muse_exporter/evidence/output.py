@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from muse_exporter.commands.counters import TestCounter
@@ -105,18 +105,16 @@ def full_output_counts(folder: Path, logged_path: str, runner: str | None, ended
             _feed(counter, file, found.size)
     except OSError:
         return None
-    if ended:
-        counter.end()
-    return counter.counts()
+    return counter.end() if ended else counter.counts()
 
 
-def _inside(folder: Path, logged_path: str) -> PurePosixPath | None:
+def _inside(folder: Path, logged_path: str) -> Path | None:
     """The part of the path after the session's folder, which may since have been mounted or copied elsewhere."""
-    parts = PurePosixPath(logged_path.replace("\\", "/")).parts
+    parts = Path(logged_path.replace("\\", "/")).parts
     if folder.name in parts:
-        return PurePosixPath(*parts[parts.index(folder.name) + 1 :])
+        return Path(*parts[parts.index(folder.name) + 1 :])
     if _OUTPUTS in parts:
-        return PurePosixPath(*parts[parts.index(_OUTPUTS) :])
+        return Path(*parts[parts.index(_OUTPUTS) :])
     return None
 
 

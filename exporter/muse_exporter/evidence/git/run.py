@@ -58,11 +58,12 @@ class GitError(ExporterError):
 
 
 def run_git(workspace: Path | str, *arguments: str, timeout: float = TIMEOUT, limit: int = MAX_OUTPUT_BYTES) -> bytes:
-    """The output of a subcommand that only reads. `arguments` start with its name."""
-    subcommand, *rest = arguments
+    """The output of a subcommand that only reads. Only `--literal-pathspecs` may come before its name."""
+    literal = arguments[0] == "--literal-pathspecs"
+    subcommand, *rest = arguments[literal:]
     if subcommand not in _SUBCOMMANDS:
         raise GitError(f"git {subcommand} is not known to be read-only")
-    git = _Git(workspace, timeout, limit)
+    git = _Git(workspace, timeout, limit, literal_paths=literal)
     if subcommand not in _NEVER_READ_FILES:
         git.switch_off_drivers()
     run = git.run_on_copy_of_index if subcommand == "diff" else git.run
@@ -75,7 +76,7 @@ def run_git(workspace: Path | str, *arguments: str, timeout: float = TIMEOUT, li
 class _Git:
     """The runs behind one answer, which share its time limit."""
 
-    def __init__(self, workspace: Path | str, timeout: float, limit: int) -> None:
+    def __init__(self, workspace: Path | str, timeout: float, limit: int, *, literal_paths: bool) -> None:
         self._workspace = workspace
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
@@ -84,6 +85,8 @@ class _Git:
         self._environment = {
             name: value for name, value in os.environ.items() if name.startswith(_INHERITED) or name[:4] != "GIT_"
         } | _ENVIRONMENT
+        if literal_paths:
+            self._environment["GIT_LITERAL_PATHSPECS"] = "1"
 
     def switch_off_drivers(self) -> None:
         """Git has no one switch for filters or configured hooks, so each is turned off by its name."""

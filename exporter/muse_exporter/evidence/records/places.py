@@ -51,11 +51,3 @@ def project_root(start: Path) -> Path | None:
         if any(os.path.lexists(folder / marker) for marker in _PROJECT_MARKERS):
             return folder
     return None
-
-
-def find_workspace(start: Path, name: str) -> Path:
-    """Where the record called `name` already is, else the top of the project, else `start`."""
-    for folder in (start, *start.parents):
-        if any(os.path.lexists(folder / FOLDER_NAME / f"{name}{suffix}") for suffix in SUFFIXES):
-            return folder
-    return project_root(start) or start

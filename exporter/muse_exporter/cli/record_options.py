@@ -1,0 +1,46 @@
+"""What `beat` and `test` share: the flags that choose a progress record, and how they warn."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from muse_exporter.errors import UsageError
+
+if TYPE_CHECKING:
+    from muse_exporter.evidence.records.writer import RecordWriter
+
+
+def record_options(handler: Callable[..., Any]) -> Callable[..., Any]:
+    session = click.option(
+        "--session", metavar="ID", help="The session's whole id, or a job's name. [$MUSE_SESSION_ID]"
+    )
+    progress = click.option(
+        "--progress",
+        metavar="DIR",
+        type=click.Path(path_type=Path, readable=False),
+        help="Report as a job of its own, in a folder that `serve --progress` reads.",
+    )
+    return session(progress(handler))
+
+
+def open_record(session: str | None, progress: Path | None) -> "RecordWriter":
+    from muse_exporter.evidence.files import is_plain_name
+    from muse_exporter.evidence.records.writer import RecordWriter
+
+    if session is not None and not is_plain_name(session):
+        raise UsageError("--session names a file: it must not be empty, start with a dot or hold a slash")
+    inherited = os.environ.get("MUSE_SESSION_ID", "")
+    if session is None and progress is None and is_plain_name(inherited):
+        session = inherited
+    return RecordWriter(session, progress, warn)
+
+
+def warn(message: str) -> None:
+    from muse_exporter import privacy
+
+    with suppress(OSError):
+        click.echo(f"muse-exporter: {privacy.for_display(message, privacy.LONG_TEXT)}", err=True)

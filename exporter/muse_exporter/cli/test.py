@@ -1,0 +1,27 @@
+"""`muse-exporter test`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from muse_exporter.cli.record_options import open_record, record_options, warn
+
+
+@click.command(
+    "test",
+    short_help="Run a test command and keep its count live.",
+    options_metavar="[OPTIONS] --",
+    context_settings={"allow_interspersed_args": False},
+)
+@record_options
+@click.argument("arguments", metavar="COMMAND...", nargs=-1, required=True, type=click.UNPROCESSED)
+def command(session: str | None, progress: Path | None, arguments: tuple[str, ...]) -> None:
+    """Run a test command unchanged, and keep the count in this session's progress record live.
+
+    Its input, output, signals and exit code pass through. For example: muse-exporter test -- pytest -x
+    """
+    from muse_exporter.evidence.wrapper.reporter import Reporter
+    from muse_exporter.evidence.wrapper.run import run_tests
+
+    sys.exit(run_tests(arguments, Reporter(open_record(session, progress).update, warn), warn))

@@ -1,0 +1,56 @@
+"""Keeps a progress record in step with a test command's output."""
+
+from collections.abc import Callable
+
+from muse_exporter.commands.counters import TestCounter
+from muse_exporter.evidence.records.beat import Beat
+from muse_exporter.evidence.records.writer import Change
+from muse_exporter.vocabulary import Phase, TestCounts
+
+WRITE_EVERY = 0.5
+
+
+class Reporter:
+    """Only output is a heartbeat, stamped with the time that it came: a suite that hangs in silence goes stale."""
+
+    def __init__(self, update: Callable[[Change], None], warn: Callable[[str], None]) -> None:
+        self._update = update
+        self._warn = warn
+        self._counter: TestCounter | None = TestCounter()
+        self._written_at = 0.0
+        self._unreported_at: float | None = None
+
+    def start(self, now: float) -> None:
+        self._write(Beat(at=now, phase=Phase.TESTING, clears_tests=True), now)
+
+    def feed(self, chunk: bytes, now: float) -> None:
+        if chunk:
+            self._unreported_at = now
+            self._count(lambda counter: counter.feed(chunk))
+
+    def flush_if_due(self, now: float) -> float | None:
+        """Seconds until it must be called again, or None if not before more output."""
+        if self._unreported_at is None:
+            return None
+        if 0 <= (waited := now - self._written_at) < WRITE_EVERY:
+            return WRITE_EVERY - waited
+        self._write(Beat(at=self._unreported_at, tests=self._count(TestCounter.counts)), now)
+        return None
+
+    def finish(self, now: float, *, by_itself: bool) -> None:
+        self._write(Beat(at=now, tests=self._count(TestCounter.end if by_itself else TestCounter.counts)), now)
+
+    def _write(self, beat: Beat, now: float) -> None:
+        self._written_at, self._unreported_at = now, None
+        try:
+            self._update(beat.apply)
+        except Exception as error:  # no fault of ours may end the user's tests
+            self._warn(f"progress was not recorded: {type(error).__name__}")
+
+    def _count(self, ask: Callable[[TestCounter], TestCounts | None]) -> TestCounts | None:
+        try:
+            return ask(self._counter) if self._counter else None
+        except Exception as error:  # as above
+            self._counter = None
+            self._warn(f"tests are no longer counted: {type(error).__name__}")
+            return None

@@ -1,0 +1,87 @@
+"""Starts the command and stays with it to its end."""
+
+import errno
+import os
+import select
+import shutil
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Collection, Sequence
+from types import FrameType
+
+from muse_exporter.evidence.wrapper.reporter import Reporter
+from muse_exporter.evidence.wrapper.signals import SignalRelay, die_of
+from muse_exporter.evidence.wrapper.streams import Stream, open_streams
+
+_NOT_FOUND, _CANNOT_RUN = 127, 126
+# More than a pipe can hold, but an end to it if a background process writes on.
+_LAST_BYTES = 2 * 2**20
+
+
+def run_tests(arguments: Sequence[str], reporter: Reporter, warn: Callable[[str], None]) -> int:
+    """The command's exit code. If a signal killed it, the same one kills this process."""
+    stdout, stderr = open_streams()
+    streams = dict.fromkeys((stdout, stderr))
+    signals = SignalRelay()
+    woken = _wake_on_signals(streams)
+    try:
+        command = _start(arguments, stdout.command_end, stderr.command_end)
+    except OSError as error:
+        signals.close()
+        missing = error.errno == errno.ENOENT
+        warn(f"{arguments[0]}: {'command not found' if missing else error.strerror}")
+        return _NOT_FOUND if missing else _CANNOT_RUN
+    signals.attach(command)
+    for stream in streams:
+        os.close(stream.command_end)
+    reporter.start(time.time())
+    while command.poll() is None:
+        sources: list[int | Stream] = [woken, *(stream for stream in streams if stream.is_open)]
+        for source in select.select(sources, [], [], reporter.flush_if_due(time.time()))[0]:
+            if isinstance(source, Stream):
+                reporter.feed(source.pass_on(), time.time())
+            else:
+                os.read(woken, 512)
+    for stream in streams:
+        _drain(stream, reporter)
+    # A shell between us and the runner reports its death by a signal as 128 and the signal's number.
+    was_killed = command.returncode < 0 or command.returncode in (128 + signal.SIGKILL, 128 + signal.SIGTERM)
+    reporter.finish(time.time(), by_itself=not (was_killed or signals.was_signalled))
+    signals.close()
+    return die_of(-command.returncode) if command.returncode < 0 else command.returncode
+
+
+def _start(arguments: Sequence[str], stdout: int, stderr: int) -> subprocess.Popen[bytes]:
+    try:
+        # Descriptors that we were given, such as make's job server, are meant for the command.
+        return subprocess.Popen(arguments, stdout=stdout, stderr=stderr, close_fds=False)
+    except OSError as error:
+        if error.errno != errno.ENOEXEC or arguments[0] == "/bin/sh":
+            raise
+    script = shutil.which(arguments[0]) or arguments[0]  # has no `#!` line, and a shell would run it itself
+    return _start(["/bin/sh", script, *arguments[1:]], stdout, stderr)
+
+
+def _wake_on_signals(streams: Collection[Stream]) -> int:
+    """A descriptor that becomes readable when the command ends."""
+
+    def resize(number: int, frame: FrameType | None) -> None:
+        for stream in streams:
+            stream.copy_window_size()
+
+    woken, waker = os.pipe()
+    os.set_blocking(waker, False)
+    signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+    signal.signal(signal.SIGCHLD, lambda number, frame: None)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+    signal.signal(signal.SIGWINCH, resize)
+    return woken
+
+
+def _drain(stream: Stream, reporter: Reporter) -> None:
+    drained = 0
+    while stream.is_open and drained < _LAST_BYTES and (chunk := stream.pass_on()):
+        reporter.feed(chunk, time.time())
+        drained += len(chunk)
+    stream.hand_over()

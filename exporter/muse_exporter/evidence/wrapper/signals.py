@@ -1,0 +1,114 @@
+"""Gets each signal to the command exactly once.
+
+The command stays in our process group, so that job control and a kill of the whole group reach it. A signal sent to
+the group, such as Ctrl-C, must then not be passed on: most runners skip their clean-up when they get a second one.
+"""
+
+import os
+import resource
+import signal
+import subprocess
+from contextlib import suppress
+from types import FrameType
+from typing import NoReturn
+
+_PASSED_ON = (
+    signal.SIGHUP,
+    signal.SIGINT,
+    signal.SIGQUIT,
+    signal.SIGTERM,
+    signal.SIGUSR1,
+    signal.SIGUSR2,
+    signal.SIGALRM,
+)
+
+
+class SignalRelay:
+    """Nothing tells a signal to the group from one to us, so an idle child in the group is asked if it got it too."""
+
+    def __init__(self) -> None:
+        self.was_signalled = False
+        self._command: subprocess.Popen[bytes] | None = None
+        self._early: list[int] = []
+        # An ignored signal, as under nohup, stays ignored for the command.
+        numbers = [number for number in _PASSED_ON if signal.getsignal(number) is not signal.SIG_IGN]
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
+        self._witness = _Witness()
+        for number in numbers:
+            signal.signal(number, self._on_signal)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def attach(self, command: subprocess.Popen[bytes]) -> None:
+        self._command = command
+        for number in self._early:
+            command.send_signal(number)
+
+    def close(self) -> None:
+        self._witness.dismiss()
+
+    def _on_signal(self, number: int, frame: FrameType | None) -> None:
+        self.was_signalled |= number not in (signal.SIGUSR1, signal.SIGUSR2)
+        reached_the_group = self._witness.got(number)
+        if self._command is None:
+            self._early.append(number)
+        elif not reached_the_group or not _is_in_our_group(self._command.pid):
+            with suppress(OSError):
+                self._command.send_signal(number)
+
+
+class _Witness:
+    def __init__(self) -> None:
+        questions, self._ask = os.pipe()
+        self._hear, answers = os.pipe()
+        try:
+            self._pid: int | None = os.fork()
+        except OSError:
+            self._pid = None
+        if self._pid == 0:
+            for descriptor in (self._ask, self._hear, 0, 1, 2):
+                with suppress(OSError):
+                    os.close(descriptor)
+            _testify(questions, answers)
+        os.close(questions)
+        os.close(answers)
+
+    def got(self, number: int) -> bool:
+        try:
+            return self._pid is not None and os.write(self._ask, bytes([number])) > 0 and os.read(self._hear, 1) == b"y"
+        except OSError:
+            return False
+
+    def dismiss(self) -> None:
+        pid, self._pid = self._pid, None
+        if pid:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+
+
+def _testify(questions: int, answers: int) -> NoReturn:
+    """Runs with the signals blocked, so each stays pending until it is asked about."""
+    try:
+        while question := os.read(questions, 1):
+            is_pending = question[0] in signal.sigpending()
+            if is_pending:
+                signal.sigwait([question[0]])
+            os.write(answers, b"y" if is_pending else b"n")
+    finally:
+        os._exit(0)
+
+
+def _is_in_our_group(pid: int) -> bool:
+    try:
+        return os.getpgid(pid) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def die_of(number: int) -> int:
+    """Ends us as the command ended, since a shell treats death by a signal unlike any exit code."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # ours would overwrite the command's
+    with suppress(OSError, ValueError):  # SIGKILL has no handler to reset
+        signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+    return 128 + number
