@@ -1,1 +1,1 @@
-"""One module per board."""
+"""Each board, as a function `build`."""

@@ -7,16 +7,15 @@ from dashboards.parts import variables
 from dashboards.parts.board import Panel, board
 from dashboards.parts.colours import DECIDERS
 from dashboards.parts.links import Uid
-from dashboards.parts.panels import HALF, Size, bars, graph, number
+from dashboards.parts.panels import BLANK, HALF, Size, bars, graph, number
 from dashboards.parts.tables import Number, Text, table
 from dashboards.queries.exporters import count_in_range, in_range, or_zero, per_interval
-from dashboards.queries.promql import quantile, share, with_labels
-from dashboards.queries.sessions import MANY, SESSION
+from dashboards.queries.promql import first_of, labelled, quantile, share, with_labels
+from dashboards.queries.sessions import BLOCKER, MANY, SESSION
 
-BLOCKER = f"{SESSION}, kind"
 OPEN = f"({MANY.unacknowledged(MANY.chosen('muse_run_blockers'))})"
 WAITING = f"({MANY.unacknowledged(MANY.age_of('blocked_since'))})"
-DEADLINE = f"({MANY.threshold('approval_deadline', WAITING)})"
+LATE = f"{WAITING} > ({MANY.threshold('approval_deadline', WAITING)})"
 
 BY_A_PERSON = '{decided_by="person"}'
 BY_THE_JUDGE = '{decided_by="judge"}'
@@ -54,11 +53,11 @@ def _figures() -> list[Panel]:
             or_zero(f"sum({OPEN})"),
             colour="orange",
         ),
-        number("Longest wait", "The age of the oldest of them.", f"max({WAITING})", "s", empty="none"),
+        number("Longest wait", "The age of the oldest of them.", f"max({WAITING})", "s", empty=BLANK),
         number(
             "Past deadline",
             "Rows of the queue that are older than their lane's `approval_deadline`.",
-            or_zero(f"count({WAITING} > {DEADLINE})"),
+            or_zero(f"count({LATE})"),
             colour="dark-orange",
         ),
         number(
@@ -71,10 +70,10 @@ def _figures() -> list[Panel]:
             f"For a person's decision, estimated from buckets. {ALL_LANES}",
             _wait(0.5, BY_A_PERSON),
             "s",
-            empty="none",
+            empty=BLANK,
         ),
         number(
-            "Time lost",
+            "Total wait",
             f"All waits for a person's decision, added up. {ALL_LANES}",
             in_range(f"muse_approval_wait_seconds_sum{BY_A_PERSON}"),
             "s",
@@ -84,33 +83,34 @@ def _figures() -> list[Panel]:
             f"The share of approvals that Muse's judge decided. {ALL_LANES}",
             share(count_in_range(f"muse_approvals_total{BY_THE_JUDGE}"), count_in_range("muse_approvals_total")),
             "percentunit",
-            empty="none",
+            empty=BLANK,
         ).decimals(0),
         shared.silent_exporters(),
     ]
 
 
 def _queue() -> Panel:
-    labels = "name, host, external_url, page"
+    deadline = first_of(labelled(LATE, "deadline", "past"), labelled(WAITING, "deadline", "in time"), key=BLOCKER)
     return table(
         "Queue",
         "The oldest blocker of each kind in each session; the longest wait first. Answer it in Muse: the exporter "
         f"only observes. {shared.NEEDS_CONTENT}",
         [
             shared.LANE,
-            Number("Waiting", WAITING, "s", width=100),
-            Number(
-                "Deadline", f"{WAITING} > bool {DEADLINE}", words={"in time": "green", "past": "dark-orange"}, width=85
-            ),
+            Number("Waiting", None, "s", width=100),
+            Text("Deadline", "deadline", colours={"in time": "green", "past": "dark-orange"}, width=85),
             shared.SESSION_NAME,
             shared.HOST,
             Text("Kind", "kind", width=90),
-            Number("Open", f"{OPEN} > 0", width=60),
-            *shared.check_in(MANY)[:3],
+            *shared.CHECK_IN,
             shared.PAGE,
         ],
-        rows=with_labels(WAITING, labels, MANY.linked, key=SESSION),
-        within=WAITING,
+        rows=with_labels(
+            with_labels(MANY.blockers(WAITING), "deadline", deadline, key=BLOCKER),
+            "name, host, external_url, page",
+            MANY.linked,
+            key=SESSION,
+        ),
         key=BLOCKER,
         size=Size(24, 8),
         empty="Nothing that is reported waits for a person",
@@ -195,7 +195,8 @@ def _decisions() -> list[Panel]:
             "Time spent waiting for people",
             "Each wait counts at the moment when it ended.",
             {"{{decided_by}}": waited},
+            "s",
             size=HALF,
             colours=DECIDERS,
-        ).unit("s"),
+        ),
     ]

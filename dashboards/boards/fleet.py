@@ -1,13 +1,15 @@
 """Every session, with what needs a person first."""
 
+from dataclasses import replace
+
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from dashboards.boards import shared
 from dashboards.parts import variables
 from dashboards.parts.board import Panel, board
-from dashboards.parts.colours import GREY, HEARTBEATS, PHASES, PROCESSES, STATES
+from dashboards.parts.colours import HEARTBEATS, PHASES, PLAIN, PROCESSES, STATES
 from dashboards.parts.links import Uid
-from dashboards.parts.panels import Size, graph, number, timeline
+from dashboards.parts.panels import BLANK, Size, graph, number, timeline
 from dashboards.parts.tables import Number, Text, table
 from dashboards.queries.exporters import or_zero
 from dashboards.queries.promql import first_of, labelled, numbered, with_labels
@@ -35,7 +37,7 @@ def build() -> Dashboard:
     return board(
         Uid.FLEET,
         "Every Muse Code session, with what needs a person first.",
-        [*_counts(), _needs_a_person(), _sessions(), *_history(), shared.visibility(Size(24, 5))],
+        [*_counts(), _needs_a_person(), _sessions(), *_history(), shared.visibility(Size(24, 6))],
         pickers=[variables.lanes(), variables.sessions()],
     )
 
@@ -69,16 +71,24 @@ def _counts() -> list[Panel]:
 
 def _needs_a_person() -> Panel:
     advice = [labelled(MANY.in_state(state), "blocker", text) for state, text in ADVICE.items()]
+    rows = f"({MANY.ranked(WAITING_FOR)}) and on ({SESSION}) ({NEEDS_A_PERSON})"
+    texts = {
+        "state": CURRENT_STATE,
+        "blocker": first_of(MANY.blocker_text, *advice, MANY.info, key=SESSION),
+        "process": MANY.process_text,
+    }
+    for label, source in texts.items():
+        rows = with_labels(rows, label, source, key=SESSION)
     return table(
         "Needs a person",
         "Sessions that are blocked, stale, failed or interrupted, or have any open blocker; the longest wait first. "
         "`muse-exporter ack SESSION` takes one off this list until its next activity.",
         [
-            STATE,
+            replace(STATE, query=None),
             shared.SESSION_NAME,
-            Number("For", WAITING_FOR, "s", width=100),
-            Text("Why", "blocker", first_of(MANY.blocker_text, *advice, key=SESSION)),
-            Text("Process", "process", MANY.process_text, colours=PROCESSES, width=90),
+            Number("For", None, "s", width=100),
+            Text("Why", "blocker"),
+            Text("Process", "process", colours=PROCESSES, width=90),
             shared.HOST,
             shared.LANE,
             Text("Repo", "repo", width=140),
@@ -86,8 +96,7 @@ def _needs_a_person() -> Panel:
             shared.PAGE,
             shared.TRACE,
         ],
-        rows=f"({MANY.ranked(WAITING_FOR)}) and on ({SESSION}) ({NEEDS_A_PERSON})",
-        within=NEEDS_A_PERSON,
+        rows=rows,
         key=SESSION,
         size=Size(24, 8),
         empty="No session that is reported needs a person",
@@ -96,13 +105,13 @@ def _needs_a_person() -> Panel:
 
 def _sessions() -> Panel:
     urgency = numbered(CURRENT_STATE, "state", reversed([*STATES]))
-    heartbeats = {"current": "green", "overdue": "yellow", "stale": STATES[State.STALE_UNKNOWN]}
+    heartbeats = dict(zip(("current", "overdue", "stale"), HEARTBEATS.values(), strict=True))
     heartbeat = numbered(MANY.current("muse_run_heartbeat_state"), "state", HEARTBEATS) + " - 1"
     return table(
         "Sessions",
         "One row for each session, in order of urgency. **Heartbeat** is the newest sign that the work moves, judged "
         "by the lane's thresholds; **Last change** is the newest edit, commit or changed test result. **Tests** has "
-        "a total only when the runner stated one.",
+        "a total only when the runner stated one. Acknowledged sessions come last.",
         [
             STATE,
             shared.SESSION_NAME,
@@ -115,7 +124,7 @@ def _sessions() -> Panel:
             Text("Tests", "tests", MANY.tests_text, width=105),
             Number("Failing", MANY.series("muse_run_tests", 'result="failed"'), colour="red", width=75),
             Text("Blocker", "blocker", MANY.blocker_text),
-            Number("Seen", MANY.series("muse_run_acknowledged") + " == 1", words={"": GREY, "ack": GREY}, width=60),
+            Number("Ack", MANY.series("muse_run_acknowledged"), words={BLANK: PLAIN, "yes": PLAIN}, width=55),
             shared.TRACE,
         ],
         rows=MANY.ranked(first_of(MANY.unacknowledged(urgency), f"{urgency} / 100", key=SESSION)),

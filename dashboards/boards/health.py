@@ -6,7 +6,7 @@ from dashboards.boards import shared
 from dashboards.parts.board import Panel, board
 from dashboards.parts.colours import UNKNOWN
 from dashboards.parts.links import Uid
-from dashboards.parts.panels import Size, bars, graph, number, timeline
+from dashboards.parts.panels import HALF, QUARTER, THIRD, Size, bars, graph, number, timeline
 from dashboards.parts.tables import Number, Text, table
 from dashboards.queries.exporters import (
     IS_REPORTING,
@@ -26,7 +26,6 @@ LAG = "muse_exporter_lag_bytes"
 PENDING = "muse_exporter_spans_pending"
 DROPPED = "muse_exporter_spans_dropped_total"
 STUCK_AFTER = 60
-QUARTER = Size(6, 7)
 
 
 def build() -> Dashboard:
@@ -35,7 +34,7 @@ def build() -> Dashboard:
         "Whether the exporters report, keep up, understand the logs and deliver their spans.",
         [
             *_figures(),
-            shared.visibility(Size(12, 6)),
+            shared.visibility(Size(14, 6)),
             _reporting(),
             _exporters(),
             "Reading the logs",
@@ -89,7 +88,7 @@ def _reporting() -> Panel:
         "Reporting",
         "When each exporter reported. While it is silent, nothing is known about its sessions.",
         {"{{host}}": (f"1 + min by (host) ({IS_REPORTING})", {"silent": UNKNOWN, "reporting": "green"})},
-        Size(12, 6),
+        Size(10, 6),
     ).per_page(10)
 
 
@@ -136,43 +135,43 @@ def _reading() -> list[Panel]:
             "Log records a second.",
             "rate(muse_exporter_records_total[$__rate_interval])",
             "recps",
-            Size(8, 7),
+            THIRD,
         ),
         _each_host(
             "Unread log",
             "Written by Muse and not read yet. It should fall back to 0 at once.",
             LAG,
             "bytes",
-            Size(8, 7),
+            THIRD,
         ),
         _each_host(
             "Time since a pass",
             "If it climbs, the tailer is stuck and states are out of date.",
             PASS_AGE,
             "s",
-            Size(8, 7),
+            THIRD,
         ),
         table(
             "Unknown record types",
             "Records that this version does not know. A few are normal; many, after an upgrade of Muse, mean that its "
             "format has changed.",
-            [Text("Type", "type"), Number("Records", f"{unknown} > 0", width=100)],
+            [Text("Type", "type"), Number("Records", None, width=100)],
             rows=f"{unknown} > 0",
             key="type",
-            size=Size(8, 7),
+            size=THIRD,
             empty="None in this time range",
         ),
         bars(
             "Lines skipped",
             "Lines that could not be decoded.",
             {"{{cause}}": per_interval("muse_exporter_bad_lines_total", "cause")},
-            size=Size(8, 7),
+            size=THIRD,
         ),
         bars(
             "Errors",
             "Files that could not be read, faults in handling a session, and failed writes of the state file.",
             {"{{stage}}": per_interval("muse_exporter_errors_total", "stage")},
-            size=Size(8, 7),
+            size=THIRD,
         ),
     ]
 
@@ -196,9 +195,8 @@ def _delivery() -> list[Panel]:
 
 
 def _process() -> list[Panel]:
-    half = Size(12, 7)
     cpu = 'rate(process_cpu_seconds_total{job="muse-exporter"}[$__rate_interval])'
     return [
-        _each_host("CPU", "100% is one core.", cpu, "percentunit", half),
-        _each_host("Memory", "Resident.", 'process_resident_memory_bytes{job="muse-exporter"}', "bytes", half),
+        _each_host("CPU", "100% is one core.", cpu, "percentunit", HALF),
+        _each_host("Memory", "Resident.", 'process_resident_memory_bytes{job="muse-exporter"}', "bytes", HALF),
     ]

@@ -2,19 +2,17 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from dashboards.boards import shared
+from dashboards.boards import run_history, shared
 from dashboards.parts import spans, variables
 from dashboards.parts.board import Panel, board
-from dashboards.parts.colours import GREY, HEARTBEATS, OUTCOMES, PHASES, PLAIN, PROCESSES, STATES, UNKNOWN, Colours
+from dashboards.parts.colours import PHASES, PROCESSES, STATES
 from dashboards.parts.links import Uid
-from dashboards.parts.panels import Size, graph, number, timeline, word
+from dashboards.parts.panels import BLANK, Size, number, word
 from dashboards.parts.tables import Number, Text, table
-from dashboards.queries.promql import first_of, numbered
-from dashboards.queries.sessions import ONE, SESSION
+from dashboards.queries.promql import first_of
+from dashboards.queries.sessions import BLOCKER, ONE, SESSION
 
 NOT_REPORTED = "not reported"
-NO_PROCESS = "The process was not alive, or the exporter cannot see it"
-QUARTER = Size(6, 7)
 
 
 def build() -> Dashboard:
@@ -26,27 +24,21 @@ def build() -> Dashboard:
             *_record(),
             _blockers(),
             "History",
-            _timelines(),
-            *_progress(),
-            "Calls and resources",
+            run_history.timelines(),
+            *run_history.progress(),
+            "Tool calls",
             _before_a_restart(),
-            *_resources(),
             *_calls(),
+            "Resources",
+            *run_history.resources(),
         ],
-        pickers=[variables.lanes(), variables.one_session()],
+        pickers=[variables.lanes(), variables.one_session(), variables.latest_trace()],
         since="now-3h",
     )
 
 
-def _value(metric: str, by: str = "") -> str:
-    return f"max by ({by}) ({ONE.chosen(metric)})"
-
-
 def _now() -> list[Panel]:
-    def text(query: str) -> str:
-        return f"({query}) and on ({SESSION}) {ONE.info}"
-
-    end = f"{_value('muse_run_end_timestamp_seconds')} or vector(time())"
+    end = f"{ONE.value('muse_run_end_timestamp_seconds')} or vector(time())"
     return [
         word(
             "State",
@@ -62,42 +54,42 @@ def _now() -> list[Panel]:
             ONE.current("muse_run_phase"),
             "phase",
             PHASES,
-            empty="none",
+            empty=BLANK,
         ),
         number(
             "Heartbeat age",
             "Time since the newest sign that the work moves, while work is open.",
-            f"round({_value('muse_run_heartbeat_age_seconds')})",
+            f"round({ONE.value('muse_run_heartbeat_age_seconds')})",
             "s",
-            empty="none",
+            empty=BLANK,
         ),
         number(
             "Last change",
             "Time since the newest edit, commit or changed test result.",
             f"min({ONE.age_of('last_material_change')})",
             "s",
-            empty="none",
+            empty=BLANK,
         ),
         word(
             "Tests",
-            "Passed, failed and skipped tests of the latest test command, out of a total only if the runner stated one.",
-            text(ONE.tests_text),
+            "Passed, failed and skipped, of the latest test command. A total is shown only if the runner stated one.",
+            ONE.tests_text,
             "tests",
-            empty="none",
+            empty=BLANK,
         ),
         word(
             "Milestones",
             "Completed items of the todo list, or of the declared milestones.",
-            text(ONE.milestones_text),
+            ONE.milestones_text,
             "milestones",
-            empty="none",
+            empty=BLANK,
         ),
         number(
             "Run time",
             "From the start of the latest run to its end, or to now.",
-            f"round(({end}) - {_value('muse_run_start_timestamp_seconds')})",
+            f"round(({end}) - {ONE.value('muse_run_start_timestamp_seconds')})",
             "s",
-            empty="none",
+            empty=BLANK,
         ),
         word(
             "Process",
@@ -141,8 +133,8 @@ def _record() -> list[Panel]:
             "Progress record",
             f"What the agent declared, completed from its log and from git. {shared.NEEDS_CONTENT}",
             [
-                Text("Working on", "working_on", progress),
-                Text("Next checkpoint", "next_checkpoint", progress),
+                Text("Working on", "working_on", progress, width=480),
+                Text("Next checkpoint", "next_checkpoint", progress, width=300),
                 Text(
                     "Head",
                     "head_sha",
@@ -150,80 +142,24 @@ def _record() -> list[Panel]:
                     width=90,
                 ),
                 Text("PR", "pr", progress, width=90),
-                Number("Since a commit", ONE.age_of("last_commit"), "s", width=140),
-                Number("Since a test ended", ONE.age_of("last_test_advance"), "s", width=160),
-                Number("Command running for", ONE.age_of("command_start"), "s", width=180),
+                Number("Since a commit", ONE.age_of("last_commit"), "s"),
+                Number("Since a test ended", ONE.age_of("last_test_advance"), "s"),
+                Number("Command running for", ONE.age_of("command_start"), "s"),
             ],
         ),
     ]
 
 
 def _blockers() -> Panel:
-    waiting = ONE.age_of("blocked_since")
     return table(
         "Blockers",
         f"The oldest open blocker of each kind, with the agent's check-in. {shared.NEEDS_CONTENT}",
-        [Text("Kind", "kind", width=100), Number("For", waiting, "s", width=100), *shared.check_in(ONE)],
-        rows=waiting,
-        within=waiting,
-        key=f"{SESSION}, kind",
-        size=Size(24, 5),
+        [Text("Kind", "kind", width=100), Number("For", None, "s", width=100), *shared.CHECK_IN],
+        rows=ONE.blockers(ONE.age_of("blocked_since")),
+        key=BLOCKER,
+        size=Size(24, 4),
         empty="No blocker is reported",
     )
-
-
-def _timelines() -> Panel:
-    def row(metric: str, label: str, colours: Colours) -> tuple[str, Colours]:
-        return f"max({numbered(ONE.current(metric), label, colours)})", colours
-
-    return timeline(
-        "State, heartbeat and phase",
-        "Heartbeat and phase exist only while work is open. A gap in the state is a time when nothing was reported.",
-        {
-            "State": row("muse_run_state", "state", STATES),
-            "Heartbeat": row("muse_run_heartbeat_state", "state", HEARTBEATS),
-            "Phase": row("muse_run_phase", "phase", PHASES),
-        },
-        Size(24, 6),
-    )
-
-
-def _progress() -> list[Panel]:
-    def tests(result: str) -> str:
-        return f"""max({ONE.chosen("muse_run_tests", f'result="{result}"')})"""
-
-    return [
-        graph(
-            "Tests over time",
-            "The latest test command at each moment. `planned` is drawn only when the runner stated a total.",
-            {result: tests(result) for result in ("passed", "failed", "skipped")}
-            | {"planned": _value("muse_run_tests_planned")},
-            colours={"passed": "green", "failed": "red", "skipped": GREY, "planned": PLAIN},
-            stacked=True,
-            limits=["planned"],
-        ).decimals(0),
-        graph(
-            "Milestones over time",
-            "The todo list, or the declared milestones.",
-            {"{{status}}": _value("muse_run_milestones", "status")},
-            colours={"completed": "green", "remaining": GREY},
-            stacked=True,
-        ).decimals(0),
-        graph(
-            "Silence",
-            "A heartbeat is not progress: a low heartbeat line under a climbing change line is an agent that is busy "
-            "and changes nothing. The dashed lines are the lane's thresholds.",
-            {
-                "since a heartbeat": _value("muse_run_heartbeat_age_seconds"),
-                "since a change": f"min({ONE.age_of('last_material_change')} and on ({SESSION}) {ONE.current('muse_run_work_open')})",
-                "overdue": f"max({ONE.threshold('overdue_after', ONE.info)})",
-                "stale": f"max({ONE.threshold('stale_after', ONE.info)})",
-            },
-            "s",
-            colours={"since a heartbeat": "green", "since a change": "blue", "overdue": "yellow", "stale": UNKNOWN},
-            limits=["overdue", "stale"],
-        ),
-    ]
 
 
 def _before_a_restart() -> Panel:
@@ -245,41 +181,23 @@ def _before_a_restart() -> Panel:
     )
 
 
-def _resources() -> list[Panel]:
-    def usage(title: str, description: str, query: str, unit: str) -> Panel:
-        return graph(title, description, {title.lower(): query}, unit, size=QUARTER, empty=NO_PROCESS)
-
-    # The sum falls when a command ends, so it is no counter.
-    cpu = f"deriv({ONE.series('muse_run_process_cpu_seconds')}[$__rate_interval]) and on ({SESSION}) {ONE.info}"
-    return [
-        graph(
-            "Ended calls",
-            "Tool calls of the whole session and its workers, so far.",
-            {"{{outcome}}": _value("muse_run_tool_calls", "outcome")},
-            size=QUARTER,
-            colours=OUTCOMES,
-            stacked=True,
-        ).decimals(0),
-        usage("CPU", "Muse and the session's commands. 100% is one core.", f"clamp_min(max({cpu}), 0)", "percentunit"),
-        usage(
-            "Memory", "Resident, of Muse and the session's commands.", _value("muse_run_process_memory_bytes"), "bytes"
-        ),
-        usage("Open files", "Of Muse and the session's commands.", _value("muse_run_process_open_files"), "short"),
-    ]
-
-
 def _calls() -> list[Panel]:
     limits = f"From Tempo, up to {spans.SPANS_PER_RUN} for each run; the trace has them all."
     return [
         spans.tool_calls(
-            "Tool calls",
+            "Ended calls",
             f"A call appears once it has ended: the open one is on the exporter's page. {limits}",
-            size=Size(12, 12),
+            size=Size(12, 9),
         ),
         spans.tool_calls(
-            "Tool calls that went wrong or took over a minute",
+            "Calls that went wrong or took over a minute",
             f"Errors, denials, cancellations, calls that were cut off, and slow ones. {limits}",
             '(span.muse.outcome != "ok" || duration > 1m)',
-            size=Size(12, 12),
+            size=Size(12, 9),
+        ),
+        spans.waterfall(
+            "Trace of the latest run",
+            "Model calls, tool calls and waits, from Tempo. The run's own span is missing until the run ends.",
+            Size(24, 14),
         ),
     ]

@@ -7,7 +7,6 @@ from dashboards.parts.panels import Size, number
 from dashboards.parts.tables import Column, Number, Text, table
 from dashboards.queries.exporters import IS_REPORTING, KNOWN, SILENT, TARGET, on_hosts, or_zero
 from dashboards.queries.promql import first_of
-from dashboards.queries.sessions import Sessions
 
 NEEDS_CONTENT = "Text beyond a program's name is exported only under `--content redacted`."
 
@@ -17,15 +16,18 @@ LANE = Text("Lane", "lane", width=100)
 PAGE = Text("Page", "page", link=links.SESSION_PAGE, width=65)
 TRACE = Text("Trace", "trace", link=links.TRACE, width=65)
 
-_EVIDENCE = {"store": "Muse's logs", "process": "Processes", "workspace": "Workspaces", "git": "Git"}
+CHECK_IN = [
+    Text(title, label, wrapped=True)
+    for label, title in {
+        "summary": "Asks",
+        "about_to": "About to",
+        "why": "Why",
+        "considered": "Considered",
+        "if_no": "If no",
+    }.items()
+]
 
-
-def check_in(sessions: Sessions) -> list[Text]:
-    """Columns for a table with a row for each blocker."""
-    titles = {"summary": "Asks", "about_to": "About to", "why": "Why", "considered": "Considered", "if_no": "If no"}
-    return [
-        Text(title, label, sessions.series("muse_run_blocker_info"), wrapped=True) for label, title in titles.items()
-    ]
+_EVIDENCE = {"store": "Logs", "process": "Processes", "workspace": "Workspaces", "git": "Git"}
 
 
 def silent_exporters() -> Panel:
@@ -57,17 +59,21 @@ def visibility(size: Size) -> Panel:
         )
         for kind, title in _EVIDENCE.items()
     ]
+    last_seen = f"last_over_time(muse_run_work_open[1d]) and on ({TARGET}) ({SILENT})"
+    work_open = first_of(on_hosts("muse_run_work_open"), last_seen, key=TARGET)
     return table(
         "What each exporter can see",
         "Without **processes**, a crash looks like silence until the heartbeat is stale, and a quiet command gives no "
         "heartbeat. Without **workspaces**, progress records are not read. Without **git**, commits are not seen. "
-        "Run the exporter natively, or mount what is missing.",
+        "Run the exporter natively, or mount what is missing. **Work open** counts sessions, for a silent host "
+        "as they were last seen. **Left out** are sessions past `max_sessions`, which no board shows.",
         [
             Text("Host", "host"),
             Number("Exporter", IS_REPORTING, words={"silent": UNKNOWN, "reporting": "green"}),
+            Number("Work open", f"sum by ({TARGET}) ({work_open})"),
             *evidence,
             Number(
-                "Sessions left out",
+                "Left out",
                 on_hosts('muse_exporter_sessions{status="omitted"}'),
                 colour="yellow",
             ),

@@ -6,9 +6,9 @@ from dashboards.boards import shared
 from dashboards.parts.board import Panel, board
 from dashboards.parts.colours import OUTCOMES, STATES
 from dashboards.parts.links import Uid
-from dashboards.parts.panels import HALF, Size, bars, graph, number
+from dashboards.parts.panels import BLANK, HALF, Size, bars, number
 from dashboards.parts.tables import Number, Text, table
-from dashboards.queries.exporters import count_in_range, in_range, or_zero, per_interval, per_minute
+from dashboards.queries.exporters import count_in_range, in_range, or_zero, per_interval
 from dashboards.queries.promql import quantile, share
 
 CALLS = "muse_tool_calls_total"
@@ -46,7 +46,7 @@ def _figures() -> list[Panel]:
             "The share of those calls. A failing test command is one.",
             _error_share(),
             "percentunit",
-            empty="none",
+            empty=BLANK,
         ).decimals(1),
         number(
             "Time in tools",
@@ -60,7 +60,7 @@ def _figures() -> list[Panel]:
             "The share of input tokens that were read from the cache.",
             _cache_share(),
             "percentunit",
-            empty="none",
+            empty=BLANK,
         ).decimals(0),
         number(
             "Model retries",
@@ -93,13 +93,12 @@ def _by_tool() -> Panel:
         rows=f"{calls} > 0",
         within=f"{calls} > 0",
         key="tool",
-        size=Size(24, 9),
+        size=Size(24, 8),
         empty="No call ended in this time range",
     )
 
 
 def _calls() -> list[Panel]:
-    slow = quantile(0.95, per_minute(f"{DURATIONS}_bucket", "le, tool"))
     run_outcomes = {**OUTCOMES, **{state.lower(): colour for state, colour in STATES.items()}}
     return [
         bars(
@@ -108,7 +107,12 @@ def _calls() -> list[Panel]:
             {"{{outcome}}": per_interval(CALLS, "outcome")},
             colours=OUTCOMES,
         ),
-        graph("Slow calls", "The 95th percentile of each tool's duration.", {"{{tool}}": slow}, "s"),
+        bars(
+            "Time by tool",
+            "Each call counts at the moment when it ended.",
+            {"{{tool}}": per_interval(f"{DURATIONS}_sum", "tool")},
+            "s",
+        ),
         bars(
             "Runs by outcome",
             "Runs, at the moment when they ended.",
@@ -143,13 +147,12 @@ def _by_model() -> Panel:
 
 def _tokens() -> list[Panel]:
     return [
-        graph(
-            "Tokens a minute",
-            "By type; the types add up to the whole.",
-            {"{{type}}": per_minute(TOKENS, "type")},
+        bars(
+            "Tokens by type",
+            "The types add up to the whole.",
+            {"{{type}}": per_interval(TOKENS, "type")},
             size=HALF,
             colours=TOKEN_TYPES,
-            stacked=True,
         ),
         bars(
             "Model retries by cause",

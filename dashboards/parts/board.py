@@ -29,7 +29,7 @@ def board(
     since: str = "now-6h",
 ) -> model.Dashboard:
     """Panels flow from left to right over 24 columns. A string among them is a heading."""
-    sources = [variables.metrics_source(), variables.traces_source(shown=uid in (Uid.FLEET, Uid.RUN))]
+    sources = [variables.metrics_source(), variables.traces_source(shown=uid == Uid.RUN)]
     builder = (
         Dashboard(f"Muse / {TITLES[uid]}")
         .uid(uid)
@@ -49,7 +49,9 @@ def board(
             builder.with_panel(item)
     built = builder.build()
     for number, panel in enumerate(built.panels or [], start=1):
-        panel.id_val = number
+        panel.id_val = panel.id_val or number
+    for variable in built.templating.list_val or []:
+        variable.auto = variable.auto_count = variable.auto_min = None  # The SDK's, unknown to Grafana's schema.
     return built
 
 

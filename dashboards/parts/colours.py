@@ -10,22 +10,22 @@ from muse_exporter.vocabulary import Heartbeat, Liveness, Outcome, Phase, State
 Colours = Mapping[str, str]
 
 PLAIN = "text"
-GREY = "#7b8087"
+GREY = "#8e939b"
 UNKNOWN = "purple"
 
 # The most urgent comes first: tables sort in this order.
 STATES: Colours = {
-    State.BLOCKED: "orange",
+    State.BLOCKED: "semi-dark-orange",
     State.STALE_UNKNOWN: UNKNOWN,
     State.FAILED: "red",
     State.INTERRUPTED: "yellow",
-    State.RUNNING: "green",
-    State.COMPLETED: "blue",
+    State.RUNNING: "semi-dark-green",
+    State.COMPLETED: "semi-dark-blue",
     State.CANCELLED: GREY,
-    State.IDLE: "#52565c",
+    State.IDLE: "#6a6f77",
 }
 HEARTBEATS: Colours = {
-    Heartbeat.CURRENT: "green",
+    Heartbeat.CURRENT: STATES[State.RUNNING],
     Heartbeat.HEARTBEAT_OVERDUE: "yellow",
     Heartbeat.STALE_UNKNOWN: UNKNOWN,
 }
@@ -60,7 +60,7 @@ def by_word(colours: Colours) -> list[model.ValueMapping]:
     return [model.ValueMap({word: model.ValueMappingResult(color=colour) for word, colour in colours.items()})]
 
 
-def by_number(colours: Colours, start: int) -> list[model.ValueMapping]:
+def by_number(colours: Colours, *, start: int) -> list[model.ValueMapping]:
     """Shows numbers as the words in those positions."""
     results = (model.ValueMappingResult(word, colour) for word, colour in colours.items())
     return [model.ValueMap({str(number): result for number, result in enumerate(results, start)})]

@@ -1,9 +1,9 @@
 """The boards' addresses, and links from a table's row."""
 
-import json
 from enum import StrEnum
 from typing import NamedTuple
-from urllib.parse import quote
+
+TRACE_PANEL_ID = 100
 
 
 class Uid(StrEnum):
@@ -26,24 +26,12 @@ def _cell(label: str) -> str:
     return f"${{__data.fields.{label}:percentencode}}"
 
 
-def _explore_trace() -> str:
-    tempo, trace_id = "${tempo:percentencode}", _cell("trace_id")
-    query = {"refId": "A", "datasource": {"type": "tempo", "uid": tempo}, "queryType": "traceql", "query": trace_id}
-    pane = {"datasource": tempo, "queries": [query], "range": {"from": "${__from}", "to": "${__to}"}}
-    panes = quote(json.dumps({"trace": pane}, separators=(",", ":")), safe="")
-    for variable in (tempo, trace_id, "${__from}", "${__to}"):
-        panes = panes.replace(quote(variable, safe=""), variable)
-    return f"/explore?schemaVersion=1&panes={panes}"
-
-
 _SOURCES = "${datasource:queryparam}&${tempo:queryparam}"
+_RUN_URL = f"/d/{Uid.RUN}?var-session={_cell('session_id')}&{_SOURCES}&${{__url_time_range}}"
 
-RUN_BOARD = RowLink(
-    "This session's board",
-    f"/d/{Uid.RUN}?var-session={_cell('session_id')}&{_SOURCES}&${{__url_time_range}}",
-    ("session_id",),
-)
-TRACE = RowLink("The latest run's trace", _explore_trace(), ("trace_id",))
+RUN_BOARD = RowLink("This session's board", _RUN_URL, ("session_id",))
+# Not a link to Explore, which viewers may not open.
+TRACE = RowLink("The latest run's trace", f"{_RUN_URL}&viewPanel={TRACE_PANEL_ID}", ("session_id",))
 SESSION_PAGE = RowLink(
     "The exporter's page, with the open call",
     f"${{__data.fields.external_url}}/sessions/{_cell('session_id')}",

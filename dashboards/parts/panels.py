@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple, TypeVar
 
-from grafana_foundation_sdk.builders import common, prometheus, stat, statetimeline, table, timeseries
-from grafana_foundation_sdk.builders.dashboard import FieldColor
+from grafana_foundation_sdk.builders import common, dashboard, prometheus, stat, statetimeline, table, timeseries
 from grafana_foundation_sdk.models import common as style
 from grafana_foundation_sdk.models.dashboard import DynamicConfigValue, FieldColorModeId
 from grafana_foundation_sdk.models.prometheus import PromQueryFormat
@@ -13,7 +12,7 @@ from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 from dashboards.parts.colours import GREY, PLAIN, Colours, by_number, by_word, fixed, from_value
 from dashboards.parts.variables import PROMETHEUS
 
-AnyPanel = TypeVar("AnyPanel", stat.Panel, statetimeline.Panel, table.Panel, timeseries.Panel)
+AnyPanel = TypeVar("AnyPanel", dashboard.Panel, stat.Panel, statetimeline.Panel, table.Panel, timeseries.Panel)
 
 
 class Size(NamedTuple):
@@ -24,6 +23,8 @@ class Size(NamedTuple):
 TILE = Size(3, 3)
 THIRD = Size(8, 8)
 HALF = Size(12, 8)
+QUARTER = Size(6, 8)
+BLANK = "\N{EN DASH}"
 
 
 def described(panel: AnyPanel, title: str, description: str, size: Size, unit: str, empty: str) -> AnyPanel:
@@ -86,7 +87,7 @@ def graph(
         described(timeseries.Panel(), title, description, size, unit, empty)
         .targets([*_ranges(series)])
         .min(0)
-        .color_scheme(FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC))
+        .color_scheme(dashboard.FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC))
         .draw_style(style.GraphDrawStyle.LINE)
         .line_interpolation(style.LineInterpolation.STEP_AFTER if stacked else style.LineInterpolation.LINEAR)
         .line_width(0 if stacked else 2)
@@ -104,18 +105,24 @@ def graph(
 
 
 def bars(
-    title: str, description: str, series: Mapping[str, str], *, size: Size = THIRD, colours: Colours | None = None
+    title: str,
+    description: str,
+    series: Mapping[str, str],
+    unit: str = "short",
+    *,
+    size: Size = THIRD,
+    colours: Colours | None = None,
 ) -> timeseries.Panel:
-    """Counts of rare events, which would read badly as a rate. Each bar covers the time before its end."""
-    panel = graph(title, description, series, size=size, colours=colours, stacked=True).decimals(0)
+    """Amounts for each step, since rare events read badly as a rate. A bar covers the time before its end."""
+    panel = graph(title, description, series, unit, size=size, colours=colours, stacked=True)
     panel.draw_style(style.GraphDrawStyle.BARS).bar_alignment(style.BarAlignment.BEFORE)
-    return panel.interval("1m").max_data_points(48)
+    return panel.interval("1m").max_data_points(48).axis_soft_max(5)
 
 
 def timeline(title: str, description: str, rows: Mapping[str, tuple[str, Colours]], size: Size) -> statetimeline.Panel:
     """`rows` maps legends to a query and the words that its values 1, 2, 3... stand for."""
     panel = (
-        described(statetimeline.Panel(), title, description, size, "none", "")
+        described(statetimeline.Panel(), title, description, size, "none", "Nothing was reported")
         .targets([*_ranges({legend: query for legend, (query, _) in rows.items()})])
         # Coloured by thresholds, which is the default, the panel would merge all values into one band.
         .color_scheme(fixed(GREY))

@@ -1,11 +1,12 @@
-"""Tables of a session's spans, from Tempo."""
+"""A session's spans, from Tempo."""
 
-from grafana_foundation_sdk.builders import common, table, tempo
+from grafana_foundation_sdk.builders import common, dashboard, table, tempo
 from grafana_foundation_sdk.models.dashboard import DynamicConfigValue
 from grafana_foundation_sdk.models.tempo import SearchTableType
 
 from dashboards.parts.colours import OUTCOMES, by_word
-from dashboards.parts.panels import Size
+from dashboards.parts.links import TRACE_PANEL_ID
+from dashboards.parts.panels import Size, described
 from dashboards.parts.tables import HIDDEN, bare_table
 from dashboards.parts.variables import TEMPO
 
@@ -42,3 +43,9 @@ def tool_calls(title: str, description: str, *conditions: str, size: Size) -> ta
     for field in _NOISE:
         panel.override_by_name(field, HIDDEN)
     return panel
+
+
+def waterfall(title: str, description: str, size: Size) -> dashboard.Panel:
+    panel = described(dashboard.Panel().type("traces"), title, description, size, "ms", "No spans yet")
+    trace = tempo.Dataquery().ref_id("A").query_type("traceql").query("$trace")
+    return panel.id(TRACE_PANEL_ID).datasource(TEMPO).with_target(trace)

@@ -1,4 +1,4 @@
-"""Tables with a query for each column, so that an absent series leaves an empty cell and never drops a row."""
+"""Tables whose columns can have a query each, so that an absent series leaves an empty cell and drops no row."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -11,7 +11,7 @@ from grafana_foundation_sdk.models.dashboard import DataTransformerConfig, Dynam
 
 from dashboards.parts.colours import PLAIN, Colours, by_number, by_word, fixed, from_value
 from dashboards.parts.links import RowLink
-from dashboards.parts.panels import Size, described, instant
+from dashboards.parts.panels import BLANK, Size, described, instant
 
 # Grafana 12.2 renamed the property, and each version ignores the other name.
 HIDDEN = [DynamicConfigValue("custom.hideFrom.viz", True), DynamicConfigValue("custom.hidden", True)]
@@ -44,8 +44,10 @@ class Text:
 
 @dataclass(frozen=True)
 class Number:
+    """A value: that of the table's rows, unless the column has a query of its own."""
+
     title: str
-    query: str
+    query: str | None
     unit: str = "short"
     _: KW_ONLY
     width: int | None = None
@@ -89,25 +91,30 @@ def table(
     empty: str,
     within: str | None = None,
 ) -> builder.Panel:
-    """One row for each `key` in `rows`, the greatest value first. `within` narrows columns that cover more rows."""
+    """One row for each `key` in `rows`, the greatest value first. `within` narrows columns that cover more rows.
+
+    Grafana shows `empty` only for a table with no other query than `rows`; else it shows the bare header.
+    """
     texts = [column for column in columns if isinstance(column, Text)]
     hidden = dict.fromkeys(label for text in texts if text.link for label in text.link.labels)
     labels = dict.fromkeys([*key.split(", "), *(text.label for text in texts if not text.query), *hidden])
-    queries = [f"max by ({', '.join(labels)}) ({rows})"]
+    queries = {"A": f"max by ({', '.join(labels)}) ({rows})"}
+    row_value = "Value #A" if any(column.query for column in columns) else "Value"
     titles = {}
     for column in columns:
+        value = row_value
         if column.query:
+            ref_id = ascii_uppercase[len(queries)]
             by = f"{key}, {column.label}" if isinstance(column, Text) else key
-            queries.append(f"max by ({by}) ({column.query})" + (f" and on ({key}) ({within})" if within else ""))
-        titles[column.label if isinstance(column, Text) else f"Value #{ascii_uppercase[len(queries) - 1]}"] = (
-            column.title
-        )
+            queries[ref_id] = f"max by ({by}) ({column.query})" + (f" and on ({key}) ({within})" if within else "")
+            value = f"Value #{ref_id}"
+        titles[column.label if isinstance(column, Text) else value] = column.title
 
     panel = bare_table(title, description, size, empty)
-    panel.targets([instant(query, ref_id) for ref_id, query in zip(ascii_uppercase, queries, strict=False)])
-    panel.transformations(_one_frame(titles, list(hidden), order="Value #A" if len(queries) > 1 else "Value"))
+    panel.targets([instant(query, ref_id) for ref_id, query in queries.items()])
+    panel.transformations(_one_frame(titles, list(hidden), order=row_value))
     for column in columns:
-        properties = [*column.properties(), ("noValue", "\N{EN DASH}")]
+        properties = [*column.properties(), ("noValue", BLANK)]
         if column.width:
             properties.append(("custom.width", column.width))
         panel.override_by_name(column.title, [DynamicConfigValue(name, value) for name, value in properties])

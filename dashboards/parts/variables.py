@@ -38,6 +38,14 @@ def one_session() -> QueryVariable:
     return variable.regex('/session_name="(?<text>[^"]+)|session_id="(?<value>[^"]+)/g')
 
 
+def latest_trace() -> QueryVariable:
+    """Looks back, so that the trace still opens when the session's exporter has gone silent."""
+    seen_at = 'timestamp(muse_run_info{session_id="$session", trace_id!=""})'
+    newest = f"topk(1, max by (trace_id) ({seen_at} or max_over_time({seen_at}[${{__range_s}}s:])))"
+    variable = _queried("trace", f"query_result({newest})").hide(VariableHide.HIDE_VARIABLE)
+    return variable.regex('/trace_id="(?<value>[^"]+)/g')
+
+
 def _queried(name: str, query: str) -> QueryVariable:
     return (
         QueryVariable(name)

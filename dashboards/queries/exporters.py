@@ -5,8 +5,10 @@ from dashboards.queries.promql import first_of, labelled, with_labels
 TARGET = "job, instance"
 REPORTING = 'muse_exporter_build_info{host=~"$host"}'
 
-_SEEN_TODAY = f"last_over_time({REPORTING}[1d])"
-_NEVER_REACHED = f'up{{job="muse-exporter"}} == 0 unless on ({TARGET}) last_over_time(muse_exporter_build_info[1d])'
+# An ephemeral target, such as the demo, is not missed when it goes.
+_SEEN_TODAY = 'last_over_time(muse_exporter_build_info{host=~"$host", ephemeral!="true"}[1d])'
+_DOWN = 'up{job="muse-exporter", ephemeral!="true"} == 0'
+_NEVER_REACHED = f"{_DOWN} unless on ({TARGET}) last_over_time(muse_exporter_build_info[1d])"
 
 # A laptop that pushes its metrics has no `up` while it sleeps, and a target that never answered has no `host`.
 KNOWN = first_of(
@@ -32,32 +34,22 @@ def or_zero(query: str) -> str:
     return f"{query} or 0 * count({REPORTING})"
 
 
-def per_minute(counter: str, by: str) -> str:
-    return f"60 * sum by ({by}) ({_counted('rate', counter, '$__rate_interval')})"
-
-
 def per_interval(counter: str, by: str) -> str:
-    return f"round(sum by ({by}) ({_growth(counter, '$__interval')}))"
+    """How much a counter grew in each step of a graph. `increase` would miss what falls between two windows."""
+    before = f"{counter} offset $__interval or (0 * {counter} and on ({TARGET}) {REPORTING} offset $__interval)"
+    return f"sum by ({by}) ({on_hosts(f'clamp_min({counter} - ({before}), 0)')})"
 
 
 def in_range(counter: str, by: str = "") -> str:
-    """How much a counter grew in the board's time range."""
-    return f"sum by ({by}) ({_growth(counter, '$__range')})"
+    """How much a counter grew in the board's time range, also on hosts that have gone silent since."""
+    scrapes = f"sum by ({TARGET}) (count_over_time({REPORTING}[$__range]))"
+    growth = f"increase({counter}[$__range]) and on ({TARGET}) {scrapes}"
+    # `increase` misses the value that a series is born with, such as the first request for a program. A newborn is in
+    # fewer scrapes than its exporter; by more than one, since a pushed scrape can arrive in parts.
+    rare = f"count_over_time({counter}[$__range]) + 1 < on ({TARGET}) group_left () {scrapes}"
+    first_value = f"min_over_time({counter}[$__range]) and ({rare}) unless {counter} offset $__range"
+    return f"sum by ({by}) (({growth}) or {labelled(first_value, 'part', 'first')})"
 
 
 def count_in_range(counter: str, by: str = "") -> str:
     return f"round({in_range(counter, by)})"
-
-
-def _counted(function: str, counter: str, window: str) -> str:
-    # Looking back keeps the share of a host that has stopped reporting since.
-    return f"{function}({counter}[{window}]) and on ({TARGET}) last_over_time({REPORTING}[{window}])"
-
-
-def _growth(counter: str, window: str) -> str:
-    # `increase` misses the value that a series is born with, such as the first request for a program.
-    # A series was born in the window if it is in fewer scrapes than its exporter.
-    scrapes = f"sum by ({TARGET}) (count_over_time({REPORTING}[{window}]))"
-    newborn = f"count_over_time({counter}[{window}]) < on ({TARGET}) group_left () {scrapes}"
-    first_value = labelled(f"min_over_time({counter}[{window}]) and ({newborn})", "part", "first")
-    return f"({_counted('increase', counter, window)}) or {first_value}"

@@ -7,6 +7,7 @@ from dashboards.queries.promql import age, first_of, fraction_text, labelled, wi
 
 # Two exporters can report one session, as when they share a home folder.
 SESSION = f"{TARGET}, session_id"
+BLOCKER = f"{SESSION}, kind"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Sessions:
     def current(self, metric: str, *matchers: str) -> str:
         """The series that is 1, of a metric that has one for each state."""
         return f"({self.chosen(metric, *matchers)} == 1)"
+
+    def value(self, metric: str, by: str = "") -> str:
+        return f"max by ({by}) ({self.chosen(metric)})"
 
     def age_of(self, event: str) -> str:
         return age(self.chosen(f"muse_run_{event}_timestamp_seconds"))
@@ -61,14 +65,19 @@ class Sessions:
         ranks = first_of(f"max by ({SESSION}) ({rank})", f"0 * group by ({SESSION}) ({self.info})", key=SESSION)
         return f"{self.linked} * on ({SESSION}) group_left () ({ranks})"
 
+    def blockers(self, waiting: str) -> str:
+        """Adds what is asked to `waiting`, which has a series for each kind of blocker."""
+        info = first_of(self.series("muse_run_blocker_info"), waiting, key=BLOCKER)
+        return with_labels(waiting, "summary, about_to, why, considered, if_no", info, key=BLOCKER)
+
     @property
     def tests_text(self) -> str:
-        done = f"sum by ({SESSION}) ({self.series('muse_run_tests')})"
+        done = f"sum by ({SESSION}) ({self.chosen('muse_run_tests')})"
         return fraction_text(done, self.series("muse_run_tests_planned"), "tests", key=SESSION)
 
     @property
     def milestones_text(self) -> str:
-        completed = self.series("muse_run_milestones", 'status="completed"')
+        completed = self.chosen("muse_run_milestones", 'status="completed"')
         total = f"sum by ({SESSION}) ({self.series('muse_run_milestones')})"
         return fraction_text(completed, total, "milestones", key=SESSION)
 
@@ -76,7 +85,7 @@ class Sessions:
     def blocker_text(self) -> str:
         """A label `blocker` for the oldest one, such as `approval: git push`."""
         oldest = f"bottomk by ({SESSION}) (1, {self.series('muse_run_blocked_since_timestamp_seconds')})"
-        info = f"{self.series('muse_run_blocker_info')} and on ({SESSION}, kind) {oldest}"
+        info = f"{self.series('muse_run_blocker_info')} and on ({BLOCKER}) {oldest}"
         joined = f'label_join({info}, "blocker", ": ", "kind", "summary")'
         return f'label_replace({joined}, "blocker", "$1", "blocker", "([a-z]+): ")'
 

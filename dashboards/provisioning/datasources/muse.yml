@@ -10,7 +10,7 @@ datasources:
     jsonData:
       httpMethod: POST
       # Must equal the scrape interval: Grafana derives the window of every rate from it.
-      timeInterval: 15s
+      timeInterval: 5s
 
   - name: Tempo
     uid: tempo

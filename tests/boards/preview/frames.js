@@ -1,0 +1,89 @@
+// From Prometheus's replies to the frames that a panel draws. Transformations, overrides, mappings, units and links
+// are Grafana's own code; what stands in for its server or its app is marked.
+import * as data from '@grafana/data';
+import {transformV2} from '@grafana/prometheus';
+import {lastValueFrom} from 'rxjs';
+
+export const theme = data.createTheme({colors: {mode: 'dark'}});
+
+// Stand-in: the app fills these registries when it starts.
+data.standardTransformersRegistry.setInit(() =>
+  [...new Set(Object.values(data.standardTransformers))].map((transformation) => ({
+    id: transformation.id,
+    name: transformation.name,
+    transformation,
+  })),
+);
+
+const STANDARD = ['unit', 'decimals', 'min', 'max', 'fieldMinMax', 'displayName', 'noValue', 'color', 'thresholds'];
+const CUSTOM = [
+  ...['align', 'cellOptions', 'hideFrom.viz', 'minWidth', 'width', 'wrapText'],
+  ...['barAlignment', 'drawStyle', 'fillOpacity', 'lineInterpolation', 'lineStyle', 'lineWidth', 'showPoints', 'stacking'],
+];
+
+function property(path, isCustom) {
+  const id = isCustom ? `custom.${path}` : path;
+  const shouldApply = (field) => isCustom || field.type !== data.FieldType.time;
+  return {id, name: id, path, isCustom, shouldApply, process: (value) => value};
+}
+
+const fieldConfigRegistry = new data.FieldConfigOptionsRegistry(() => [
+  ...[...STANDARD, 'mappings', 'links'].map((path) => property(path, false)),
+  ...CUSTOM.map((path) => property(path, true)),
+]);
+
+// Stand-in for the server: a frame for each series, and one without fields for an empty reply.
+function toFrames({refId, legendFormat, instant}, reply, step) {
+  if (reply.length === 0) {
+    return [data.createDataFrame({refId, fields: []})];
+  }
+  return reply.map(({metric, value, values = [value]}) =>
+    data.createDataFrame({
+      refId,
+      meta: {custom: {resultType: instant ? 'vector' : 'matrix'}},
+      fields: [
+        {name: 'Time', type: 'time', config: {interval: step * 1000}, values: values.map(([time]) => time * 1000)},
+        {
+          name: 'Value',
+          type: 'number',
+          labels: metric,
+          config: legendFormat ? {displayNameFromDS: data.renderLegendFormat(legendFormat, metric)} : {},
+          values: values.map(([, number]) => Number(number)),
+        },
+      ],
+    }),
+  );
+}
+
+// Stand-in for the app's variables. Only a row's cells are filled in.
+export function replaceVariables(text, scopedVars) {
+  return text.replace(/\$\{__data\.fields\.(\w+)(:percentencode)?\}/g, (_, name, encoded) => {
+    const {frame, rowIndex} = scopedVars.__dataContext.value;
+    const cell = data.getFieldDisplayValuesProxy({frame, rowIndex})[name]?.text ?? '';
+    return encoded ? encodeURIComponent(cell) : encodeURI(cell);
+  });
+}
+
+export async function framesOf(panel, {replies, step}) {
+  const {targets, fieldConfig, transformations = []} = panel;
+  const series = targets.flatMap((target) => toFrames(target, replies[target.refId], step));
+  const answer = transformV2({data: series}, {targets, app: data.CoreApp.Dashboard}, {});
+  const transformed = await lastValueFrom(data.transformDataFrame(transformations, answer.data));
+  const options = {fieldConfig, fieldConfigRegistry, replaceVariables, theme, timeZone: 'utc'};
+  return data.applyFieldOverrides({data: transformed, ...options});
+}
+
+export function describe(frames) {
+  const fields = frames.flatMap((frame) =>
+    frame.fields.map((field) => {
+      const shown = field.values.map((value) => field.display(value));
+      const cells = {
+        text: shown.map(data.formattedValueToString),
+        colour: shown.map((value) => value.color),
+        link: shown.map((_, valueRowIndex) => field.getLinks({valueRowIndex})[0]?.href ?? null),
+      };
+      return [data.getFieldDisplayName(field, frame, frames), cells];
+    }),
+  );
+  return Object.fromEntries(fields);
+}
