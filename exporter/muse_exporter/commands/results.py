@@ -39,7 +39,8 @@ _REFUSED = _any_of(
     r"cannot publish over|a pull request for branch .{0,300} already exists|no commits between",
 )
 _NOT_FOUND = re.compile(
-    r"^(?:\S*/)?(?:ba|z|da)?sh: (?:line )?(?:\d+: )?(?:\S*/)?(\S+): (?:command not found|not found|No such file)", re.MULTILINE
+    r"^(?:\S*/)?(?:ba|z|da)?sh: (?:line )?(?:\d+: )?(?:\S*/)?(\S+): (?:command not found|not found|No such file)",
+    re.MULTILINE,
 )
 _ERROR = _any_of(
     r"^\W{0,9}(?:error|fatal|failed|panic|traceback)\b|\b(?:error|fatal): |npm (?:ERR!|error)|^curl: \(\d+\)|\*\*\* ",
@@ -48,12 +49,42 @@ _ERROR = _any_of(
     r"\b(?:deploy|deployment|upload|release|migration|push|publish) failed|\bfailed to ",
 )
 _PULL_REQUEST = re.compile(
-    r"https?://[\w.:/-]{1,300}/(?:pull|merge_requests)/(\d{1,9})\b|^number:\t(\d{1,9})$|\"number\": ?(\d{1,9})\b", re.MULTILINE
+    r"https?://[\w.:/-]{1,300}/(?:pull|merge_requests)/(\d{1,9})\b|^number:\t(\d{1,9})$|\"number\": ?(\d{1,9})\b",
+    re.MULTILINE,
 )
 _COMMIT = re.compile(r"^\[(?:detached HEAD|\S+)(?: \([^)\n]{1,40}\))? ([0-9a-f]{7,64})\] ", re.MULTILINE)
 
 _SINGLE_STEP = frozenset(
-    ["git", "gh", "glab", "curl", "wget", "http", "https", "npm", "pnpm", "yarn", "cargo", "twine", "docker", "podman", "gem", "psql", "mysql", "kubectl", "helm", "aws", "gcloud", "az", "scp", "rsync", "stripe", "uv", "poetry", "alembic"]
+    [
+        "git",
+        "gh",
+        "glab",
+        "curl",
+        "wget",
+        "http",
+        "https",
+        "npm",
+        "pnpm",
+        "yarn",
+        "cargo",
+        "twine",
+        "docker",
+        "podman",
+        "gem",
+        "psql",
+        "mysql",
+        "kubectl",
+        "helm",
+        "aws",
+        "gcloud",
+        "az",
+        "scp",
+        "rsync",
+        "stripe",
+        "uv",
+        "poetry",
+        "alembic",
+    ]
 )
 """Programs that stop at a refusal. A script may have done half of its work before it met one."""
 

@@ -4,12 +4,26 @@ import copy
 import re
 from functools import cache
 
+from muse_exporter.commands.counters.cargo import Cargo
+from muse_exporter.commands.counters.ctest import CTest
+from muse_exporter.commands.counters.go import Go
+from muse_exporter.commands.counters.gradle import Gradle
+from muse_exporter.commands.counters.jest import Jest
 from muse_exporter.commands.counters.lines import Lines
+from muse_exporter.commands.counters.mocha import Mocha
+from muse_exporter.commands.counters.nextest import Nextest
+from muse_exporter.commands.counters.node import Node
 from muse_exporter.commands.counters.pytest import Pytest
 from muse_exporter.commands.counters.reader import Reader, Sign, add_up
+from muse_exporter.commands.counters.rspec import RSpec
+from muse_exporter.commands.counters.surefire import Surefire
+from muse_exporter.commands.counters.tap import Tap
+from muse_exporter.commands.counters.unittest import Unittest
+from muse_exporter.commands.counters.vitest import Vitest
 from muse_exporter.vocabulary import TestCounts
 
-READERS: dict[str, type[Reader]] = {reader.runner: reader for reader in (Pytest,)}
+_IN_ORDER = (Pytest, Unittest, Jest, Vitest, Tap, Node, Mocha, Cargo, Nextest, Go, CTest, Surefire, Gradle, RSpec)
+READERS: dict[str, type[Reader]] = {reader.runner: reader for reader in _IN_ORDER}
 
 
 class TestCounter:
@@ -33,12 +47,12 @@ class TestCounter:
     def counts(self) -> TestCounts | None:
         """The counts so far."""
         view = self._with_last_line(unfinished=True)
-        return add_up(view._earlier, view._reader and view._reader.counts())
+        return add_up(view._earlier, view._reader.counts() if view._reader else None)
 
     def end(self) -> TestCounts | None:
         """The counts, given that the command exited by itself and nothing more will come."""
         view = self._with_last_line(unfinished=False)
-        return add_up(view._earlier, view._reader and view._reader.end())
+        return add_up(view._earlier, view._reader.end() if view._reader else None)
 
     def _with_last_line(self, *, unfinished: bool) -> "TestCounter":
         view = copy.copy(self)
@@ -49,22 +63,26 @@ class TestCounter:
 
     def _telling_lines(self) -> re.Pattern[str]:
         reader = self._reader
-        return _any_line_of(reader and type(reader), reader is None or not reader.busy)
+        return _any_line_of(reader.runner if reader else None, reader is None or not reader.busy)
 
     def _read(self, line: str, *, unfinished: bool = False) -> None:
         if (self._reader is None or not self._reader.busy) and (newcomer := self._newcomer(line)):
-            if self._reader is not None:
-                self._reader.expected = False
-                self._earlier = add_up(self._earlier, self._reader.end())
-            self._reader = newcomer()
+            previous, self._reader = self._reader, newcomer()
+            if previous is not None:
+                self._earlier = add_up(self._earlier, self._reader.take_over(previous))
         if self._reader is not None:
             self._reader.read(line, unfinished=unfinished)
 
     def _newcomer(self, line: str) -> type[Reader] | None:
-        """The runner that takes over with this line. A mere likeness displaces nobody."""
-        if self._reader is None:
-            return _printer_of(line, Sign.SURE) or _printer_of(line, Sign.LIKELY)
-        return None if self._reader.recognises(line, Sign.SURE) else _printer_of(line, Sign.SURE)
+        """The runner that takes over with this line. A mere likeness displaces nobody who has counted."""
+        reader = self._reader
+        if reader is not None and reader.recognises(line, Sign.SURE):
+            return None
+        if sure := _printer_of(line, Sign.SURE):
+            return sure
+        if reader is None or not (reader.expected or reader.done or reader.counts() or self._earlier):
+            return None if reader and reader.recognises(line, Sign.LIKELY) else _printer_of(line, Sign.LIKELY)
+        return None
 
 
 def _printer_of(line: str, sign: Sign) -> type[Reader] | None:
@@ -72,9 +90,9 @@ def _printer_of(line: str, sign: Sign) -> type[Reader] | None:
 
 
 @cache
-def _any_line_of(reader: type[Reader] | None, or_newcomer: bool) -> re.Pattern[str]:
+def _any_line_of(runner: str | None, or_newcomer: bool) -> re.Pattern[str]:
     """One search skips the lines that tell nothing, which most do, without a step in Python for each."""
-    rules = list(reader.rules if reader else ())
+    rules = list(READERS[runner].rules if runner else ())
     if or_newcomer:
         rules += [rule for other in READERS.values() for rule in other.rules if rule.sign is not Sign.NONE]
     patterns = dict.fromkeys(rule.pattern for rule in rules)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
-from typing import ClassVar, NamedTuple, Self, TypeVar
+from functools import cached_property
+from typing import ClassVar, Self, TypeVar
 
 from muse_exporter.vocabulary import TestCounts
 
@@ -21,11 +22,16 @@ class Sign(Enum):
     SURE = auto()
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True)
+class Rule:
     pattern: str
     sign: Sign
     needs_newline: bool
     method: Callable[..., None]
+
+    @cached_property
+    def match(self) -> Callable[[str], re.Match[str] | None]:
+        return re.compile(self.pattern, re.ASCII).match
 
 
 def on(pattern: str, sign: Sign = Sign.NONE, *, needs_newline: bool = False) -> Callable[[_Method], _Method]:
@@ -87,16 +93,18 @@ class Reader:
         """Forgets the open suite."""
         self.passed = self.failed = self.skipped = 0
         self.planned: int | None = None
+        self.summary: TestCounts | None = None
+        """What the runner said at the suite's end, where later lines may still add to it."""
         self.busy = False
         """A suite is open for sure, so whatever looks like another runner is a test's own output."""
 
     @classmethod
     def recognises(cls, line: str, sign: Sign) -> bool:
-        return any(rule.sign is sign and matches(line) for matches, rule in _compiled(cls))
+        return any(rule.sign is sign and rule.match(line) for rule in cls.rules)
 
     def read(self, line: str, *, unfinished: bool = False) -> None:
-        for matches, rule in _compiled(type(self)):
-            if match := matches(line):
+        for rule in self.rules:
+            if match := rule.match(line):
                 if not (unfinished and rule.needs_newline):
                     rule.method(self, *match.groups())
                 return
@@ -120,6 +128,8 @@ class Reader:
 
     def running(self) -> TestCounts | None:
         """The open suite so far."""
+        if self.summary is not None:
+            return self.summary
         if not self.done and self.planned is None:
             return None
         total = None if self.planned is None else max(self.planned, self.done)
@@ -130,8 +140,19 @@ class Reader:
         self.reset()
 
     def abandon(self) -> None:
-        """Closes a suite that never gave its summary. One that was only a guess is dropped."""
-        self.close(self.running() if self.busy or (self.expected and self.closed is None) else None)
+        """Closes the open suite as it stands. One that was only a guess is dropped."""
+        if self.summary is not None:
+            self.close(self.summary._replace(total=self.summary.total or self.summary.done, finished=True))
+        elif self.busy:
+            self.close(self.running() or (TestCounts() if self.closed else None))
+        else:
+            self.close(self.running() if self.expected and self.closed is None else None)
+
+    def take_over(self, previous: "Reader") -> TestCounts | None:
+        """Follows another runner, and returns that one's counts."""
+        previous.expected = False
+        previous.abandon()
+        return previous.end()
 
     def counts(self) -> TestCounts | None:
         return add_up(self.closed, self.running() or (TestCounts() if self.busy and self.closed else None))
@@ -154,8 +175,3 @@ class BatchReader(Reader):
         if counts is None or not counts.done:
             return None
         return counts if counts.finished else counts._replace(total=None)
-
-
-@cache
-def _compiled(reader: type[Reader]) -> tuple[tuple[Callable[[str], re.Match[str] | None], Rule], ...]:
-    return tuple((re.compile(rule.pattern, re.ASCII).match, rule) for rule in reader.rules)
