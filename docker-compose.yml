@@ -30,10 +30,13 @@ services:
     <<: *exporter
     # The store may be readable by its owner only.
     user: ${MUSE_UID:-1000}:${MUSE_GID:-1000}
+    # On Linux these show it the host's name and whether Muse is alive. On Docker Desktop they are the VM's.
+    pid: host
+    uts: host
     environment:
       MUSE_EXPORTER_LOGS: &store ${MUSE_STORE:-${XDG_DATA_HOME:-${HOME}/.local/share}/muse}
       MUSE_EXPORTER_STATE_DIR: /var/lib/muse-exporter/state
-      MUSE_EXPORTER_HOST: ${MUSE_EXPORTER_HOST:-local}
+      MUSE_EXPORTER_HOST:
       MUSE_EXPORTER_EXTERNAL_URL: ${MUSE_EXPORTER_EXTERNAL_URL:-http://localhost:19477}
       MUSE_EXPORTER_OTLP_ENDPOINT: http://tempo:4318
       MUSE_EXPORTER_CONTENT:

@@ -97,13 +97,14 @@ groups:
               {{ end -}}
               {{- range query (printf "muse_run_blocker_info%s" $run) | sortByLabel "kind" -}}
               Waiting ({{ .Labels.kind }})
-                {{- range query (printf "floor(time() - muse_run_blocked_since_timestamp_seconds%s) and on (kind) label_replace(vector(1), 'kind', %q, '', '')" $run .Labels.kind) }} for {{ humanizeDuration .Value }}{{ end }}
+                {{- range query (printf "floor(time() - muse_run_blocked_since_timestamp_seconds%s) and on (kind) label_replace(vector(1), 'kind', %q, '', '')" $run .Labels.kind) }} for {{ humanizeDuration .Value | reReplaceAll "m .*" "m" }}{{ end }}
                 {{- if not .Labels.about_to }}{{ with .Labels.summary }}: {{ . }}{{ end }}{{ end }}
               {{ with .Labels.about_to }}About to: {{ . }}
               {{ end }}{{ with .Labels.why }}Why: {{ . }}
               {{ end }}{{ with .Labels.considered }}Considered: {{ . }}
               {{ end }}{{ with .Labels.if_no }}If no: {{ . }}
-              {{ end }}{{ end -}}
+              {{ end }}
+              {{ end -}}
               {{- range query (printf "muse_run_info%s" $run) }}{{ with .Labels.repo }}Repo: {{ . }}
               {{ end }}{{ with .Labels.branch }}Branch: {{ . }}
               {{ end }}{{ end -}}
@@ -117,12 +118,14 @@ groups:
                 {{- range query (printf "muse_run_tests%s > 0" $run) }}{{ if eq .Labels.result "failed" }}, {{ printf "%.0f" .Value }} not passing{{ end }}{{ end }}
               {{ end -}}
               {{- range query (printf "floor(clamp_min(time() - muse_run_last_heartbeat_timestamp_seconds%s, 0) or muse_run_heartbeat_age_seconds%s)" $run $run) -}}
-              Last heartbeat: {{ humanizeDuration .Value }} ago
+              Last heartbeat: {{ humanizeDuration .Value | reReplaceAll "m .*" "m" }} ago
               {{ end -}}
-              Last material change: {{ range query (printf "floor(clamp_min(time() - muse_run_last_material_change_timestamp_seconds%s, 0))" $run) }}{{ humanizeDuration .Value }} ago{{ else }}none seen{{ end }}
+              Last material change: {{ range query (printf "floor(clamp_min(time() - muse_run_last_material_change_timestamp_seconds%s, 0))" $run) }}{{ humanizeDuration .Value | reReplaceAll "m .*" "m" }} ago{{ else }}none seen{{ end }}
               Process: {{ range query (printf "muse_run_process_alive%s" $run) }}{{ if .Value }}alive{{ else }}gone{{ end }}{{ else }}cannot be seen{{ end }}
-                {{- range query (printf "floor(time() - muse_run_command_start_timestamp_seconds%s)" $run) }}, a command open for {{ humanizeDuration .Value }}{{ end }}
-              {{ range query (printf "muse_run_unconfirmed_effects%s > 0" $run) -}}
+              {{ range query (printf "floor(time() - muse_run_command_start_timestamp_seconds%s)" $run) -}}
+              Command open for: {{ humanizeDuration .Value | reReplaceAll "m .*" "m" }}
+              {{ end -}}
+              {{- range query (printf "muse_run_unconfirmed_effects%s > 0" $run) -}}
               Unconfirmed outside effects: {{ printf "%.0f" .Value }}
               {{ end -}}
               Lane: {{ $labels.lane }}
@@ -134,10 +137,10 @@ groups:
             dashboard_url: |-
               {{ or $externalLabels.muse_grafana_url "http://localhost:3000" }}/d/muse-run?var-session={{ urlquery $labels.session_id }}
             trace_url: |-
-              {{- $panes := `{"a":{"datasource":"tempo","queries":[{"refId":"A","queryType":"traceql","query":"TRACE_ID"}]}}` -}}
-              {{- $explore := print (or $externalLabels.muse_grafana_url "http://localhost:3000") "/explore?schemaVersion=1&panes=" (urlquery $panes) -}}
+              {{- $grafana := or $externalLabels.muse_grafana_url "http://localhost:3000" -}}
+              {{- $panel := print $grafana "/d/muse-run?viewPanel=100&var-session=" (urlquery $labels.session_id) "&var-trace={trace_id}" -}}
               {{- with query (printf "muse:run:info{instance=%q,session_id=%q,trace_id!=''}" $labels.instance $labels.session_id) -}}
-              {{ or $externalLabels.muse_trace_url $explore | reReplaceAll "TRACE_ID|[{]trace_id[}]" (first . | label "trace_id") }}
+              {{ or $externalLabels.muse_trace_url $panel | reReplaceAll "[{]trace_id[}]" (first . | label "trace_id") }}
               {{- end -}}
 
       - alert: MuseRunStaleUnknown
@@ -379,7 +382,7 @@ groups:
           runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseExporterDown.md'
           description: &last_scrape |-
             {{- $exporter := printf "{instance=%q}" $labels.instance -}}
-            Last scraped: {{ range query (printf "floor(time() - muse:exporter:scraped_timestamp_seconds%s)" $exporter) }}{{ humanizeDuration .Value }} ago{{ else }}never{{ end }}
+            Last scraped: {{ range query (printf "floor(time() - muse:exporter:scraped_timestamp_seconds%s)" $exporter) }}{{ humanizeDuration .Value | reReplaceAll "m .*" "m" }} ago{{ else }}never{{ end }}
             Work was open: {{ if query (print "muse:exporter:work_open" $exporter) }}yes{{ else }}none seen{{ end }}
           <<: &exporter_page
             subject: |-

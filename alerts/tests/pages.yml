@@ -43,27 +43,29 @@ tests:
         exp_alerts:
           - exp_labels: &stale_labels
               {job: muse-exporter, instance: "b:19477", lane: default, session_id: 0199a3f1, state: STALE_UNKNOWN, severity: warning}
-            exp_annotations: &stale_page
-              subject: clover-daphnis on build-2
-              summary: The state is unknown (STALE_UNKNOWN). Do not restart it before checking.
-              advice: >-
-                It may still be working, or may have acted already. Check its progress record, CI, branch and pull
-                request, then run `muse-exporter recover` with the session's id on its host.
+            exp_annotations:
+              <<: &stale_page
+                subject: clover-daphnis on build-2
+                summary: The state is unknown (STALE_UNKNOWN). Do not restart it before checking.
+                advice: >-
+                  It may still be working, or may have acted already. Check its progress record, CI, branch and pull
+                  request, then run `muse-exporter recover` with the session's id on its host.
+                session_url: https://build-2.example.com/sessions/0199a3f1
+                dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f1
+                trace_url: http://localhost:3000/d/muse-run?viewPanel=100&var-session=0199a3f1&var-trace=4bf92f3577b34da6a3ce929d0e0e4736
+                runbook_url: http://localhost:9090/user/MuseRunStaleUnknown.md
               description: |-
                 Repo: billing
                 Branch: feat/upgrade
                 Pull request: 123
                 Phase: TESTING
                 Tests: 84 / 127, 4 not passing
-                Last heartbeat: 24m 0s ago
-                Last material change: 45m 0s ago
-                Process: alive, a command open for 35m 0s
+                Last heartbeat: 24m ago
+                Last material change: 45m ago
+                Process: alive
+                Command open for: 35m
                 Lane: default
                 Session: 0199a3f1
-              session_url: https://build-2.example.com/sessions/0199a3f1
-              dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f1
-              trace_url: http://localhost:3000/explore?schemaVersion=1&panes=%7B%22a%22%3A%7B%22datasource%22%3A%22tempo%22%2C%22queries%22%3A%5B%7B%22refId%22%3A%22A%22%2C%22queryType%22%3A%22traceql%22%2C%22query%22%3A%224bf92f3577b34da6a3ce929d0e0e4736%22%7D%5D%7D%7D
-              runbook_url: http://localhost:9090/user/MuseRunStaleUnknown.md
       - eval_time: 60m
         alertname: MuseRunStaleUnknown
         exp_alerts:
@@ -77,9 +79,10 @@ tests:
                 Pull request: 123
                 Phase: TESTING
                 Tests: 84 / 127, 4 not passing
-                Last heartbeat: 34m 0s ago
-                Last material change: 55m 0s ago
-                Process: alive, a command open for 45m 0s
+                Last heartbeat: 34m ago
+                Last material change: 55m ago
+                Process: alive
+                Command open for: 45m
                 Lane: default
                 Session: 0199a3f1
       - eval_time: 60m
@@ -91,7 +94,7 @@ tests:
               summary: The exporter is down. Its runs are unwatched, not stopped.
               advice: Alerts that were firing stay firing, and no new one can be raised. Start the exporter; leave the runs alone.
               description: |-
-                Last scraped: 10m 0s ago
+                Last scraped: 10m ago
                 Work was open: yes
               dashboard_url: http://localhost:3000/d/muse-exporter-health
               runbook_url: http://localhost:9090/user/MuseExporterDown.md
@@ -103,19 +106,19 @@ tests:
       muse_runbooks_url: https://wiki.example.com/muse
       muse_trace_url: https://traces.example.com/{trace_id}
     input_series:
-      - series: muse_run_blockers{instance="b:19477", lane="release", session_id="nightly #2", kind="question"}
+      - series: 'muse_run_blockers{instance="b:19477", lane="release", session_id="nightly #2", kind="question"}'
         values: 1x5
-      - series: muse_run_blocker_info{instance="b:19477", lane="release", session_id="nightly #2", kind="question", summary="About to: drop", about_to="drop the table <legacy_invoices>", why="nothing reads it", considered="renaming it", if_no="I keep it & go on"}
+      - series: 'muse_run_blocker_info{instance="b:19477", lane="release", session_id="nightly #2", kind="question", summary="About to: drop", about_to="drop the table <legacy_invoices>", why="nothing reads it", considered="renaming it", if_no="I keep it & go on"}'
         values: 1x5
-      - series: muse_run_blocker_info{instance="b:19477", lane="release", session_id="nightly #2", kind="approval", summary="git push"}
+      - series: 'muse_run_blocker_info{instance="b:19477", lane="release", session_id="nightly #2", kind="approval", summary="git push"}'
         values: 1x5
-      - series: muse_run_blocked_since_timestamp_seconds{instance="b:19477", lane="release", session_id="nightly #2", kind="question"}
+      - series: 'muse_run_blocked_since_timestamp_seconds{instance="b:19477", lane="release", session_id="nightly #2", kind="question"}'
         values: 0x5
-      - series: muse_run_blocked_since_timestamp_seconds{instance="b:19477", lane="release", session_id="nightly #2", kind="approval"}
+      - series: 'muse_run_blocked_since_timestamp_seconds{instance="b:19477", lane="release", session_id="nightly #2", kind="approval"}'
         values: 210x5
-      - series: muse_run_tests{instance="b:19477", lane="release", session_id="nightly #2", result="passed"}
+      - series: 'muse_run_tests{instance="b:19477", lane="release", session_id="nightly #2", result="passed"}'
         values: 84x5
-      - series: muse_run_info{instance="b:19477", lane="release", session_id="nightly #2", host="build-2", trace_id="4bf9"}
+      - series: 'muse_run_info{instance="b:19477", lane="release", session_id="nightly #2", host="build-2", trace_id="4bf9"}'
         values: 1x5
     alert_rule_test:
       - eval_time: 5m
@@ -127,12 +130,14 @@ tests:
               summary: It is waiting for a person.
               advice: Answer in the session's terminal. A headless run cannot be answered; the runbook says what to do.
               description: |-
-                Waiting (approval) for 1m 30s: git push
-                Waiting (question) for 5m 0s
+                Waiting (approval) for 1m: git push
+
+                Waiting (question) for 5m
                 About to: drop the table <legacy_invoices>
                 Why: nothing reads it
                 Considered: renaming it
                 If no: I keep it & go on
+
                 Tests: 84 done
                 Last material change: none seen
                 Process: cannot be seen
