@@ -36,6 +36,12 @@ def test_a_control_anywhere_hides_nothing(control):
     assert redact(f"glued{control}{TOKEN}") == "glued[redacted]"
 
 
+@pytest.mark.parametrize("torn", ["\x1b[", "\x1b[7", "\x1b[ ", "\x9b1;"], ids=ascii)
+def test_a_torn_escape_that_takes_a_secrets_first_letter_hides_nothing(torn):
+    assert redact(f"a{torn}{TOKEN}") == "a[redacted]"
+    assert redact(f"a{torn}TOKEN=abc") == "aOKEN=[redacted]"
+
+
 @given(texts)
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 def test_any_text_comes_out_plain_with_its_lines_and_stays_so(text):
@@ -83,3 +89,8 @@ def test_shapes():
 )
 def test_only_urls_of_allowed_hosts_leave(text, expected):
     assert for_export(text, ["github.com", "*.corp.test"]) == expected
+
+
+@pytest.mark.parametrize("text", ["#token:://ut>u0s)", "apiKey :://git@a", '"password-x\\":\\"hunte.io/\\":\\nk2'])
+def test_removing_a_url_leaves_nothing_more_to_redact(text):
+    assert for_export(for_export(text, ()), ()) == for_export(text, ())

@@ -14,8 +14,8 @@ _INVISIBLE = (
 )
 
 
-def visible_fragments(text: str) -> list[str]:
-    """The text between its controls. Tabs and line ends stay; a carriage return by itself becomes a space."""
+def split_at_controls(text: str) -> list[str]:
+    """Text and controls by turns. Tabs and line ends are text; a carriage return by itself becomes a space."""
     if text.isascii() and text.isprintable():
         return [text]
-    return re.split(f"{_ESCAPES}|{_INVISIBLE}", re.sub(r"\r(?!\n|\Z)", " ", text))
+    return re.split(f"({_ESCAPES}|{_INVISIBLE})", re.sub(r"\r(?!\n|\Z)", " ", text))

@@ -5,35 +5,38 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from muse_exporter.privacy import addresses, clients, fields, randomness, tokens
-from muse_exporter.privacy.controls import visible_fragments
+from muse_exporter.privacy.controls import split_at_controls
 from muse_exporter.privacy.rule import REDACTED, Extent, Rule
 
 _RULES = (*tokens.RULES, *fields.RULES, *clients.RULES, *addresses.RULES)
 _MAX_PASSES = 8
-_SHORTEST_FRAGMENT = 12
+_SHORTEST_FRAGMENT = 8
 
 
 def redact(text: str) -> str:
     """The text without secrets, e-mail addresses, escapes or control characters. It keeps its number of lines."""
     # Blanking one secret can bare the edge of another, so go on until nothing changes.
     for _ in range(_MAX_PASSES):
-        fragments = visible_fragments(text)
-        redacted = _blank("".join(fragments), _find_across(fragments))
+        pieces = split_at_controls(text)
+        visible = "".join(pieces[::2])
+        redacted = _blank(visible, [*_find(visible), *_find_between_controls(pieces)])
         if redacted == text:
             return text
         text = redacted
     return _blank(text, [(0, len(text))])
 
 
-def _find_across(fragments: list[str]) -> Iterator[Extent]:
-    """A control character may split a secret, or be all that parts it from the word before. Try both readings."""
-    yield from _find("".join(fragments))
-    if len(fragments) > 1:
-        offset = 0
-        for fragment in fragments:
-            if len(fragment) >= _SHORTEST_FRAGMENT:
-                yield from ((offset + start, offset + end) for start, end in _find(fragment))
-            offset += len(fragment)
+def _find_between_controls(pieces: list[str]) -> Iterator[Extent]:
+    """A control may be all that parts a secret from the word before, and a torn escape ends in its first letter."""
+    if len(pieces) == 1:
+        return
+    offset = 0
+    for control, fragment in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+        if len(fragment) >= _SHORTEST_FRAGMENT:
+            for lead in {"", control[-1:] if control[-1:].isalpha() else ""}:
+                shift = offset - len(lead)
+                yield from ((max(shift + start, offset), shift + end) for start, end in _find(lead + fragment))
+        offset += len(fragment)
 
 
 def _find(text: str) -> Iterator[Extent]:

@@ -25,7 +25,9 @@ def for_display_lines(text: str, limit: int = LONG_TEXT) -> str:
 
 def for_export(text: str, allowed_hosts: Collection[str], limit: int = SHORT_TEXT) -> str:
     """As `for_display`, for text that leaves the machine: only URLs of `allowed_hosts` stay."""
-    return _cut(without_urls(_one_line(_head(text, limit)), allowed_hosts), limit)
+    line = _one_line(_head(text, limit))
+    bare = without_urls(line, allowed_hosts)
+    return _cut(line if bare == line else redact(bare), limit)
 
 
 def name(text: str, limit: int = 100) -> str:
