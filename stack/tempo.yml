@@ -25,11 +25,6 @@ storage:
       path: /var/tempo/wal
       ingestion_time_range_slack: 168h
 
-query_frontend:
-  search:
-    # The Run board lists a session's calls; the default stops at 100.
-    max_spans_per_span_set: 1000
-
 overrides:
   defaults:
     global:
