@@ -1,0 +1,120 @@
+"""When a session's commands could have changed the workspace, and which files they say that they move or remove."""
+
+import math
+import posixpath
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import dropwhile
+from typing import NamedTuple
+
+from muse_exporter.commands import shell
+from muse_exporter.durations import MINUTE
+from muse_exporter.monitor.history import History
+from muse_exporter.muse.events import Action
+from muse_exporter.recovery.ladder import is_lost, is_unrecognised
+from muse_exporter.runs.steps import Call
+from muse_exporter.vocabulary import Liveness
+
+AFTERLIFE = 5 * MINUTE
+"""How long a command that was cut off is taken to have run on after the session's last sign of life."""
+
+_FILE_CLOCK_LAG = 0.05
+_LATE_WRITE = 1.0
+_MOVING_VERBS = frozenset({"mv", "rm", "unlink", "trash"})
+
+
+class Window(NamedTuple):
+    call: Call
+    start: float
+    end: float
+
+    def covers(self, moment: float) -> bool:
+        # Git, and some file systems, keep whole seconds.
+        start = math.floor(self.start) if moment == int(moment) else self.start - _FILE_CLOCK_LAG
+        return start <= moment <= self.end + _LATE_WRITE
+
+
+class Activity:
+    def __init__(self, history: History, live_call_ids: Collection[str | None]) -> None:
+        self._report = history.report
+        self._live_call_ids = live_call_ids
+        self._workspace = history.workspace.as_posix() if history.workspace else "."
+        self.opened_at = history.opened_at or 0.0
+        windows = [self._window(call, call.began_at) for call in history.calls if call.began_at is not None]
+        windows.sort(key=lambda window: window.start)
+        self.edits = [window for window in windows if window.call.action is Action.EDIT]
+        self.commands = [window for window in windows if _may_write(window.call)]
+
+    def command_at(self, moment: float, *, after: float = -math.inf) -> Call | None:
+        """The command that ran at `moment`, of those that had not ended by `after`."""
+        return next((w.call for w in reversed(self.commands) if w.end > after and w.covers(moment)), None)
+
+    def last_rework_before(self, moment: float) -> float:
+        """When the last command began that may have rewritten source files, which tests alone do not."""
+        starts = (w.start for w in self.commands if w.start < moment and not _only_tests(w.call))
+        return max(starts, default=-math.inf)
+
+    def remover_of(self, path: str, *, after: float) -> Call | None:
+        """The command that names `path` to remove it or move it away."""
+        return self._naming(path, after, [(window, gone) for window, move in self._moves for gone in move.sources])
+
+    def bringer_of(self, path: str, *, after: float) -> Call | None:
+        """The command that moved something to `path`. A moved file keeps its old time."""
+        return self._naming(path, after, [(window, move.target) for window, move in self._moves if move.target])
+
+    def _naming(self, path: str, after: float, patterns: list[tuple[Window, str]]) -> Call | None:
+        parts = path.split("/")
+        names = [posixpath.join(self._workspace, *parts[: depth + 1]) for depth in range(len(parts))]
+        for window, pattern in reversed(patterns):
+            if window.end > after and any(name == pattern or fnmatchcase(name, pattern) for name in names):
+                return window.call
+        return None
+
+    @cached_property
+    def _moves(self) -> list[tuple[Window, "_FileMove"]]:
+        return [(window, move) for window in self.commands for move in _file_moves(window.call, self._workspace)]
+
+    def _window(self, call: Call, start: float) -> Window:
+        end = start if call.ended_at is None else call.ended_at
+        if not is_lost(call):
+            return Window(call, start, end)
+        muse_runs_it = call.outcome is None and self._report.process.liveness is Liveness.ALIVE
+        if muse_runs_it or call.call_id in self._live_call_ids:
+            return Window(call, start, math.inf)
+        if call.action is Action.EDIT:
+            return Window(call, start, end)
+        if call.outcome is None or call.run_id == self._report.run_id:
+            end = max(end, self._report.last_heartbeat_at or end)
+        return Window(call, start, end + AFTERLIFE)
+
+
+def _may_write(call: Call) -> bool:
+    if call.command is None:
+        return is_unrecognised(call)
+    # A dev server runs for hours, and would explain whatever anyone did meanwhile.
+    return not (call.command.read_only or call.command.serves)
+
+
+def _only_tests(call: Call) -> bool:
+    command = call.command
+    return command is not None and command.runs_tests and not (command.edits_files or command.unknown_programs)
+
+
+class _FileMove(NamedTuple):
+    """Absolute paths or globs. A removal has no target."""
+
+    sources: list[str]
+    target: str | None
+
+
+def _file_moves(call: Call, workspace: str) -> Iterator[_FileMove]:
+    line = call.arguments.command or ""
+    if not any(verb in line for verb in _MOVING_VERBS):
+        return
+    for simple in shell.parse(line).calls:
+        words = list(dropwhile(lambda word: posixpath.basename(word) not in _MOVING_VERBS, simple.words))
+        folder = posixpath.join(workspace, call.arguments.workdir or "", *simple.place)
+        paths = [posixpath.normpath(posixpath.join(folder, word)) for word in words[1:] if not word.startswith("-")]
+        if paths:
+            yield _FileMove(paths[:-1], paths[-1]) if words[0].endswith("mv") else _FileMove(paths, None)

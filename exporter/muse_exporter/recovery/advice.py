@@ -1,0 +1,66 @@
+"""Gathers the evidence about one session and turns it into advice."""
+
+from msgspec.structs import replace
+
+from muse_exporter.evidence.processes import ProcessProbe
+from muse_exporter.monitor.history import History
+from muse_exporter.monitor.reading import load_histories
+from muse_exporter.recovery import checklist, notes
+from muse_exporter.recovery.activity import Activity
+from muse_exporter.recovery.agreement import workspace_checks
+from muse_exporter.recovery.decision import decide
+from muse_exporter.recovery.interruption import commands_at_work, name_interruption, was_interrupted
+from muse_exporter.recovery.ladder import Ladder
+from muse_exporter.recovery.model import Advice
+from muse_exporter.recovery.next_steps import Guide
+from muse_exporter.recovery.others import other_sessions, stale_subagents
+from muse_exporter.recovery.prompt import resume_prompt
+from muse_exporter.recovery.workspace import compare
+from muse_exporter.settings.model import Settings
+
+
+def advise(history: History, settings: Settings, *, assume_stopped: bool = False) -> Advice:
+    """Blocks while git answers, for at most `repository.PATIENCE`."""
+    report, folder = history.report, history.workspace
+    session_ids = {report.session_id, *(call.log_id for call in history.calls)}
+    alive = ProcessProbe(settings.host).commands_of(session_ids)
+    ladder = Ladder(history)
+    comparison = compare(history, Activity(history, {process.call_id for process in alive}))
+    workspace, lineage = comparison.workspace, comparison.lineage
+    if folder:
+        neighbours = load_histories(settings, workspace=folder, since=history.opened_at or 0.0)
+        workspace = replace(workspace, other_sessions=other_sessions(history, folder, neighbours))
+    repeated = ladder.repeated_effects
+    stale = stale_subagents(history, lineage)
+
+    checks = (
+        checklist.work_stopped(report, commands_at_work(history, alive), assume_stopped=assume_stopped),
+        checklist.log_readable(history),
+        checklist.effects_known(ladder),
+        checklist.no_repeated_effect(repeated),
+        checklist.programs_known(ladder),
+        *workspace_checks(workspace, lineage),
+        checklist.subagents_current(stale),
+        checklist.tests_pass(history),
+    )
+    decision, reasons = decide(checks, cut_off=was_interrupted(report), has_base=lineage.base is not None)
+
+    interruption = name_interruption(history, ladder, alive)
+    return Advice(
+        session_id=report.session_id,
+        session_name=report.session_name,
+        state=report.state.value,
+        decision=decision,
+        reasons=reasons,
+        next_steps=Guide(report, settings, interruption, ladder, comparison).steps_for(decision),
+        checklist=checks,
+        interruption=interruption,
+        last_confirmed=ladder.last_confirmed,
+        calls=ladder.calls,
+        workspace=workspace,
+        repeated_effects=repeated,
+        stale_subagents=stale,
+        side_effect_markers=notes.side_effect_markers(folder) if folder else (),
+        checkpoint=notes.newest_checkpoint(folder, lineage) if folder else None,
+        resume_prompt=resume_prompt(decision, report, ladder, workspace, checks),
+    )

@@ -1,0 +1,117 @@
+"""The checks about the session itself: its process, its effects and its tests."""
+
+from collections.abc import Sequence
+
+from muse_exporter import privacy
+from muse_exporter.evidence.processes import CommandProcess
+from muse_exporter.monitor.history import History
+from muse_exporter.recovery.interruption import whereabouts
+from muse_exporter.recovery.ladder import Ladder
+from muse_exporter.recovery.model import CallEvidence, Check, Item, RepeatedEffect, Result, StaleSubagent
+from muse_exporter.recovery.others import is_edit
+from muse_exporter.recovery.text import code, count, listing
+from muse_exporter.runs.effects import Rung, was_cut_off
+from muse_exporter.runs.report import SessionReport
+from muse_exporter.runs.steps import Call
+from muse_exporter.vocabulary import Liveness, Outcome
+
+
+def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, assume_stopped: bool) -> Check:
+    liveness = report.process.liveness
+    if report.work_open and liveness is Liveness.ALIVE:
+        return Check(Item.WORK_STOPPED, Result.FAILED, f"Work is open and Muse is alive{whereabouts(report)}.")
+    if at_work:
+        names = listing([f"{privacy.name(process.name)} (pid {process.pid})" for process in at_work])
+        return Check(Item.WORK_STOPPED, Result.FAILED, f"A command of the session still runs: {names}.")
+    if not report.work_open:
+        return Check(Item.WORK_STOPPED, Result.PASSED, "No work is open.")
+    if liveness is Liveness.GONE:
+        return Check(Item.WORK_STOPPED, Result.PASSED, "Muse is gone, and none of its commands runs.")
+    if assume_stopped:
+        return Check(Item.WORK_STOPPED, Result.PASSED, "Muse cannot be seen from here; you said that it has stopped.")
+    return Check(Item.WORK_STOPPED, Result.UNKNOWN, "Work is open, and whether Muse is alive cannot be seen from here.")
+
+
+def effects_known(ladder: Ladder) -> Check:
+    if unknown := ladder.on(Rung.EFFECT_UNKNOWN):
+        doubts = listing([f"{_named(call.summary)} ({how_it_ended(call)})" for call in unknown])
+        return Check(Item.EFFECTS_KNOWN, Result.UNKNOWN, f"Nothing shows whether this took effect: {doubts}.")
+    confirmed = ladder.on(Rung.EFFECT_CONFIRMED)
+    detail = f"{count(len(confirmed), 'outside effect')} confirmed, none in doubt."
+    return Check(Item.EFFECTS_KNOWN, Result.PASSED, detail if confirmed else "No outside effect took place.")
+
+
+def how_it_ended(call: CallEvidence) -> str:
+    if call.exit_code:
+        return f"exit code {call.exit_code}"
+    endings = {"cancelled": "cancelled", "error": "failed or timed out", "ok": "its exit code was hidden"}
+    return endings.get(call.outcome or "", "no result")
+
+
+def no_repeated_effect(repeated: Sequence[RepeatedEffect]) -> Check:
+    if not repeated:
+        return Check(Item.NO_REPEATED_EFFECT, Result.PASSED, "No outside effect ran again after being cut off.")
+    names = listing([_named(repeat.summary) for repeat in repeated])
+    detail = f"This ran again after an attempt that was cut off, so it may have happened twice: {names}."
+    return Check(Item.NO_REPEATED_EFFECT, Result.FAILED, detail)
+
+
+def programs_known(ladder: Ladder) -> Check:
+    if not (calls := ladder.programs_to_check):
+        return Check(Item.PROGRAMS_KNOWN, Result.PASSED, "No unknown program was cut off.")
+    names = listing([_named(call.summary) for call in calls])
+    detail = f"This was cut off, and no rule says whether it has outside effects: {names}."
+    return Check(Item.PROGRAMS_KNOWN, Result.UNKNOWN, detail)
+
+
+def log_readable(history: History) -> Check:
+    """A call leaves many records, so one bad line hides none. A whole file could hide anything."""
+    problems = [problem for problem in history.problems if _is_about_a_log(problem.path, history)]
+    if files := [privacy.for_display(str(problem)) for problem in problems if problem.line is None]:
+        return Check(Item.LOG_READABLE, Result.UNKNOWN, f"Part of the log cannot be read: {listing(files)}.")
+    skipped = f"The log was read, but for {count(len(problems), 'damaged line')}."
+    return Check(Item.LOG_READABLE, Result.PASSED, skipped if problems else "The whole log was read.")
+
+
+def _is_about_a_log(path: str, history: History) -> bool:
+    return path.endswith(".jsonl") or path in map(str, history.log_paths)
+
+
+def tests_pass(history: History) -> Check:
+    runs = [call for call in history.calls if call.began_at is not None and call.command and call.command.runs_tests]
+    if not runs:
+        return Check(Item.TESTS_PASS, Result.UNKNOWN, "No tests were run.")
+    last = max(runs, key=_began_at)
+    edits = [call for call in history.calls if is_edit(call)]
+    result = f"{_named(last.summary)}" + (f" ({last.tests})" if last.tests else "")
+    if any(_began_at(edit) > _began_at(last) for edit in edits):
+        return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Files were edited after the last test run, {result}.")
+    if _failed(last) and not edits:
+        return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Tests failed before the session edited anything: {result}.")
+    if _failed(last):
+        return Check(Item.TESTS_PASS, Result.FAILED, f"The last test run failed, after the last edit: {result}.")
+    if last.outcome is None or was_cut_off(last):
+        return Check(Item.TESTS_PASS, Result.UNKNOWN, f"The last test run did not finish: {result}.")
+    return Check(Item.TESTS_PASS, Result.PASSED, f"The last test run passed: {result}.")
+
+
+def _failed(run: Call) -> bool:
+    """Counts outrank the exit code, which a pipe can hide and a later command on the line can set."""
+    if run.tests and (run.tests.failed or (run.tests.finished and run.tests.passed)):
+        return run.tests.failed > 0
+    return run.outcome is Outcome.ERROR and not run.timed_out
+
+
+def subagents_current(stale: Sequence[StaleSubagent]) -> Check:
+    if not stale:
+        return Check(Item.SUBAGENTS_CURRENT, Result.PASSED, "No subagent's result is out of date.")
+    names = listing([f"{worker.role} ({worker.reason})" for worker in stale])
+    return Check(Item.SUBAGENTS_CURRENT, Result.FAILED, f"A subagent's result is out of date: {names}.")
+
+
+def _began_at(call: Call) -> float:
+    return call.began_at or 0.0
+
+
+def _named(summary: str) -> str:
+    return code(privacy.for_display(summary, 80))

@@ -1,0 +1,113 @@
+"""Whether HEAD is where the session left it: its own commits do not move its base, and anyone else's do."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from muse_exporter import privacy
+from muse_exporter.monitor.history import History
+from muse_exporter.recovery.activity import Activity, Window
+from muse_exporter.recovery.repository import Move, Repository
+from muse_exporter.recovery.text import short
+from muse_exporter.runs.steps import Call
+
+
+@dataclass(frozen=True)
+class Lineage:
+    first: str | None = None
+    """The commit that the session opened on, where the repository has it."""
+    base: str | None = None
+    """The commit that its latest run began on, where the repository has it."""
+    base_seen_at: float = 0.0
+    head: str | None = None
+    moved: bool | None = None
+    """None where nothing could be compared."""
+    own: tuple[Move, ...] = ()
+    """The session's commits that HEAD still holds, oldest first."""
+
+    @property
+    def described(self) -> tuple[str, ...]:
+        return tuple(f"{short(commit.sha)} {privacy.for_display(commit.subject)}" for commit in self.own)
+
+    @property
+    def repeated(self) -> tuple[str, ...]:
+        subjects = Counter(commit.subject for commit in self.own)
+        return tuple(privacy.for_display(subject) for subject, times in subjects.items() if times > 1)
+
+    def holds(self, sha: str) -> bool:
+        """HEAD is that commit, or only this session has gone on from it."""
+        trail = [self.base, *(commit.sha for commit in self.own)] if self.moved is False else []
+        return any(known and known.startswith(sha) for known in (self.head, *trail))
+
+
+def logged_base(history: History) -> tuple[float, str] | None:
+    """Muse looks at HEAD before each run, so a person's commit between two runs is the next one's base."""
+    started_at = history.runs[-1].started_at if history.runs else float("inf")
+    earlier = [head for head in history.heads if head[0] <= started_at]
+    return earlier[-1] if earlier else next(iter(history.heads), None)
+
+
+def trace_lineage(history: History, repository: Repository, activity: Activity) -> Lineage:
+    seen_at, logged = logged_base(history) or (activity.opened_at, None)
+    base = repository.resolve(logged) if logged else None
+    first = repository.resolve(history.heads[0][1]) if history.heads else None
+    if logged and not base:
+        return Lineage(head=repository.head, moved=True)
+
+    held = repository.commits_since(first or base)
+    reflog = repository.reflog()
+    # A reflog also shows pulls, resets and checkouts, but it can be switched off or expire.
+    has_reflog = bool(reflog) and reflog[-1].sha == repository.head and (not base or base in {m.sha for m in reflog})
+    moves = reflog if has_reflog else held
+    own = _own_moves(_after(moves, first, activity.opened_at), history, activity)
+
+    later = _after(moves, base, seen_at)
+    expected = previous = base or next((move.sha for move in reversed(moves[: len(moves) - len(later)])), None)
+    for move in later:
+        if move in own and previous == expected:
+            expected = move.sha
+        previous = move.sha
+
+    made = {move.sha for move in own if move.made_it}
+    commits = tuple(commit for commit in held if commit.sha in made)
+    return Lineage(first, base, seen_at, repository.head, moved=expected != repository.head, own=commits)
+
+
+def _after(moves: list[Move], sha: str | None, seen_at: float) -> list[Move]:
+    """The moves since HEAD was seen at `sha`."""
+    if sha is None:
+        return [move for move in moves if move.at >= int(seen_at)]
+    visits = [position for position, move in enumerate(moves) if move.sha == sha]
+    earlier = [position for position in visits if moves[position].at <= seen_at]
+    return moves[max(earlier, default=min(visits, default=-1)) + 1 :]
+
+
+def _own_moves(moves: list[Move], history: History, activity: Activity) -> set[Move]:
+    windows = [window for window in activity.commands if _may_move_head(window.call)]
+    own = {move for move in moves if any(window.covers(move.at) for window in windows)}
+    # Clocks can disagree, so a commit command with no commit in its time may still claim one, and only one.
+    for window in windows:
+        if window.call.command and window.call.command.commits and not any(window.covers(move.at) for move in own):
+            claims = (move for move in moves if move not in own and move.made_it and _claims(window, move, history))
+            if claimed := next(claims, None):
+                own.add(claimed)
+    return own
+
+
+def _may_move_head(call: Call) -> bool:
+    if call.command is None or call.command.commits or call.command.unknown_programs:
+        return True
+    moving = r"\b(?:git|gh|glab)\b.*\b(?:checkout|switch|reset|pull|rebase|merge|revert|cherry-pick|am|bisect)\b"
+    return re.search(moving, (call.arguments.command or "")[:4096]) is not None
+
+
+def _claims(window: Window, commit: Move, history: History) -> bool:
+    """The command line holds the commit's subject, or it was the next HEAD that Muse saw."""
+    if commit.subject and re.search(rf"""[\s"'=]{re.escape(commit.subject)}(?:[\s"']|$)""", _line(window)):
+        return True
+    seen_next = next((sha for at, sha in history.heads if at >= window.end), None)
+    return window.call.exit_code == 0 and seen_next is not None and commit.sha.startswith(seen_next)
+
+
+def _line(window: Window) -> str:
+    return window.call.arguments.command or ""

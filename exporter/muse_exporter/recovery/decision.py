@@ -1,0 +1,33 @@
+"""The decision, as a pure function of the checklist."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from muse_exporter.recovery.model import Check, Decision, Item, Result
+
+_AGREEMENT = (Item.WORKSPACE_READABLE, Item.EDITS_PRESENT, Item.CHANGES_EXPLAINED, Item.BASE_HOLDS, Item.ONLY_WRITER)
+
+
+class Verdict(NamedTuple):
+    decision: Decision
+    reasons: tuple[str, ...]
+
+
+def decide(checklist: Iterable[Check], *, cut_off: bool, has_base: bool) -> Verdict:
+    """The first match wins. Unknown is never taken for passed."""
+    checks = {check.name: check for check in checklist}
+
+    def doubts(*items: Item) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(checks[item].detail for item in items if checks[item].result is not Result.PASSED))
+
+    if reasons := doubts(Item.WORK_STOPPED):
+        return Verdict(Decision.WAIT, reasons)
+    if reasons := doubts(Item.EFFECTS_KNOWN, Item.NO_REPEATED_EFFECT):
+        return Verdict(Decision.STOP, reasons)
+    if reasons := doubts(*_AGREEMENT):
+        return Verdict(Decision.REBUILD, reasons)
+    if cut_off and has_base and checks[Item.TESTS_PASS].result is Result.FAILED:
+        return Verdict(Decision.ROLL_BACK, (checks[Item.TESTS_PASS].detail, "The work was cut off before a fix."))
+    if reasons := doubts(Item.PROGRAMS_KNOWN, Item.LOG_READABLE):
+        return Verdict(Decision.STOP, reasons)
+    return Verdict(Decision.CONTINUE, ("The workspace agrees with the log, and no outside effect is in doubt.",))

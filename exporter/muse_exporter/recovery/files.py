@@ -1,0 +1,157 @@
+"""Sorts every edited or changed file by what accounts for it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection
+from enum import Enum, auto
+from pathlib import Path
+
+from muse_exporter.evidence.files import read_regular, stamp
+from muse_exporter.recovery.activity import Activity, Window
+from muse_exporter.recovery.commits import Lineage
+from muse_exporter.recovery.edits import Fit, fit
+from muse_exporter.recovery.repository import Repository
+from muse_exporter.runs.effects import was_cut_off
+from muse_exporter.runs.steps import Call
+from muse_exporter.vocabulary import Outcome
+
+LARGEST_FILE = 16 * 1024 * 1024
+
+
+class Account(Enum):
+    MATCHES = auto()
+    MISSING = auto()
+    UNEXPLAINED = auto()
+    PRE_EXISTING = auto()
+    UNTOUCHED = auto()
+    UNREADABLE = auto()
+    COMMITTED_OVER = auto()
+    """A commit that the session has since built on replaced its edit."""
+
+
+Finding = Account | Call
+"""A call stands for a change that this command explains."""
+
+
+def locate(path: str, workspace: Path, logged_in: Path | None = None) -> str | None:
+    """A logged path as git would name it, or None if it leads out of the workspace."""
+    try:
+        real = Path(os.path.realpath((logged_in or workspace) / path))
+        return None if path.startswith("~/") else real.relative_to(os.path.realpath(workspace)).as_posix()
+    except (ValueError, OSError):
+        return None
+
+
+def may_have_landed(edit: Call) -> bool:
+    return edit.began_at is not None and (edit.outcome in (Outcome.OK, None) or was_cut_off(edit))
+
+
+class Accountant:
+    """Without a repository it can still look for the logged edits."""
+
+    def __init__(self, workspace: Path, activity: Activity, repository: Repository | None, lineage: Lineage) -> None:
+        self._workspace = workspace
+        self._activity = activity
+        self._repository = repository
+        self._lineage = lineage
+        self._edits: dict[str, list[Window]] = defaultdict(list)
+        self.outside: set[str] = set()
+        self.not_applied: set[str] = set()
+        for window in activity.edits:
+            if (logged := window.call.arguments.path) and may_have_landed(window.call):
+                if path := locate(logged, workspace):
+                    self._edits[path].append(window)
+                else:
+                    self.outside.add(logged)
+        self._committed_between_runs: set[str] = set()
+        if repository and lineage.first and lineage.base and lineage.first != lineage.base:
+            self._committed_between_runs = repository.paths_between(lineage.first, lineage.base)
+
+    def account_for(self, changed: Collection[str]) -> dict[str, Finding]:
+        findings = {path: self._edited(path, edits, path in changed) for path, edits in self._edits.items()}
+        # Git names a nested repository by its folder alone.
+        folders = {
+            folder.as_posix() for path in findings for folder in Path(path).parents if self._is_repository(folder)
+        }
+        return findings | {
+            path: self._changed(path) for path in changed if path not in findings and path not in folders
+        }
+
+    def _is_repository(self, folder: Path) -> bool:
+        return os.path.lexists(self._workspace / folder / ".git")
+
+    def _edited(self, path: str, edits: list[Window], is_changed: bool) -> Finding:
+        modified_at = self._modified_at(path)
+        try:
+            text = None if modified_at is None else _decode(read_regular(self._workspace, path, LARGEST_FILE))
+        except OSError:
+            return Account.UNREADABLE
+        confirmed = [edit for edit in edits if edit.call.outcome is Outcome.OK]
+        fitting = self._fit(path, text, edits)
+        if fitting is Fit.ABSENT and confirmed != edits:
+            self.not_applied.add(path)
+            if not confirmed:
+                return self._changed(path) if is_changed else Account.UNTOUCHED
+            fitting = self._fit(path, text, confirmed)
+
+        if fitting is Fit.EXACT:
+            return Account.MATCHES
+        if fitting is Fit.PRESENT and modified_at is not None:
+            is_ours = modified_at <= edits[-1].end or edits[-1].covers(modified_at)
+            is_committed = not is_changed and self._committed(path, self._lineage.head) is not None
+            is_accounted_for = is_ours or is_committed or self._activity.command_at(modified_at)
+            return Account.MATCHES if is_accounted_for else Account.UNEXPLAINED
+        edited_at = confirmed[-1].end
+        if not is_changed and edited_at < self._lineage.base_seen_at and path in self._committed_between_runs:
+            return Account.COMMITTED_OVER
+        return self._command_behind(path, modified_at, after=edited_at) or Account.MISSING
+
+    def _changed(self, path: str) -> Finding:
+        modified_at = self._modified_at(path)
+        if command := self._command_behind(path, modified_at):
+            return command
+        latest = self._folder_modified_at(path) if modified_at is None else modified_at
+        return Account.PRE_EXISTING if latest < self._activity.opened_at else Account.UNEXPLAINED
+
+    def _command_behind(self, path: str, modified_at: float | None, after: float = 0.0) -> Call | None:
+        activity = self._activity
+        if modified_at is not None:
+            return activity.command_at(modified_at, after=after) or activity.bringer_of(
+                path, after=max(after, modified_at)
+            )
+        # A deletion leaves its time on the folder, until the next file comes or goes there.
+        folder_at = self._folder_modified_at(path)
+        if command := activity.remover_of(path, after=after) or activity.command_at(folder_at, after=after):
+            return command
+        if any(edit.covers(folder_at) for edit in activity.edits):
+            return next((w.call for w in reversed(activity.commands) if w.end > after and w.start < folder_at), None)
+        return None
+
+    def _fit(self, path: str, text: str | None, edits: list[Window]) -> Fit:
+        if text is None:
+            return Fit.ABSENT
+        arguments = [edit.call.arguments for edit in edits]
+        is_rewritten = any(edit.content is not None for edit in arguments)
+        fitting = fit(text, arguments, None if is_rewritten else self._committed(path, self._lineage.first))
+        # A formatter between two edits leaves only the later one to look for.
+        reworked_at = self._activity.last_rework_before(edits[-1].start)
+        since = [edit.call.arguments for edit in edits if edit.start > reworked_at]
+        if fitting is Fit.ABSENT and len(since) < len(edits):
+            return fit(text, since, None)
+        return fitting
+
+    def _committed(self, path: str, sha: str | None) -> str | None:
+        content = self._repository.content(sha, path) if self._repository and sha else None
+        return None if content is None else _decode(content)
+
+    def _modified_at(self, path: str | Path) -> float | None:
+        found = stamp(self._workspace / path)
+        return found.modified_at if found else None
+
+    def _folder_modified_at(self, path: str) -> float:
+        times = map(self._modified_at, Path(path).parents)
+        return next((moment for moment in times if moment is not None), float("inf"))
+
+
+def _decode(content: bytes) -> str:
+    return content.decode(errors="replace")

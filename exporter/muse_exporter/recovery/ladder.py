@@ -1,0 +1,106 @@
+"""How far each call is known to have got, and which of them a person must look into."""
+
+from muse_exporter import privacy
+from muse_exporter.durations import format_instant
+from muse_exporter.monitor.history import History
+from muse_exporter.muse.events import Action
+from muse_exporter.recovery.model import CallEvidence, RepeatedEffect
+from muse_exporter.runs.effects import Rung, repeats, rung_of, was_cut_off
+from muse_exporter.runs.steps import Call
+from muse_exporter.vocabulary import Outcome
+
+_BOOKKEEPING_TOOLS = ("write_todos", "request_user_input", "report_progress", "subagent_", "workflow")
+_HOW_TO_CHECK_A_PROGRAM = (
+    "Read what it does. If it reaches beyond the workspace, look there for a finished or partial run."
+)
+
+
+def is_lost(call: Call) -> bool:
+    """It began, and the log holds no end of it."""
+    return call.began_at is not None and call.outcome in (None, Outcome.UNKNOWN)
+
+
+def is_unrecognised(call: Call) -> bool:
+    """Nothing says what it does: a program that no rule knows, or a plug-in's tool."""
+    if call.command:
+        return bool(call.command.unknown_programs)
+    is_bookkeeping = call.tool.startswith(_BOOKKEEPING_TOOLS) or call.tool.endswith("_goal")
+    return call.action is Action.SHELL or (call.action is Action.OTHER and not is_bookkeeping)
+
+
+def instant(history: History, moment: float | None) -> str | None:
+    return format_instant(moment) if moment is not None and history.has_real_times else None
+
+
+class Ladder:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        # Once a run has completed, the agent has dealt with what was cut off before that.
+        completions = [run.ended_at or 0.0 for run in history.runs if run.outcome is Outcome.OK]
+        self._dealt_with_until = max(completions, default=0.0)
+        self._pairs = [(call, self._describe(call)) for call in history.calls]
+        self.calls = tuple(evidence for _, evidence in self._pairs)
+
+    def on(self, rung: Rung) -> list[CallEvidence]:
+        return [call for call in self.calls if call.evidence == rung]
+
+    @property
+    def programs_to_check(self) -> list[CallEvidence]:
+        return [call for call in self.on(Rung.CALLED) if call.how_to_check]
+
+    @property
+    def unfinished(self) -> list[tuple[Call, CallEvidence]]:
+        """Calls that never ran or never returned, since the last run that completed."""
+        return [
+            (call, evidence)
+            for call, evidence in self._pairs
+            if (call.began_at is None or call.outcome is None or was_cut_off(call))
+            and (call.started_at > self._dealt_with_until or call.outcome is None)
+        ]
+
+    @property
+    def last_confirmed(self) -> CallEvidence | None:
+        confirmed = [
+            (call.result_at or call.ended_at or call.started_at, position)
+            for position, (call, evidence) in enumerate(self._pairs)
+            if evidence.evidence in (Rung.RETURNED, Rung.EFFECT_CONFIRMED) and not is_lost(call)
+        ]
+        return self.calls[max(confirmed)[1]] if confirmed else None
+
+    @property
+    def repeated_effects(self) -> tuple[RepeatedEffect, ...]:
+        return tuple(
+            RepeatedEffect(
+                kind=repeat.effect.kind,
+                summary=repeat.again.summary,
+                first_call_id=privacy.name(repeat.first.call_id),
+                call_id=privacy.name(repeat.again.call_id),
+                how_to_check=repeat.effect.how_to_check,
+            )
+            for repeat in repeats(self._history.calls, self._history.findings)
+        )
+
+    def _describe(self, call: Call) -> CallEvidence:
+        rung = rung_of(call, self._history.findings)
+        return CallEvidence(
+            call_id=privacy.name(call.call_id),
+            tool=privacy.name(call.tool),
+            summary=call.summary,
+            evidence=rung.value,
+            outcome=call.outcome.value if call.outcome else None,
+            exit_code=call.exit_code,
+            asked_at=instant(self._history, call.asked_at),
+            started_at=instant(self._history, call.began_at),
+            result_at=instant(self._history, call.result_at),
+            effects=tuple(dict.fromkeys(effect.kind for effect in call.effects)),
+            happened=self._history.findings.get(call.call_id),
+            how_to_check=self._how_to_check(call, rung),
+        )
+
+    def _how_to_check(self, call: Call, rung: Rung) -> str | None:
+        if rung is Rung.EFFECT_UNKNOWN:
+            return " ".join(dict.fromkeys(effect.how_to_check for effect in call.effects))
+        is_settled = call.call_id in self._history.findings or call.started_at <= self._dealt_with_until
+        if rung is Rung.CALLED and is_unrecognised(call) and not is_settled:
+            return _HOW_TO_CHECK_A_PROGRAM
+        return None

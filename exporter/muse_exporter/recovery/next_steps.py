@@ -1,0 +1,120 @@
+"""What a person does about each decision. The commands are printed, never run, and none of them discards work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from muse_exporter.recovery.checklist import how_it_ended
+from muse_exporter.recovery.ladder import Ladder
+from muse_exporter.recovery.model import Decision, Interruption, InterruptionKind, NextStep
+from muse_exporter.recovery.text import code, command_line, safe_path, short
+from muse_exporter.recovery.workspace import Comparison
+from muse_exporter.runs.report import SessionReport
+from muse_exporter.settings.model import Settings, default_state_dir, default_store
+from muse_exporter.vocabulary import Liveness
+
+
+@dataclass(frozen=True)
+class Guide:
+    report: SessionReport
+    settings: Settings
+    interruption: Interruption
+    ladder: Ladder
+    comparison: Comparison
+
+    def steps_for(self, decision: Decision) -> tuple[NextStep, ...]:
+        match decision:
+            case Decision.WAIT:
+                return tuple(self._wait())
+            case Decision.STOP:
+                again = NextStep("Restart nothing until this says so.", (self._exporter("recover", *self._assumed),))
+                return (*self._checks_by_hand(), again)
+            case Decision.REBUILD:
+                return (*self._checks_by_hand(), self._keep_evidence(), *self._rebuild())
+            case Decision.ROLL_BACK:
+                return (*self._checks_by_hand(), self._keep_evidence(), *self._roll_back(), self._resume())
+            case Decision.CONTINUE:
+                if self.interruption.kind is InterruptionKind.NONE:
+                    return (NextStep("There is nothing to recover."),)
+                return (self._resume(),)
+
+    def _wait(self) -> Iterator[NextStep]:
+        report = self.report
+        if report.process.liveness is Liveness.ALIVE and report.work_open:
+            attach = (command_line("tmux", "attach", "-t", report.tmux_pane),) if report.tmux_pane else ()
+            yield NextStep("Do not start a second one, or resume it: that would hang. Go back to its terminal.", attach)
+            yield NextStep("See what it is doing.", (self._exporter("status"),))
+        elif self.interruption.live_commands:
+            pids = ",".join(str(command.pid) for command in self.interruption.live_commands)
+            look = command_line("ps", "-o", "pid,etime,time,comm", "-p", pids)
+            yield NextStep("Do not start a second one. Let its commands finish, or end them yourself.", (look,))
+            yield NextStep("Then ask again.", (self._exporter("recover", *self._assumed),))
+        else:
+            look = command_line("ps", "-p", str(report.pid)) if report.pid else "pgrep -l muse"
+            yield NextStep("Do not start a second one yet. Look for Muse on the machine that ran it.", (look,))
+            yield NextStep("If it has stopped, say so.", (self._exporter("recover", "--assume-stopped"),))
+
+    def _checks_by_hand(self) -> Iterator[NextStep]:
+        for call in self.ladder.calls:
+            if call.how_to_check:
+                question = f"Find out whether {code(call.summary)} took effect ({how_it_ended(call)})."
+                yield NextStep(f"{question} {call.how_to_check} Then record one answer.", self._answers(call.call_id))
+        for repeat in self.ladder.repeated_effects:
+            text = f"Find out whether {code(repeat.summary)} happened twice. {repeat.how_to_check}"
+            yield NextStep(f"{text} Undo a duplicate, then record that you looked.", self._answers(repeat.call_id)[:1])
+
+    def _answers(self, call_id: str) -> tuple[str, ...]:
+        return tuple(self._exporter("ack", "--call", call_id, answer) for answer in ("--happened", "--did-not-happen"))
+
+    def _keep_evidence(self) -> NextStep:
+        folder = safe_path(str(self.settings.state_dir / "incidents" / self._tag))
+        return NextStep("Keep the evidence.", (self._exporter("recover", *self._assumed, "--bundle", folder),))
+
+    def _rebuild(self) -> Iterator[NextStep]:
+        workspace, lineage, _, root = self.comparison
+        if root is None or lineage.head is None:
+            base = f" at {short(workspace.base_sha)}" if workspace.base_sha else ""
+            yield NextStep(f"Run this again where the workspace can be read, or make a fresh checkout{base}.")
+        else:
+            fresh = f"{root}-rebuild-{self._tag}"
+            add = self._git("worktree", "add", "-b", f"rebuild/{self._tag}", safe_path(fresh), short(lineage.head))
+            yield NextStep("Leave this workspace as it is, and make a fresh one from its last commit.", (add,))
+        yield NextStep("Start a new session there, with the task and the prompt below.")
+
+    def _roll_back(self) -> Iterator[NextStep]:
+        workspace, lineage, keep, _ = self.comparison
+        paths = [".", *(f":(exclude,literal){path}" for path in keep)]
+        commands = [self._git("stash", "push", "--include-untracked", "-m", f"muse {self._tag}", "--", *paths)]
+        if lineage.head != lineage.base:
+            commands.append(self._git("switch", "-c", f"retry/{self._tag}", short(lineage.base)))
+        text = f"Set the session's work aside and go back to {short(workspace.base_sha)}. Nothing is deleted."
+        yield NextStep(text, tuple(commands))
+
+    def _resume(self) -> NextStep:
+        if self.report.process.liveness is Liveness.ALIVE:
+            return NextStep("Muse still has the session open. Give it the prompt below in its terminal.")
+        resume = self._in_workspace("muse", "resume", self.report.session_id)
+        return NextStep("Resume the session, and give it the prompt below instead of the first one.", (resume,))
+
+    @property
+    def _tag(self) -> str:
+        # Session ids begin with the time, so their ends differ more.
+        return "".join(filter(str.isalnum, self.report.session_id))[-8:]
+
+    @property
+    def _assumed(self) -> tuple[str, ...]:
+        is_unseen = self.report.work_open and self.report.process.liveness is Liveness.UNKNOWN
+        return ("--assume-stopped",) if is_unseen else ()
+
+    def _git(self, *arguments: str) -> str:
+        return self._in_workspace("git", *arguments)
+
+    def _in_workspace(self, *words: str) -> str:
+        return f"{command_line('cd', self.comparison.workspace.path or '.')} && {command_line(*words)}"
+
+    def _exporter(self, command: str, *arguments: str) -> str:
+        """With the options that make it read the same logs and findings."""
+        options = [("--logs", path) for path in self.settings.logs if self.settings.logs != (default_store(),)]
+        if self.settings.state_dir != default_state_dir():
+            options.append(("--state-dir", self.settings.state_dir))
+        words = [word for flag, path in options for word in (flag, safe_path(str(path)))]
+        return command_line("muse-exporter", command, self.report.session_id, *arguments, *words)

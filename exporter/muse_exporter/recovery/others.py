@@ -1,0 +1,77 @@
+"""Work beside the main agent's: other sessions in its workspace, and its own subagents' results."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from muse_exporter import privacy
+from muse_exporter.monitor.history import History
+from muse_exporter.muse.events import Action
+from muse_exporter.recovery.commits import Lineage
+from muse_exporter.recovery.files import locate, may_have_landed
+from muse_exporter.recovery.model import OtherSession, StaleSubagent
+from muse_exporter.recovery.text import count, short
+from muse_exporter.runs.steps import Call, Worker
+from muse_exporter.vocabulary import Outcome
+
+
+def is_edit(call: Call) -> bool:
+    """By a tool, or by a command such as `sed -i`."""
+    if call.action is Action.EDIT:
+        return may_have_landed(call)
+    return call.began_at is not None and call.command is not None and call.command.edits_files
+
+
+def other_sessions(history: History, workspace: Path, neighbours: Iterable[History]) -> tuple[OtherSession, ...]:
+    since = history.opened_at or 0.0
+    return tuple(
+        OtherSession(
+            session_id=other.report.session_id,
+            session_name=other.report.session_name,
+            state=other.report.state.value,
+            wrote=any(_wrote(call, other, workspace) for call in other.calls if _ran_since(call, since)),
+        )
+        for other in neighbours
+        if other.report.session_id != history.report.session_id
+    )
+
+
+def _ran_since(call: Call, since: float) -> bool:
+    return call.began_at is not None and (call.ended_at or call.began_at) >= since
+
+
+def _wrote(call: Call, session: History, workspace: Path) -> bool:
+    if call.command and call.command.commits:
+        return True
+    path = call.arguments.path or call.arguments.workdir or "."
+    is_here = locate(path, workspace, logged_in=session.workspace) is not None
+    return is_edit(call) and is_here
+
+
+def stale_subagents(history: History, lineage: Lineage) -> tuple[StaleSubagent, ...]:
+    reported = [step for step in history.steps if isinstance(step, Worker) and step.outcome is Outcome.OK]
+    edits = [call for call in history.calls if is_edit(call)]
+    return tuple(
+        StaleSubagent(
+            subagent_id=privacy.name(worker.subagent_id),
+            session_id=privacy.name(worker.child_session_id) if worker.child_session_id else None,
+            role=worker.label,
+            base_sha=privacy.name(worker.base_sha) if worker.base_sha else None,
+            reason=reason,
+        )
+        for worker in reported
+        if (reason := _older_base(worker, lineage) or _later_edits(worker, edits))
+    )
+
+
+def _older_base(worker: Worker, lineage: Lineage) -> str | None:
+    if not worker.base_sha or not lineage.head or lineage.head.startswith(worker.base_sha):
+        return None
+    # Muse does not look at HEAD in mid-run, so the session may have committed between that look and the spawn.
+    if any(commit.sha == lineage.head and commit.at + 1 <= worker.started_at for commit in lineage.own):
+        return None
+    return f"it worked on {short(privacy.name(worker.base_sha))}, and HEAD is now {short(lineage.head)}"
+
+
+def _later_edits(worker: Worker, edits: list[Call]) -> str | None:
+    later = [edit for edit in edits if edit.log_id != worker.child_session_id and _ran_since(edit, worker.started_at)]
+    return f"{count(len(later), 'edit')} came after it began" if later else None

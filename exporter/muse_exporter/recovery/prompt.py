@@ -1,0 +1,83 @@
+"""The prompt that tells the agent what is done, what is not and what it must not repeat."""
+
+from collections.abc import Iterable, Iterator
+
+from muse_exporter.recovery.ladder import Ladder
+from muse_exporter.recovery.model import Check, Decision, Item, Result, Workspace
+from muse_exporter.recovery.text import code, file_listing, quote
+from muse_exporter.runs.effects import Rung
+from muse_exporter.runs.report import SessionReport
+from muse_exporter.vocabulary import Outcome
+
+_MOST_LINES = 100
+_MOST_FILES = 200
+_UNSETTLED = "This task was interrupted, and it is not yet safe to go on. Change nothing until a person says so."
+_OPENINGS = {
+    Decision.WAIT: _UNSETTLED,
+    Decision.STOP: _UNSETTLED,
+    Decision.REBUILD: "This is a fresh checkout, without the uncommitted work of an earlier attempt at this task.",
+    Decision.ROLL_BACK: "This task was cut off with failing tests, and its changes were rolled back. Try again.",
+    Decision.CONTINUE: "Go on with the task from where it stopped. Do not start over.",
+}
+_WARNINGS = (Item.NO_LEFTOVERS, Item.NO_REPEATED_COMMIT, Item.SUBAGENTS_CURRENT, Item.TESTS_PASS)
+
+
+def resume_prompt(
+    decision: Decision, report: SessionReport, ladder: Ladder, workspace: Workspace, checklist: Iterable[Check]
+) -> str:
+    starts_again = decision in (Decision.REBUILD, Decision.ROLL_BACK)
+    warnings = [check.detail for check in checklist if check.name in _WARNINGS and check.result is Result.FAILED]
+    if workspace.pre_existing and decision is not Decision.REBUILD:
+        warnings.append(f"Leave alone what was changed before you began: {file_listing(workspace.pre_existing, 20)}.")
+    sections = {
+        "The earlier attempt had" if starts_again else "Done": _done(report, workspace),
+        "Not done": _not_done(report, ladder, workspace),
+        "Do not repeat": _not_to_repeat(ladder),
+        "Take care": warnings,
+    }
+    paragraphs = [_section(title, list(dict.fromkeys(lines))) for title, lines in sections.items()]
+    closing = "Read `git status` and `git diff` before you change anything."
+    return "\n\n".join([_OPENINGS[decision], *filter(None, paragraphs), closing])
+
+
+def _section(title: str, lines: list[str]) -> str:
+    if len(lines) > _MOST_LINES:
+        lines = [f"{len(lines) - _MOST_LINES} earlier ones, and:", *lines[-_MOST_LINES:]]
+    return "\n- ".join([f"{title}:", *lines]) if lines else ""
+
+
+def _done(report: SessionReport, workspace: Workspace) -> Iterator[str]:
+    yield from report.completed_milestones
+    yield from (f"Committed {commit}" for commit in workspace.commits)
+    if workspace.matches:
+        yield f"Edited {file_listing(workspace.matches, _MOST_FILES)}"
+    by_cause: dict[str, list[str]] = {}
+    for change in workspace.explained:
+        by_cause.setdefault(change.cause, []).append(change.path)
+    yield from (f"Changed by {cause}: {file_listing(paths, _MOST_FILES)}" for cause, paths in by_cause.items())
+    if workspace.outside:
+        yield f"Edited outside the workspace (not checked): {file_listing(workspace.outside, 20)}"
+
+
+def _not_done(report: SessionReport, ladder: Ladder, workspace: Workspace) -> Iterator[str]:
+    yield from report.remaining_milestones
+    yield from (f"The edit to {quote(path)} is missing" for path in workspace.missing)
+    yield from (f"The last edit to {quote(path)} did not land" for path in workspace.not_applied)
+    for call, evidence in ladder.unfinished:
+        if call.outcome is Outcome.DENIED:
+            yield f"{code(evidence.summary)} was denied: do not run it without asking"
+        elif evidence.evidence == Rung.ANNOUNCED:
+            yield f"{code(evidence.summary)} was asked for, and never ran"
+        elif evidence.evidence == Rung.CALLED and not call.arguments.path:
+            yield f"{code(evidence.summary)} was cut off, and may have run in part"
+    yield from (
+        f"{code(call.summary)} did not happen: a person checked" for call in ladder.calls if call.happened is False
+    )
+
+
+def _not_to_repeat(ladder: Ladder) -> Iterator[str]:
+    for call in ladder.calls:
+        if call.evidence == Rung.EFFECT_CONFIRMED or call.happened:
+            yield f"{code(call.summary)} took effect"
+        elif call.how_to_check:
+            yield f"{code(call.summary)} may have taken effect"

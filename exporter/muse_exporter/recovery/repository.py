@@ -1,0 +1,107 @@
+"""The questions that recovery asks git. Paths are relative to the workspace, which may be a repository's subfolder."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from muse_exporter.evidence.git import run_git
+from muse_exporter.recovery.text import is_sha
+
+PATIENCE = 15.0
+"""Seconds for all the questions together."""
+
+_LARGEST_ANSWER = 64 * 1024 * 1024
+_MOST_MOVES = 1000
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+_OPERATIONS = {
+    "MERGE_HEAD": "a merge",
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+    "index.lock": "writing its index (index.lock is left)",
+}
+
+
+class Change(NamedTuple):
+    path: str
+    unmerged: bool = False
+    untracked: bool = False
+
+
+class Move(NamedTuple):
+    """HEAD came to `sha`."""
+
+    sha: str
+    at: float
+    subject: str
+    made_it: bool
+    """The commit was made then, not checked out or pulled."""
+
+
+class Repository:
+    """Every method raises GitError where git fails or takes too long."""
+
+    def __init__(self, workspace: Path, patience: float = PATIENCE) -> None:
+        self.workspace = workspace
+        self._deadline = time.monotonic() + patience
+        self.prefix = self._text("rev-parse", "--show-prefix").removesuffix("\n")
+        self.root = Path(self._text("rev-parse", "--show-toplevel").removesuffix("\n"))
+        self.head = self.resolve("HEAD")
+
+    def run(self, *arguments: str) -> bytes:
+        timeout = max(1.0, round(self._deadline - time.monotonic()))
+        return run_git(self.workspace, *arguments, timeout=timeout, limit=_LARGEST_ANSWER)
+
+    def resolve(self, name: str) -> str | None:
+        """The full id of HEAD or of a commit, or None where the repository has no such thing."""
+        if name != "HEAD" and not is_sha(name):
+            return None
+        return self._text("rev-list", "--ignore-missing", "--max-count=1", name, "--").strip() or None
+
+    def changes(self) -> Iterator[Change]:
+        """A rename is a deletion and a new file."""
+        status = self._text("status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--", ".")
+        for entry in status.split("\0"):
+            if entry[:1] in _FIELDS_BEFORE_PATH:
+                path = entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1].removeprefix(self.prefix).rstrip("/")
+                yield Change(path, unmerged=entry[0] == "u", untracked=entry[0] == "?")
+
+    def content(self, sha: str, path: str) -> bytes | None:
+        listed = self._text("ls-tree", "-z", sha, "--", f":(literal){path}").split(maxsplit=3)
+        return self.run("cat-file", "blob", listed[2]) if listed[1:2] == ["blob"] else None
+
+    def paths_between(self, old: str, new: str) -> set[str]:
+        return set(self._text("diff-tree", "-r", "-z", "--name-only", "--relative", old, new).split("\0"))
+
+    def reflog(self) -> list[Move]:
+        """Oldest first. Empty where git keeps none."""
+        entries = self._records("--walk-reflogs", "--date=unix", "--format=%H%n%gd%n%gs%n%s", "HEAD")
+        return [
+            Move(sha, float(selector.rpartition("{")[2].rstrip("}")), subject, _is_plain_commit(action))
+            for sha, selector, action, subject in entries
+        ]
+
+    def commits_since(self, base: str | None) -> list[Move]:
+        """Oldest first."""
+        entries = self._records("--first-parent", "--format=%H%n%ct%n%s", f"{base}..HEAD" if base else "HEAD")
+        return [Move(sha, float(at), subject, made_it=True) for sha, at, subject in entries]
+
+    def unfinished_operations(self) -> list[str]:
+        git_dir = Path(self._text("rev-parse", "--absolute-git-dir").removesuffix("\n"))
+        return sorted({what for name, what in _OPERATIONS.items() if os.path.lexists(git_dir / name)})
+
+    def _records(self, *arguments: str) -> list[list[str]]:
+        if self.head is None:
+            return []
+        log = self._text("log", "-z", f"--max-count={_MOST_MOVES}", *arguments, "--")
+        return [record.split("\n") for record in reversed(log.split("\0")) if record]
+
+    def _text(self, *arguments: str) -> str:
+        return os.fsdecode(self.run(*arguments))
+
+
+def _is_plain_commit(reflog_action: str) -> bool:
+    return reflog_action.startswith(("commit", "cherry-pick"))

@@ -1,0 +1,119 @@
+"""Compares the log with the workspace."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from muse_exporter import privacy
+from muse_exporter.evidence.git import GitError
+from muse_exporter.monitor.history import History
+from muse_exporter.recovery import leftovers
+from muse_exporter.recovery.activity import Activity
+from muse_exporter.recovery.commits import Lineage, logged_base, trace_lineage
+from muse_exporter.recovery.files import Account, Accountant, Finding, may_have_landed
+from muse_exporter.recovery.model import ExplainedChange, Workspace
+from muse_exporter.recovery.repository import Change, Repository
+from muse_exporter.recovery.text import safe_path, safe_paths
+from muse_exporter.runs.steps import Call
+
+_BOOKKEEPING_FOLDERS = (".muse", ".muse-progress")
+
+
+class Comparison(NamedTuple):
+    workspace: Workspace
+    lineage: Lineage = Lineage()
+    not_the_sessions: tuple[str, ...] = ()
+    """Changed paths that a roll-back must leave alone."""
+    root: Path | None = None
+    """The top of the working tree."""
+
+
+def compare(history: History, activity: Activity) -> Comparison:
+    folder = history.workspace
+    _, logged_sha = logged_base(history) or (None, None)
+    known = Workspace(path=safe_path(str(folder)) if folder else None, base_sha=logged_sha and privacy.name(logged_sha))
+    if folder is None:
+        return Comparison(replace(known, problem="the log names no workspace"))
+    if problem := _folder_problem(folder) or _log_problem(history, activity):
+        return Comparison(replace(known, problem=problem))
+    try:
+        return _compare_with_git(known, history, activity, Repository(folder))
+    except GitError as error:
+        known = replace(known, problem=privacy.for_display(str(error)).rstrip("."))
+        return Comparison(_with_files(known, Accountant(folder, activity, None, Lineage()), []))
+
+
+def _folder_problem(folder: Path) -> str | None:
+    if not folder.is_absolute():
+        return "the log's workspace is not a path on this system"
+    try:
+        with os.scandir(folder) as entries:
+            return None if any(entries) else "the workspace is empty: was it unmounted?"
+    except FileNotFoundError:
+        return "the workspace does not exist: it was deleted or unmounted, or is on another host"
+    except (OSError, ValueError) as error:
+        return f"the workspace cannot be opened ({getattr(error, 'strerror', error)})"
+
+
+def _log_problem(history: History, activity: Activity) -> str | None:
+    if not history.has_real_times:
+        return "this capture has no real times; use the session's log in Muse's store"
+    if any(edit.call.arguments.path is None and may_have_landed(edit.call) for edit in activity.edits):
+        return "the log holds an edit without its path"
+    return None
+
+
+def _compare_with_git(known: Workspace, history: History, activity: Activity, repository: Repository) -> Comparison:
+    folder = repository.workspace
+    everything = list(repository.changes())
+    changes = [change for change in everything if _top(change.path) not in _BOOKKEEPING_FOLDERS]
+    lineage = trace_lineage(history, repository, activity)
+    found = _with_files(known, Accountant(folder, activity, repository, lineage), changes)
+    found = replace(
+        found,
+        temp_files=safe_paths(leftovers.temp_files(changes)),
+        conflicts=safe_paths(leftovers.conflicts(folder, changes, found.matches)),
+        unfinished_git=tuple(repository.unfinished_operations()),
+        base_sha=lineage.base or known.base_sha,
+        head_sha=lineage.head,
+        base_moved=lineage.moved,
+        commits=lineage.described,
+        repeated_commits=lineage.repeated,
+    )
+    bookkeeping = {_top(change.path) for change in everything}.intersection(_BOOKKEEPING_FOLDERS)
+    return Comparison(found, lineage, (*found.pre_existing, *sorted(bookkeeping)), repository.root)
+
+
+def _with_files(known: Workspace, accountant: Accountant, changes: list[Change]) -> Workspace:
+    findings = accountant.account_for({change.path for change in changes})
+    findings = {path: finding for path, finding in findings.items() if _top(path) not in _BOOKKEEPING_FOLDERS}
+
+    def paths(account: Account) -> tuple[str, ...]:
+        return safe_paths(path for path, finding in findings.items() if finding is account)
+
+    return replace(
+        known,
+        matches=paths(Account.MATCHES),
+        missing=paths(Account.MISSING),
+        unexplained=paths(Account.UNEXPLAINED),
+        pre_existing=paths(Account.PRE_EXISTING),
+        unreadable=paths(Account.UNREADABLE),
+        explained=tuple(_explained(findings)),
+        not_applied=safe_paths(accountant.not_applied),
+        outside=safe_paths(accountant.outside),
+    )
+
+
+def _explained(findings: dict[str, Finding]) -> Iterable[ExplainedChange]:
+    for path, finding in sorted(findings.items()):
+        if isinstance(finding, Call):
+            yield ExplainedChange(safe_path(path), privacy.name(finding.call_id), finding.label)
+        elif finding is Account.COMMITTED_OVER:
+            yield ExplainedChange(safe_path(path), None, "a commit between runs")
+
+
+def _top(path: str) -> str:
+    return path.partition("/")[0]
