@@ -17,20 +17,20 @@ _WORDS = {
     "xfailed": "xfailed",
 }
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
-_NUMBER = r"(?<![\w.,/-])(\d{1,9})(?![\d%]|[.,]\d)"
+_NUMBER = r"(?<![\w./-])(?<!\d,)(\d{1,9})(?![\d%]|[.,]\d)"
 _GROUPED_DIGITS = re.compile(r"(?<![\d,.])\d{1,3}(?:[,.'\u00a0\u202f]\d{3})+(?!\d)")
 _FRACTION = re.compile(
-    rf"(?:\b({_WORD}):? )?{_NUMBER} ?(?:/|of|out of) ?(\d{{1,9}}|\?)(?![\d/%]|[.,]\d)(?: (?:tests? )?({_WORD})\b)?"
+    rf"(?:(?<!\d )\b({_WORD}):? )?"
+    rf"{_NUMBER} ?(?:/|of|out of) ?(\d{{1,9}}|\?)(?![\d/%]|[.,]\d)"
+    rf"(?: (?:tests? )?({_WORD})\b(?! ?[:=]))?"
 )
-_NUMBER_THEN_WORD = re.compile(rf"{_NUMBER} (?:tests? )?({_WORD})\b(?! ?[:=] ?\d)")
-_WORD_THEN_NUMBER = re.compile(rf"\b({_WORD}) ?[:= ] ?{_NUMBER}")
+_LABELLED_NUMBER = re.compile(rf"{_NUMBER} (?:tests? )?({_WORD})\b|\b({_WORD}) ?[:= ] ?{_NUMBER}")
 _HINT = "is not a count such as `84 / 127` or `80 passed, 4 failed`"
 
 
 def counts_from_text(text: str) -> TestCounts | None:
     """None for words without a number, such as `not run yet`."""
-    lines = (" ".join(line.split(" ")) for line in text[:_MAX_TEXT].lower().splitlines())
-    text = _GROUPED_DIGITS.sub(lambda digits: re.sub(r"\D", "", digits[0]), "\n".join(lines))
+    text = _GROUPED_DIGITS.sub(lambda digits: re.sub(r"\D", "", digits[0]), text[:_MAX_TEXT].lower())
     text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*`]", "", text)).strip()
     if not re.search(r"\d", text):
         return None
@@ -47,9 +47,8 @@ def _stated_in(text: str) -> dict[str, int]:
         stated.append((after or before or "done", count))
         if total != "?":
             stated.append(("total", total))
-    text = _FRACTION.sub(";", text)
-    stated += [(word, count) for count, word in _NUMBER_THEN_WORD.findall(text)]
-    stated += _WORD_THEN_NUMBER.findall(_NUMBER_THEN_WORD.sub(";", text))
+    for count, word, leading_word, trailing_count in _LABELLED_NUMBER.findall(_FRACTION.sub(";", text)):
+        stated.append((word or leading_word, count or trailing_count))
     counts: dict[str, int] = {}
     for word, count in stated:
         if counts.setdefault(_WORDS[word], int(count)) != int(count):

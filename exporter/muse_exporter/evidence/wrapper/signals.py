@@ -65,9 +65,6 @@ class _Witness:
         except OSError:
             self._pid = None
         if self._pid == 0:
-            for descriptor in (self._ask, self._hear, 0, 1, 2):
-                with suppress(OSError):
-                    os.close(descriptor)
             _testify(questions, answers)
         os.close(questions)
         os.close(answers)
@@ -89,6 +86,10 @@ class _Witness:
 def _testify(questions: int, answers: int) -> NoReturn:
     """Runs with the signals blocked, so each stays pending until it is asked about."""
     try:
+        # A pipe that stayed open here would hide from the command that its reader has left.
+        for descriptor in {*map(int, os.listdir("/dev/fd"))} - {questions, answers}:
+            with suppress(OSError):
+                os.close(descriptor)
         while question := os.read(questions, 1):
             is_pending = question[0] in signal.sigpending()
             if is_pending:

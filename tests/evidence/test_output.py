@@ -1,0 +1,118 @@
+import os
+import time
+
+import pytest
+
+from muse_exporter.evidence import output
+from muse_exporter.evidence.output import OutputReader, RunningCommand, full_output_counts
+from muse_exporter.runs.evidence import LiveOutput
+from muse_exporter.vocabulary import TestCounts
+from tests.evidence.support import pytest_output
+
+NOW = time.time() + 100
+WHOLE = pytest_output("..F", 3) + " [100%]\n\n===== 1 failed, 2 passed in 0.1s =====\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "session-1" / "tool-outputs" / ".spool").mkdir(parents=True)
+    return tmp_path / "session-1"
+
+
+def spool(folder, call_id, text, at=1000, mode="a"):
+    path = folder / "tool-outputs" / ".spool" / f"{call_id}-bash.txt.tmp"
+    with path.open(mode) as file:
+        file.write(text)
+    os.utime(path, (at, at))
+    return path
+
+
+def suite(folder, call_id="a"):
+    return RunningCommand(folder, call_id, counts_tests=True, runner="pytest")
+
+
+def test_the_count_follows_the_file_and_counts_nothing_twice(folder):
+    reader = OutputReader()
+    assert reader.live([suite(folder)], NOW) == LiveOutput()
+    spool(folder, "a", pytest_output("..", 9))
+    assert reader.live([suite(folder)], NOW) == LiveOutput(1000, TestCounts(2, total=9), 1000)
+    spool(folder, "a", "F.", at=1010)
+    for _ in range(2):
+        assert reader.live([suite(folder)], NOW) == LiveOutput(1010, TestCounts(3, 1, total=9), 1010)
+
+
+def test_output_that_finishes_no_test_is_a_heartbeat_but_no_advance(folder):
+    reader = OutputReader()
+    spool(folder, "a", pytest_output("..", 9) + " [ 22%]\n")
+    reader.live([suite(folder)], NOW)
+    spool(folder, "a", "waiting for the database\n", at=1010)
+    assert reader.live([suite(folder)], NOW) == LiveOutput(1010, TestCounts(2, total=9), 1000)
+
+
+def test_only_the_latest_test_command_is_counted(folder):
+    spool(folder, "a", pytest_output("..", 9))
+    spool(folder, "b", pytest_output(".", 5), at=1005)
+    spool(folder, "cat", WHOLE, at=1010)
+    calls = [suite(folder), suite(folder, "b"), RunningCommand(folder, "cat")]
+    assert OutputReader().live(calls, NOW) == LiveOutput(1010, TestCounts(1, total=5), 1005)
+
+
+def test_a_file_that_starts_again_is_counted_again(folder):
+    reader = OutputReader()
+    spool(folder, "a", pytest_output("....", 9))
+    reader.live([suite(folder)], NOW)
+    spool(folder, "a", pytest_output("F", 9), mode="w")
+    assert reader.live([suite(folder)], NOW).tests == TestCounts(0, 1, total=9)
+
+
+def test_a_large_file_is_read_in_steps_and_gives_no_count_from_its_middle(folder, monkeypatch):
+    text = pytest_output("." * 60, 99)
+    monkeypatch.setattr(output, "MAX_BYTES_PER_LOOK", len(text) - 10)
+    spool(folder, "a", text)
+    reader = OutputReader()
+    assert [reader.live([suite(folder)], NOW).tests for _ in range(2)] == [None, TestCounts(60, total=99)]
+
+
+def test_a_call_id_cannot_lead_out_of_the_spool_folder(folder):
+    (folder / "x-bash.txt.tmp").write_text(WHOLE)
+    calls = [suite(folder, call_id) for call_id in ("nul\0", "\ud800", "x" * 5000, "../../x")]
+    assert OutputReader().live(calls, NOW) == LiveOutput()
+
+
+def test_links_and_fifos_are_no_evidence(folder):
+    real = spool(folder, "real", WHOLE)
+    real.with_name("link-bash.txt.tmp").symlink_to(real)
+    os.mkfifo(real.with_name("fifo-bash.txt.tmp"))
+    assert OutputReader().live([suite(folder, "fifo"), suite(folder, "link")], NOW) == LiveOutput()
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [
+        "{folder}/tool-outputs/task/a-bash.txt",
+        "/home/dev/.local/share/muse/sessions/2026/09/16/session-1/tool-outputs/task/a-bash.txt",
+        "/before/the/copy/was/renamed/tool-outputs/task/a-bash.txt",
+        "C:\\Users\\dev\\muse\\session-1\\tool-outputs\\task\\a-bash.txt",
+    ],
+)
+def test_full_output_is_found_wherever_the_store_is_now(folder, logged):
+    (folder / "tool-outputs/task").mkdir()
+    (folder / "tool-outputs/task/a-bash.txt").write_text(WHOLE)
+    assert full_output_counts(folder, logged.format(folder=folder), "pytest", True) == TestCounts(2, 1, 0, 3, True)
+
+
+@pytest.mark.parametrize(
+    "logged", ["{outside}", "{folder}/../outside.txt", "{folder}/tool-outputs/link", "{folder}/missing", "", "\0"]
+)
+def test_full_output_is_never_read_from_outside_the_session(folder, logged):
+    outside = folder.parent / "outside.txt"
+    outside.write_text(WHOLE)
+    (folder / "tool-outputs/link").symlink_to(outside)
+    assert full_output_counts(folder, logged.format(folder=folder, outside=outside), "pytest", True) is None
+
+
+def test_full_output_past_the_limit_gives_no_count(folder):
+    path = folder / "tool-outputs/big.txt"
+    path.write_text(WHOLE)
+    os.truncate(path, output.MAX_FULL_OUTPUT_BYTES + 1)
+    assert full_output_counts(folder, str(path), "pytest", True) is None
