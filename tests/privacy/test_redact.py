@@ -55,6 +55,15 @@ echo "§" | sudo -S true
 gh secret set DEPLOY --body §
 htpasswd -bc users dev §
 vault login §
+twine upload -u __token__ -p § dist/*
+smbclient -U dev%§ //files/share
+sqlplus scott/§@db
+kubectl create secret generic app --from-literal=db=§
+deploy --pass § --oauth2-bearer §
+CHAT_WEBHOOK_URL=§
+next=password%3D§
+**Password:** § and `api_key`: `§`
+unlock it with the passphrase "§"
 curl -u dev:§ localhost
 curl -su 'dev:§' localhost
 curl --user dev:§ localhost
@@ -135,6 +144,10 @@ def test_ordinary_text_stays(text):
         ("PASSWORD=a\\ b&c run", "PASSWORD=[redacted] run"),
         ("PASSWORD=[redacted]tail", "PASSWORD=[redacted]"),
         ("password: correct horse battery", "password: [redacted]"),
+        ("PASSWORD=$(echo abc) TOKEN=$(cat token) x", "PASSWORD=[redacted] TOKEN=$(cat token) x"),
+        ('{"token": {"value": "abc"}, "password": ["a", "b"]}', '{"token": [redacted], "password": [redacted]}'),
+        ('{"auth": "dXNlcjpwYXNz"}', '{"auth": "[redacted]"}'),
+        ("https://x-access-token:abc@example.com/a", "https://[redacted]@example.com/a"),
         ("my password is swordfish", "my password is [redacted]"),
         ("Set-Cookie: a=1; sid=2", "Set-Cookie: [redacted]"),
         ("https://dev:hunter2@example.com/app.git", "https://[redacted]@example.com/app.git"),

@@ -15,7 +15,7 @@ def _flag(programs: str, flag: str, value: str = _SECRET, *, subcommand: str = "
 
 RULES = (
     _flag("mysql mariadb 7z unrar", "-p"),
-    _flag("sshpass mongo mosquitto_ cqlsh", "-p ?"),
+    _flag("sshpass mongo mosquitto_ cqlsh twine", "-p ?"),
     _flag("docker podman buildah skopeo helm oras oc az cf nerdctl", "-p[ =]?", subcommand=r" (?:registry )?login\b"),
     _flag("redis-cli valkey-cli", "-a |(?i:auth) "),
     _flag("sqlcmd bcp zip unzip mosquitto_ ipmitool", "-P ?"),
@@ -24,12 +24,15 @@ RULES = (
     _flag("openssl", "-k |-K "),
     _flag("ssh-keygen", "-[NP] "),
     _flag("gh", "-b |--body[ =]", subcommand=" secret set"),
+    _flag("smbclient rpcclient lftp", r"-[uU] ?[^\s%,]{1,100}[%,]"),
+    _flag("sqlplus", r"\w{1,100}/", r"(?P<secret>[^\s@]+)"),
     _flag("nuget", "-k "),
     _flag("aws", "--value[ =]|--secret-string[ =]", subcommand=" (?:ssm|secretsmanager)"),
     _flag("curl", "-b |--cookie[ =]"),
     _flag("curl http xh", "-[A-Za-z]{0,5}[uU] ?|-a |--auth[ =]", _USER_AND_PASSWORD, subcommand="s?(?= )"),
     Rule("-u", rf"(?<!\S)(?:-u|--user|--proxy-user)[ =](?!{_USER_AND_GROUP}){_USER_AND_PASSWORD}", secret_value),
     Rule("htpasswd", rf"\bhtpasswd -\w{{0,5}}b\w{{0,5}}(?: [^\s;&|]{{1,200}}){{1,2}} {_SECRET}", secret_value),
+    Rule("--from-literal", rf"--from-literal[ =][\w.-]{{1,100}}={_SECRET}", secret_value),
     Rule("vault", rf"\bvault login (?!-){_SECRET}", secret_value),
     Rule(
         "-stdin --with-token sudo chpasswd secret",

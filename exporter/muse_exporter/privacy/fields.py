@@ -6,14 +6,14 @@ from functools import lru_cache
 
 from muse_exporter.privacy.rule import QUOTED, VALUE, Extent, Rule, secret_value
 
-_HINTS = "pass pw secret token key auth cred cookie sig salt pin otp pat bearer dsn private"
+_HINTS = "pass pw secret token key auth cred cookie sig salt pin otp pat bearer dsn private webhook"
 _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "credentials", "creds"),
     *("apikey", "accesskey", "secretkey", "privatekey", "authkey", "accountkey"),
-    *("sshpass", "storepass", "keypass"),
+    *("sshpass", "storepass", "keypass", "bearer", "webhook"),
 )
 _KEY_KINDS = "api|access|secret|private|auth|account|app|client|license|master|signing|encryption|shared|subscription"
-_DOUBTFUL = "pass|pw|pwd|key|keys|auth|cookie|secrets|passwords|sig|signature|salt|pin|otp|pat|bearer|dsn"
+_DOUBTFUL = "pass|pw|pwd|key|keys|auth|cookie|secrets|passwords|sig|signature|salt|pin|otp|pat|dsn"
 _ABOUT_A_SECRET = (
     "file|path|dir|name|id|ids|url|uri|endpoint|type|count|limit|length|size|ttl|expiry|budget|usage|env|stdin|field"
     "|header|prefix|policy|helper|provider|store|ref|arn|mode|method|enabled|required|sock|at|error|exception"
@@ -33,6 +33,8 @@ class _Kind(Enum):
 def _kind_of(name: str) -> _Kind:
     words = _words(name)
     last_part = _words(name.rpartition(".")[2])
+    if words[-2:] == ["webhook", "url"]:
+        return _Kind.SECRET
     if not last_part or re.fullmatch(_ABOUT_A_SECRET, words[-1]) or words[0] == "no":
         return _Kind.HARMLESS
     if words[-1].endswith(_SECRET_ENDINGS) or re.search(rf"\b(?:{_KEY_KINDS}) key\b", " ".join(words)):
@@ -52,7 +54,8 @@ def _looks_secret(value: str) -> bool:
     if re.match(r"[~.]{0,2}/|Test[A-Z_]|test_", value) or re.search(r"\.[a-z]{2,4}\Z", value):
         return False
     letters, digits = any(map(str.isalpha, value)), any(map(str.isdigit, value))
-    return len(value) >= 6 and ((letters and digits) or re.search(r"[a-z][!@#$%^&*]+\w", value) is not None)
+    is_jumbled = re.search(r"[a-z][!@#$%^&*]+\w|[a-z][A-Z]{2}[a-z]", value) is not None
+    return len(value) >= 6 and ((letters and digits) or is_jumbled)
 
 
 def _value_after(match: re.Match[str], kind: _Kind, shape: str = VALUE) -> Extent | None:
@@ -61,7 +64,7 @@ def _value_after(match: re.Match[str], kind: _Kind, shape: str = VALUE) -> Exten
     text, start = match.string, match.end()
     if kind is _Kind.DOUBTFUL:
         glance = re.compile(VALUE).match(text, start, start + 100)
-        if not glance or not _looks_secret(glance[0].strip("\"'")):
+        if not glance or not _looks_secret(glance[0].strip("\"'`")):
             return None
     value = re.compile(f"(?P<secret>{shape})").match(text, start)
     return secret_value(value) if value else None
@@ -70,6 +73,10 @@ def _value_after(match: re.Match[str], kind: _Kind, shape: str = VALUE) -> Exten
 def _assigned_value(match: re.Match[str]) -> Extent | None:
     name = match["name"]
     kind = _kind_of(name)
+    if match["sign"] == ":" and match.string.endswith("://", 0, match.start()):
+        return None  # the user in a URL, such as x-access-token
+    if kind is _Kind.SECRET and match["quote"] and match.string.startswith(("[", "{"), match.end()):
+        return _value_after(match, kind, r"\[[^\]\r\n]*\]?|\{[^}\r\n]*\}?")
     if kind is _Kind.DOUBTFUL and match["sign"] == "=" and name.lower() in ("pass", "pw", "pwd", "pin"):
         kind = _Kind.DOUBTFUL if match.string.startswith("/", match.end()) else _Kind.SECRET
     if kind is _Kind.SECRET and match["sign"] == ":" and not match["quote"]:
@@ -81,15 +88,15 @@ def _assigned_value(match: re.Match[str]) -> Extent | None:
 
 
 def _following_value(match: re.Match[str]) -> Extent | None:
-    return _value_after(match, _kind_of(match["name"]))
+    return _value_after(match, _Kind.SECRET if match["name"] == "pass" else _kind_of(match["name"]))
 
 
 def _spoken_value(match: re.Match[str]) -> Extent | None:
     """After "the password is" may come the password, or "wrong"."""
-    if match["verb"] and match.string.startswith(("'", '"'), match.end()):
+    is_password = match[0].lower().startswith("pass")
+    if (match["verb"] or is_password) and re.compile(r"[\"'`]\S").match(match.string, match.end()):
         return _value_after(match, _Kind.SECRET)
-    is_password = match["verb"] and match[0].lower().startswith("pass")
-    if is_password and (word := re.compile(_LAST_WORD).match(match.string, match.end())):
+    if match["verb"] and is_password and (word := re.compile(_LAST_WORD).match(match.string, match.end())):
         return word.span()
     return _value_after(match, _Kind.DOUBTFUL)
 
@@ -105,8 +112,9 @@ _CAPITALS = r"(?P<name>[A-Z][A-Z0-9_]{2,100})"
 RULES = (
     Rule(
         _HINTS,
-        rf"""(?m)(?:^(?P<indent>[+-]?[ ]{{0,40}}))?(?<![\w.-]){_WORD}(?P<quote>\\?["']\]?)?"""
-        r"(?:: ?[sS]tr(?:ing)?(?= =))?[ \t]{0,40}(?P<sign>=>|[:?]?=(?!=)|:(?!:|//))[ \t]{0,40}",
+        rf"""(?m)(?:^(?P<indent>[+-]?[ ]{{0,40}}))?(?<![\w.-]){_WORD}(?P<quote>\\?["'`]\]?|\*\*)?"""
+        r"(?:: ?[sS]tr(?:ing)?(?= =))?[ \t]{0,40}(?P<sign>=>|[:?]?=(?!=)|:(?!:|//)|\uff1a|%3[Dd])"
+        r"(?:\*\*(?= ))?[ \t]{0,40}",
         _assigned_value,
     ),
     Rule(_HINTS, rf"""(?<![\w.-])--?{_WORD}(?:[ \t]+(?:\\\n[ \t]*)?|["'], ?){_NO_FLAG}""", _following_value),
@@ -125,7 +133,7 @@ RULES = (
     Rule(
         "pass secret token key",
         r"(?i)\b(?:pass(?:word|wd|phrase|code)|secret|token|(?:api|access|secret|private|license) key)"
-        r"(?: (?:for|of|to) (?:the )?[\w.@-]{1,40}(?= is| was|:))?(?P<verb> is:?| was| to|:)? +`?",
+        r"(?: (?:for|of|to) (?:the )?[\w.@-]{1,40}(?= is| was|:))?(?P<verb> is:?| was| to|:)? +",
         _spoken_value,
     ),
     Rule("identified password", r"(?i)\b(?:identified (?:with \w+ )?by|password) (?P<secret>'[^'\n]*')", secret_value),

@@ -12,15 +12,15 @@ REDACTED = "[redacted]"
 
 Extent = tuple[int, int]
 
-QUOTED = r"""\\"(?:(?!\\")[^\r\n])*(?:\\")?|"(?:[^"\\\r\n]|\\[^\r\n])*"?|'[^'\r\n]*'?"""
+QUOTED = r"""\\"(?:(?!\\")[^\r\n])*(?:\\")?|"(?:[^"\\\r\n]|\\[^\r\n])*"?|'[^'\r\n]*'?|`[^`\r\n]*`?"""
 """A string in quotes, which may be escaped themselves. One that is never closed ends with its line."""
 
 _BARE = r"""(?:\\[ ;&|]|[^\s;&|"'`]|[;&|](?=[^\s;&|"'`=]{1,64}(?![^\s"'`]))|["'`](?=\w))"""
-VALUE = rf"""(?:\$?(?:{QUOTED})(?:(?=\w){_BARE}+)?|{_BARE}+)"""
+VALUE = rf"""(?:\$\([^)\r\n]*\)?|\$?(?:{QUOTED})(?:(?=\w){_BARE}+)?|{_BARE}+)"""
 """One word of a shell command, or one value in a data file."""
 
 _PLACEHOLDER = (
-    r"\$[A-Z_]+\d?|\$[A-Z0-9]+_[A-Z0-9_]+|\$\{\w+\}|\$\{\{[\w .]*\}*|\$\([a-z][\w ./~-]*\)?"
+    r"\$[A-Z_]+\d?|\$[A-Z0-9]+_[A-Z0-9_]+|\$\{\w+\}|\$\{\{[\w .]*\}*|\$\((?!echo|printf)[a-z][\w ./~-]*\)?"
     rf"|(?i:true|false|null|none)[,)}}\]]*|\W?|{re.escape(REDACTED)}\W*"
 )
 
@@ -57,7 +57,7 @@ def _secret_group(match: re.Match[str]) -> Extent:
 def secret_value(match: re.Match[str]) -> Extent | None:
     """The `secret` group without its quotes, unless it only stands for a secret, as `$TOKEN` does."""
     start, end = match.span("secret")
-    for quote in ('\\"', '"', "'"):
+    for quote in ('\\"', '"', "'", "`"):
         if match.string.startswith(quote, start, end):
             start += len(quote)
             end -= len(quote) if match.string.endswith(quote, start, end) else 0
