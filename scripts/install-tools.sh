@@ -45,7 +45,7 @@ from_debian() {
 
 # Debian's build reads its default templates from a fixed path under /usr/share. Our copy is relocated: it gets a path
 # of the same length, which leads through a descriptor to the unpacked folder.
-alertmanager() {
+install_alertmanager() {
     adopt alertmanager alertmanager prometheus-alertmanager && return
     unpack_debian_package prometheus-alertmanager || return 1
     LC_ALL=C sed 's|/usr/share/prometheus/alertmanager|/proc/self/fd/9/././././././././//|g' \
@@ -58,7 +58,7 @@ WRAPPER
     chmod +x "$unpacked/bin/relocated-alertmanager" "$tools/bin/alertmanager"
 }
 
-compose() {
+install_compose() {
     adopt docker-compose docker-compose "$tools/conda/bin/docker-compose" \
         "$HOME/.docker/cli-plugins/docker-compose" /usr/libexec/docker/cli-plugins/docker-compose \
         /usr/local/lib/docker/cli-plugins/docker-compose /usr/lib/docker/cli-plugins/docker-compose && return
@@ -71,9 +71,9 @@ compose() {
 missing=
 from_debian prometheus prometheus || missing="$missing prometheus"
 from_debian prometheus promtool || from_debian promtool promtool || missing="$missing promtool"
-alertmanager || missing="$missing alertmanager"
+install_alertmanager || missing="$missing alertmanager"
 from_debian prometheus-alertmanager amtool || missing="$missing amtool"
-compose || missing="$missing docker-compose"
+install_compose || missing="$missing docker-compose"
 
 if [ -n "$missing" ]; then
     cat >&2 <<MESSAGE
