@@ -14,6 +14,7 @@ BUSY_SHARE_OF_A_CORE = 0.05
 WINDOW = MINUTE
 
 _SAMPLE_EVERY = 2.0
+_MOST_SAMPLES_A_SECOND = 20
 _MORE_THAN_ONE_TICK = 0.015
 
 
@@ -31,8 +32,10 @@ class CpuMeter:
         self._times: dict[int, _Times] = {}
         self._totals: deque[tuple[float, float]] = deque()
 
-    def is_due(self, now: float) -> bool:
-        return len(self._totals) < 2 or abs(now - self._totals[-1][0]) >= _SAMPLE_EVERY
+    def is_due(self, now: float, sessions: int) -> bool:
+        """With many sessions each is sampled less often, so that the cost of a second stays the same."""
+        interval = max(_SAMPLE_EVERY, sessions / _MOST_SAMPLES_A_SECOND)
+        return len(self._totals) < 2 or abs(now - self._totals[-1][0]) >= interval
 
     def sample(self, members: Iterable[Member], now: float) -> None:
         spent = self._spent_since_last_sample(members)

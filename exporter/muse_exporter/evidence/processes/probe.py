@@ -116,7 +116,7 @@ class ProcessProbe:
     def _cpu_active_at(self, session: _Session, call_ids: Collection[str], now: float) -> float | None:
         session.meters = {call_id: session.meters.get(call_id) or CpuMeter() for call_id in call_ids}
         for call_id, meter in session.meters.items():
-            if meter.is_due(now):
+            if meter.is_due(now, len(self._sessions)):
                 meter.sample(self._members(session, call_id), now)
         return max((meter.active_at for meter in session.meters.values() if meter.active_at is not None), default=None)
 

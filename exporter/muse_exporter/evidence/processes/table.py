@@ -37,19 +37,19 @@ class ProcessTable:
 
     def __init__(self) -> None:
         self._members: dict[int, Member] = {}
-        self._by_call: dict[str | None, list[Member]] = {}
+        self._by_call: dict[str | None, list[Member]] | None = None
         self._now = 0.0
         self._scanned_at: float | None = None
 
     def refresh(self, now: float) -> None:
-        self._now = now
+        self._now, self._by_call = now, None
 
     def by_call(self) -> dict[str | None, list[Member]]:
-        if self._scanned_at != self._now:
-            self._scan()
+        if self._by_call is None:
+            self._by_call = self._scan()
         return self._by_call
 
-    def _scan(self) -> None:
+    def _scan(self) -> dict[str | None, list[Member]]:
         if self._scanned_at is None or abs(self._now - self._scanned_at) > _TRUST_PIDS_FOR:
             self._members = {}
         self._scanned_at = self._now
@@ -67,7 +67,7 @@ class ProcessTable:
         for member in self._members.values():
             if member.origin:
                 by_call[member.origin.call_id].append(member)
-        self._by_call = dict(by_call)
+        return dict(by_call)
 
     def _inherit(self, parents: dict[int, int]) -> None:
         """A child whose environment was cleared, as tox and `env -i` do, or is closed to us, belongs to its parent."""

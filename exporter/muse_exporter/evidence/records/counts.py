@@ -19,12 +19,13 @@ _WORDS = {
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _NUMBER = r"(?<![\w./-])(?<!\d,)(\d{1,9})(?![\d%]|[.,]\d)"
 _GROUPED_DIGITS = re.compile(r"(?<![\d,.])\d{1,3}(?:[,.'\u00a0\u202f]\d{3})+(?!\d)")
-_FRACTION = re.compile(
+# Compiled at their first use, which most beats never reach.
+_FRACTION = (
     rf"(?:(?<!\d )\b({_WORD}):? )?"
     rf"{_NUMBER} ?(?:/|of|out of) ?(\d{{1,9}}|\?)(?![\d/%]|[.,]\d)"
     rf"(?: (?:tests? )?({_WORD})\b(?! ?[:=]))?"
 )
-_LABELLED_NUMBER = re.compile(rf"{_NUMBER} (?:tests? )?({_WORD})\b|\b({_WORD}) ?[:= ] ?{_NUMBER}")
+_LABELLED_NUMBER = rf"{_NUMBER} (?:tests? )?({_WORD})\b|\b({_WORD}) ?[:= ] ?{_NUMBER}"
 _HINT = "is not a count such as `84 / 127` or `80 passed, 4 failed`"
 
 
@@ -42,12 +43,12 @@ def counts_from_text(text: str) -> TestCounts | None:
 
 def _stated_in(text: str) -> dict[str, int]:
     stated: list[tuple[str, str]] = []
-    for fraction in _FRACTION.finditer(text):
+    for fraction in re.finditer(_FRACTION, text):
         before, count, total, after = fraction.groups()
         stated.append((after or before or "done", count))
         if total != "?":
             stated.append(("total", total))
-    for count, word, leading_word, trailing_count in _LABELLED_NUMBER.findall(_FRACTION.sub(";", text)):
+    for count, word, leading_word, trailing_count in re.findall(_LABELLED_NUMBER, re.sub(_FRACTION, ";", text)):
         stated.append((word or leading_word, count or trailing_count))
     counts: dict[str, int] = {}
     for word, count in stated:
@@ -75,6 +76,8 @@ def _add_up(stated: Mapping[str, int], *, finished: bool) -> TestCounts:
     counts = TestCounts(passed, failed, skipped, stated.get("total"), finished)
     if passed < 0 or counts.done != stated.get("done", counts.done):
         raise ValueError("has passed, failed and skipped tests that do not add up to those done")
+    if counts.done >= _MAX_COUNT:
+        raise ValueError(f"adds up to more than {_MAX_COUNT - 1:,} tests")
     if counts.total is not None and counts.done > counts.total:
         raise ValueError("has more tests done than its total")
     return counts

@@ -17,6 +17,7 @@ from muse_exporter.vocabulary import State, TestCounts
 FORMAT_VERSION = 1
 MAX_RECORD_BYTES = 256 * 1024
 MAX_ITEMS = 200
+MAX_DEPTH = 32
 
 # Each key, the attribute that it fills, and the other labels that it goes by.
 _KEYS: Mapping[str, tuple[str, ...]] = {
@@ -51,6 +52,7 @@ _PARSERS: Mapping[str, Callable[[str], object]] = {
     "baseSha": values.parse_sha,
     "headSha": values.parse_sha,
 }
+_FENCE = re.compile(r"^```\w*[ \t\r]*$", re.MULTILINE)
 _ITEM_TEXT_KEYS = ("summary", "text", "title", "name", "description", "reason")
 
 
@@ -83,7 +85,7 @@ class Parsed(NamedTuple):
 
 
 def parse_record(data: bytes, *, is_json: bool, written_at: float) -> Parsed:
-    text = _decode(data).strip("\ufeff")
+    text = _FENCE.sub("", _decode(data).strip("\ufeff"))
     if not text.strip():
         raise MalformedRecordError("is empty")
     fields, extra = (
@@ -148,10 +150,19 @@ def _from_json(text: str) -> tuple[dict[str, Any], dict[str, object]]:
         raise MalformedRecordError(f"is not valid JSON: {error.msg.removesuffix(' at')}", error.lineno) from None
     except (RecursionError, ValueError):
         raise MalformedRecordError("is nested too deeply or has too long a number") from None
+    if _is_too_deep(document):
+        raise MalformedRecordError(f"is nested too deeply: the limit is {MAX_DEPTH} levels")
     if not isinstance(document, dict):
         raise MalformedRecordError("is not a JSON object")
     fields = {key: value for label, value in document.items() if (key := _key_for(label))}
     return fields, {label: value for label, value in document.items() if not _key_for(label)}
+
+
+def _is_too_deep(value: object, depth: int = 1) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return depth > MAX_DEPTH or any(_is_too_deep(child, depth + 1) for child in children)
 
 
 def _check_version(raw: object) -> None:

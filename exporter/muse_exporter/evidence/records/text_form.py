@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from muse_exporter.privacy.controls import split_at_controls
+
 _MAX_LINE = 4000
 _BULLET = re.compile(r"(?:[-*+\u2022\u2013]|\d{1,3}[.)])(?:\s+|$)(?:\[[ xX]\]\s*)?")
 _LABEL = re.compile(r"[*_`]{0,3}([A-Za-z][A-Za-z _-]{0,40}?)[*_`]{0,3}\s?[:\uff1a](?:[*_]{1,3}(?=\s|$))?(.*)")
@@ -14,7 +16,7 @@ def parse_text_form(text: str, key_for: Callable[[str], str | None]) -> dict[str
     """The lines under each known key. `key_for` gives the key that a label stands for, if any."""
     form = _Form(key_for)
     for line in text.splitlines():
-        form.read(line[:_MAX_LINE])
+        form.read("".join(split_at_controls(line[:_MAX_LINE])[::2]))
     return form.fields
 
 
