@@ -1,0 +1,112 @@
+import time
+from collections.abc import Callable
+from functools import partial
+from importlib.resources import files
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from muse_exporter.monitor.history import History
+from muse_exporter.recovery.advice import advise
+from muse_exporter.runs import waterfall
+from muse_exporter.runs.steps import trace_id_of
+from muse_exporter.service.view import View
+from muse_exporter.settings.model import Settings
+from muse_exporter.vocabulary import State
+from muse_exporter.web.pages.listing import Filters, build_listing
+from muse_exporter.web.pages.phases import build_phase_chart
+from muse_exporter.web.pages.runs import build_run_list
+from muse_exporter.web.pages.waterfall import Show, build_waterfall
+from muse_exporter.web.rendering import Renderer
+
+STATES_WITH_ADVICE = frozenset({State.STALE_UNKNOWN, State.FAILED, State.INTERRUPTED})
+MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+
+
+def router(view: View, settings: Settings, *, demo: bool = False, clock: Callable[[], float] = time.time) -> APIRouter:
+    pages = Pages(view, settings, Renderer(settings, demo=demo, clock=clock), clock)
+    routes = APIRouter(include_in_schema=False)
+    add = partial(routes.add_api_route, methods=["GET", "HEAD"])
+    add("/", pages.sessions)
+    add("/sessions/{session:path}", pages.session)
+    add("/recovery/{session:path}", pages.recovery)
+    add("/static/{name}", asset)
+    return routes
+
+
+def asset(name: str) -> Response:
+    for file in (files("muse_exporter.web") / "static").iterdir():
+        if file.name == name:
+            return Response(file.read_bytes(), media_type=MEDIA_TYPES.get(name.rpartition(".")[2]))
+    raise HTTPException(404)
+
+
+class Pages:
+    """The handlers block, so FastAPI runs them in threads and `/metrics` never waits for one."""
+
+    def __init__(self, view: View, settings: Settings, renderer: Renderer, clock: Callable[[], float]) -> None:
+        self._view = view
+        self._settings = settings
+        self._renderer = renderer
+        self._clock = clock
+
+    def sessions(
+        self, request: Request, state: str = "", lane: str = "", repo: str = "", more: bool = False
+    ) -> Response:
+        filters = Filters(state.upper(), lane, repo)
+        return self._renderer.page(
+            request,
+            "sessions.html",
+            view=self._view,
+            filters=filters,
+            listing=build_listing(self._view.reports(), filters, everything=more),
+            problems=self._view.problems(),
+        )
+
+    def session(
+        self,
+        request: Request,
+        session: str,
+        run: str | None = None,
+        show: Show = Show.ALL,
+        first: Annotated[int | None, Query(alias="from")] = None,
+    ) -> Response:
+        history = self._view.history(session)
+        if history is None:
+            return self._no_such_session(request, session)
+        now = self._now(history)
+        runs = build_run_list(history, run, now)
+        if run and runs is None:
+            return self._renderer.page(request, "missing.html", status=404, what="run", name=run)
+        rows = waterfall.rows(history.steps, runs.chosen.run.run_id) if runs else []
+        return self._renderer.page(
+            request,
+            "session.html",
+            view=self._view,
+            history=history,
+            report=history.report,
+            has_advice=history.report.state in STATES_WITH_ADVICE and bool(history.log_paths),
+            phases=build_phase_chart(waterfall.phase_changes(history.steps), now) if history.has_real_times else None,
+            runs=runs,
+            show=show,
+            waterfall=build_waterfall(rows, show, first, now),
+            trace_id=trace_id_of(runs.chosen.run.run_id) if runs else None,
+        )
+
+    def recovery(self, request: Request, session: str, assume_stopped: bool = False) -> Response:
+        history = self._view.history(session)
+        if history is None:
+            return self._no_such_session(request, session)
+        advice = advise(history, self._settings, assume_stopped=assume_stopped)
+        return self._renderer.page(
+            request, "recovery.html", report=history.report, advice=advice, assume_stopped=assume_stopped
+        )
+
+    def _now(self, history: History) -> float:
+        """Where open bars end. A log from a host whose clock is ahead must not run off the chart."""
+        return max(self._clock(), history.steps[-1].started_at if history.steps else 0)
+
+    def _no_such_session(self, request: Request, session: str) -> Response:
+        if not self._view.ready:
+            return self._renderer.page(request, "starting.html", status=503)
+        return self._renderer.page(request, "missing.html", status=404, what="session", name=session)

@@ -1,0 +1,56 @@
+"""A session's runs, a screenful around the chosen one."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from muse_exporter.monitor.history import History
+from muse_exporter.runs.steps import Run
+from muse_exporter.vocabulary import Outcome
+from muse_exporter.web.pages.waterfall import end_of
+
+RUNS_SHOWN = 9
+
+
+class RunLine(NamedTuple):
+    number: int
+    run: Run
+    seconds: float
+    calls: int
+    errors: int
+
+
+@dataclass(frozen=True)
+class RunList:
+    lines: list[RunLine]
+    """Newest first."""
+    chosen: RunLine
+    total: int
+    earlier: Run | None
+    later: Run | None
+
+
+def build_run_list(history: History, run_id: str | None, now: float) -> RunList | None:
+    """Around `run_id`, or else the latest run. None if there is no such run."""
+    runs = history.runs
+    matching = [index for index, run in enumerate(runs) if not run_id or run.run_id == run_id]
+    if not matching:
+        return None
+    chosen = matching[-1]
+    first = max(0, min(chosen - RUNS_SHOWN // 2, len(runs) - RUNS_SHOWN))
+    last = first + RUNS_SHOWN
+
+    all_calls = history.calls
+    calls = Counter(call.run_id for call in all_calls)
+    errors = Counter(call.run_id for call in all_calls if call.outcome is Outcome.ERROR)
+    lines = [
+        RunLine(number, run, end_of(run, now) - run.started_at, calls[run.run_id], errors[run.run_id])
+        for number, run in enumerate(runs[first:last], first + 1)
+    ]
+    return RunList(
+        lines=lines[::-1],
+        chosen=lines[chosen - first],
+        total=len(runs),
+        earlier=runs[first - 1] if first else None,
+        later=runs[last] if last < len(runs) else None,
+    )

@@ -1,0 +1,102 @@
+"""The part of a run's waterfall that fits on one page, laid out on its own time axis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from muse_exporter.runs.steps import Call, ModelCall, Run, Step, Wait, Worker
+from muse_exporter.runs.waterfall import Row
+from muse_exporter.vocabulary import Outcome
+
+ROWS_PER_PAGE = 200
+NARROWEST_BAR = 0.003
+
+_KINDS = {Run: "run", Worker: "subagent", ModelCall: "model", Wait: "wait", Call: "call"}
+
+
+class Show(StrEnum):
+    ALL = "all"
+    CALLS = "calls"
+    PROBLEMS = "problems"
+    OPEN = "open"
+
+    def admits(self, step: Step) -> bool:
+        match self:
+            case Show.ALL:
+                return True
+            case Show.CALLS:
+                return not isinstance(step, ModelCall)
+            case Show.PROBLEMS:
+                return step.outcome not in (None, Outcome.OK)
+            case Show.OPEN:
+                return step.outcome is None
+
+
+class Bar(NamedTuple):
+    step: Step
+    kind: str
+    depth: int
+    seconds: float
+    left: float
+    width: float
+
+
+@dataclass(frozen=True)
+class Waterfall:
+    bars: list[Bar]
+    start: float
+    end: float
+    counts: dict[Show, int]
+    first: int
+    """The page holds the rows `first` up to `last` of `total`, and the open ones from before it."""
+    last: int
+    total: int
+
+    @property
+    def earlier(self) -> int:
+        return max(0, self.first - ROWS_PER_PAGE)
+
+    @property
+    def later(self) -> int | None:
+        """None for the last page, which follows the run."""
+        return self.last if self.last + ROWS_PER_PAGE < self.total else None
+
+
+def build_waterfall(rows: Sequence[Row], show: Show, first: int | None, now: float) -> Waterfall:
+    """Without `first`, the run's last rows."""
+    admitted = {choice: [row for row in rows if choice.admits(row.step)] for choice in Show}
+    chosen = admitted[show]
+    if first is None or not 0 <= first < len(chosen):
+        first = max(0, len(chosen) - ROWS_PER_PAGE)
+    page = chosen[first : first + ROWS_PER_PAGE]
+    still_open = [row for row in chosen[:first] if row.step.outcome is None][:ROWS_PER_PAGE]
+
+    # The run's own bar spans every page, and would squeeze this one's calls into a sliver.
+    timed = page if len(page) == len(chosen) else [row for row in page if not isinstance(row.step, Run)]
+    start = min((row.step.started_at for row in timed), default=now)
+    end = max((end_of(row.step, now) for row in timed), default=now)
+    return Waterfall(
+        bars=[_bar(row, start, end, now) for row in [*still_open, *page]],
+        start=start,
+        end=end,
+        counts={choice: len(matching) for choice, matching in admitted.items()},
+        first=first,
+        last=first + len(page),
+        total=len(chosen),
+    )
+
+
+def end_of(step: Step, now: float) -> float:
+    return max(step.started_at, now if step.ended_at is None else step.ended_at)
+
+
+def _bar(row: Row, start: float, end: float, now: float) -> Bar:
+    def place(moment: float) -> float:
+        return min(1.0, max(0.0, (moment - start) / (end - start or 1)))
+
+    step = row.step
+    ended_at = end_of(step, now)
+    left = min(place(step.started_at), 1 - NARROWEST_BAR)
+    width = max(place(ended_at) - left, NARROWEST_BAR)
+    return Bar(step, _KINDS[type(step)], row.depth, ended_at - step.started_at, left, width)
