@@ -1,0 +1,56 @@
+import json
+import os
+
+import click
+
+from muse_exporter import privacy
+from muse_exporter.cli.options import serving_options
+from muse_exporter.doctor.finding import Finding, Result
+from muse_exporter.errors import UsageError
+from muse_exporter.settings import values
+from muse_exporter.settings.model import Settings
+
+_COLOURS = {Result.OK: "green", Result.SKIPPED: None, Result.WARNING: "yellow", Result.FAILED: "red"}
+
+
+@click.command(short_help="Check the set-up, and that a page arrives.")
+@click.option(
+    "--alertmanager-url",
+    metavar="URL",
+    type=values.url,
+    envvar="MUSE_EXPORTER_ALERTMANAGER_URL",
+    help="The Alertmanager to check. The compose stack's is http://127.0.0.1:9093.",
+)
+@click.option("--send-test-page", is_flag=True, help="Send a critical alert through it. This really pages someone.")
+@click.option("--lane", metavar="NAME", default="default", help="The lane of the test page. [default]")
+@click.option("--wait", metavar="DURATION", type=values.duration, default="1m", help="How long it may take. [1m]")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+@serving_options
+def command(
+    settings: Settings, alertmanager_url: str | None, send_test_page: bool, lane: str, wait: float, as_json: bool
+) -> None:
+    """Check the store, its logs, process visibility, the state folder, the trace backend and Alertmanager.
+
+    Give it the flags that you give `serve`. It exits 1 if a check fails; a warning does not count.
+    """
+    from muse_exporter.doctor.checkup import PagingCheck, run_checks
+
+    if send_test_page and not alertmanager_url:
+        raise UsageError("--send-test-page needs --alertmanager-url; the compose stack's is http://127.0.0.1:9093")
+    pages = PagingCheck(alertmanager_url, send_test_page, lane, wait) if alertmanager_url else None
+    findings = []
+    for finding in run_checks(settings, os.environ, pages):
+        findings.append(finding._replace(detail=privacy.for_display(finding.detail, privacy.LONG_TEXT)))
+        if not as_json:
+            _show(findings[-1])
+    if as_json:
+        click.echo(json.dumps({"checks": [finding._asdict() for finding in findings]}, indent=2))
+    if any(finding.result is Result.FAILED for finding in findings):
+        raise click.exceptions.Exit(1)
+
+
+def _show(finding: Finding) -> None:
+    result = click.style(f"{finding.result:<8}", fg=_COLOURS[finding.result])
+    click.echo(f"{result} {finding.check:<13} {finding.detail}")
+    if finding.remedy:
+        click.echo(f"{'':<22} -> {finding.remedy}")

@@ -1,0 +1,1 @@
+"""Checks of the set-up, each failure with its remedy."""

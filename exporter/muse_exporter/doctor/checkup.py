@@ -1,0 +1,76 @@
+"""All the checks, in the order in which data flows. One that fails never stops the next."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from muse_exporter.doctor import local, paging
+from muse_exporter.doctor.alertmanager import Alertmanager, AlertmanagerError
+from muse_exporter.doctor.finding import Finding, Result
+from muse_exporter.errors import ExporterError
+from muse_exporter.evidence.processes import ProcessProbe
+from muse_exporter.monitor.reading import read_overview
+from muse_exporter.settings.model import Settings
+from muse_exporter.traces.otlp.client import probe
+from muse_exporter.traces.otlp.config import load_otlp_config
+
+
+class PagingCheck(NamedTuple):
+    url: str
+    send_test_page: bool
+    lane: str
+    patience: float
+
+
+def run_checks(settings: Settings, environ: Mapping[str, str], pages: PagingCheck | None) -> Iterator[Finding]:
+    for path in settings.logs:
+        yield local.check_folder("store", path, "Start Muse once, or name its data folder with --logs.")
+    for path in settings.progress:
+        yield local.check_folder("progress", path, "Create it, or correct --progress.")
+    yield from _check_sessions(settings)
+    yield local.check_processes(ProcessProbe(settings.host))
+    yield local.check_state(settings)
+    yield _check_otlp(settings, environ)
+    yield from _check_paging(settings, pages)
+
+
+def _check_sessions(settings: Settings) -> Iterator[Finding]:
+    logs, progress = (tuple(filter(os.path.exists, paths)) for paths in (settings.logs, settings.progress))
+    if not logs and not progress:
+        return
+    try:
+        yield from local.check_logs(read_overview(replace(settings, logs=logs, progress=progress), everything=True))
+    except ExporterError as error:
+        yield Finding("sessions", Result.FAILED, str(error), "Mend that, then run doctor again.")
+
+
+def _check_otlp(settings: Settings, environ: Mapping[str, str]) -> Finding:
+    try:
+        config = load_otlp_config(settings, environ)
+    except ExporterError as error:
+        return Finding("traces", Result.FAILED, str(error), "Correct that setting, or unset it.")
+    if config is None:
+        return Finding("traces", Result.SKIPPED, "no spans are sent; --otlp-endpoint turns them on")
+    if problem := probe(config):
+        remedy = (
+            "Check that the backend runs, that --otlp-endpoint is its OTLP/HTTP base URL (often port 4318), "
+            "and any key in OTEL_EXPORTER_OTLP_HEADERS."
+        )
+        return Finding("traces", Result.FAILED, f"{config.display_url}: {problem}", remedy)
+    return Finding("traces", Result.OK, f"{config.display_url} accepts spans")
+
+
+def _check_paging(settings: Settings, pages: PagingCheck | None) -> Iterator[Finding]:
+    if pages is None:
+        detail = "not checked; for the compose stack, add --alertmanager-url http://127.0.0.1:9093"
+        yield Finding("alertmanager", Result.SKIPPED, detail)
+        return
+    alertmanager = Alertmanager(pages.url)
+    try:
+        yield paging.check_receivers(alertmanager)
+        if pages.send_test_page:
+            yield paging.send_test_page(alertmanager, host=settings.host, lane=pages.lane, patience=pages.patience)
+    except AlertmanagerError as error:
+        remedy = "Start it (`docker compose up` in the stack's folder), or correct --alertmanager-url."
+        yield Finding("alertmanager", Result.FAILED, str(error), remedy)
