@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+_OFF = ("false", "False", "none", "0")
+
 
 class Arguments:
     def __init__(self, words: Sequence[str], with_value: Collection[str] = ()) -> None:
@@ -23,7 +25,7 @@ class Arguments:
 
     def has(self, names: Collection[str]) -> bool:
         """Whether one of the options is given, and not switched off as in `--watch=false`."""
-        return any(name in names and value not in ("false", "none", "0") for name, value in self.options)
+        return any(name in names and value not in _OFF for name, value in self.options)
 
     def values(self, *names: str) -> list[str]:
         return [value for name, value in self.options if name in names and value is not None]

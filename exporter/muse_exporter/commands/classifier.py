@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ NAMELESS = "shell"
 
 _PROGRAM_NAME = re.compile(r"(?!.*\d{5})[A-Za-z_][\w.+-]{0,31}", re.ASCII)
 _DRY_RUN_VARIABLE = re.compile(r"DRY_?RUN=(?:1|true|yes)")
+_FILTERS = means.word_set("head tail tee cat grep sed jq")
 _PHASES = {
     Role.TESTS: Phase.TESTING,
     Role.COMMITS: Phase.INTEGRATING,
@@ -92,17 +94,20 @@ class _Line:
                     stdin=outer.stdin if call.stdin is None else call.stdin,
                     masked=call.masked or outer.masked,
                     detached=call.detached or outer.detached,
+                    remote=outer.remote,
                     place=outer.place + call.place,
                     environment=outer.environment + call.environment,
                 )
             parts = list(self._call(call, alias, depth))
             yield from parts
             if call.writes_to is not None and parts:
-                authored = parts[0].role <= Role.READS and not is_scratch_file(call.writes_to)
+                authored = parts[0].role <= Role.READS and not (call.remote or is_scratch_file(call.writes_to))
                 yield _Part(parts[0].program, Role.EDITS if authored else Role.LOCAL)
 
     def _call(self, call: Call, alias: str | None, depth: int) -> Iterator[_Part]:
         program = program_of(call.words[0])
+        if call.computed or "://" in call.words[0]:
+            alias = alias or NAMELESS
         chosen = self._users_meaning(program, call)
         inner = unwrap(program, call) if chosen is None and depth < MOST_WRAPPERS else None
         if inner is None:
@@ -130,6 +135,8 @@ class _Line:
 def _parts(finding: Finding, call: Call, alias: str | None) -> Iterator[_Part]:
     program = " ".join(finding.phrase) if finding.listed else alias or _public_name(finding.phrase[0])
     for meaning in finding.meanings:
+        if call.remote and meaning.role in (Role.LOCAL, Role.EDITS, Role.INTEGRATES, Role.COMMITS):
+            meaning = means.effect("deploy")
         if meaning.role is not Role.EFFECT:
             yield _Part(program, meaning.role, meaning.detail, None, call.detached, _names_pull_request(finding))
         elif any(map(_DRY_RUN_VARIABLE.fullmatch, call.environment)) and not finding.listed:
@@ -169,7 +176,7 @@ def _summed_up(parts: list[_Part]) -> Command:
     # A server sent to the background for the sake of a test run does not keep the line from ending.
     serves = any(part.role is Role.SERVES and not (part.detached and ends) for part in parts)
     telling = [part for part in parts if serves or part.role is not Role.SERVES]
-    effects = tuple({part.effect.identity: part.effect for part in parts if part.effect}.values())
+    effects = _effects(parts) if Role.EFFECT in roles else ()
     return Command(
         program=max(telling, key=lambda part: part.role).program if telling else NAMELESS,
         phase=_phase(roles, effects),
@@ -184,6 +191,12 @@ def _summed_up(parts: list[_Part]) -> Command:
         effects=effects,
         unknown_programs=tuple(dict.fromkeys(part.program for part in parts if part.role is Role.UNKNOWN)),
     )
+
+
+def _effects(parts: list[_Part]) -> tuple[Effect, ...]:
+    last = [part for part in parts if part.effect or not (part.role is Role.HARMLESS or part.program in _FILTERS)][-1]
+    effects = (replace(part.effect, last=part is last) for part in parts if part.effect)
+    return tuple({effect.identity: effect for effect in effects}.values())
 
 
 def _phase(roles: set[Role], effects: tuple[Effect, ...]) -> Phase | None:

@@ -45,7 +45,7 @@ _TOOL_KINDS = {
     "migration": word_set("migrate migration"),
     "push": word_set("push"),
 }
-_LOCAL_SERVERS = word_set("filesystem fs memory playwright puppeteer browser")
+_LOCAL_SERVERS = word_set("muse functions filesystem fs memory playwright puppeteer browser")
 
 
 def make_effect(kind: str, program: str, target: Iterable[str], *, masked: bool = False) -> Effect:

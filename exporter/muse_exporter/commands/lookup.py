@@ -34,12 +34,14 @@ _KNOWN_PROGRAMS = {phrase[0] for phrase in _PHRASES} | {"python", "ruby", "java"
 _LONGEST_PHRASE = max(map(len, _PHRASES))
 
 _HELP = word_set("--help --version")
-_DRY_RUN = word_set("--dry-run --dryrun --dry -dry-run --dry_run --noop --what-if --plan -DdryRun")
+_DRY_RUN = word_set("--dry-run --dryrun --dry -dry-run --dry_run --noop --what-if -DdryRun")
 _WATCH = word_set("--watch --watchAll --watch-all")
 _BUNDLING = word_set("sed perl tail rsync")
-_BUILD_TOOLS = word_set("make gmake ninja mvn gradle sbt ant")
+_BUILD_TOOLS = word_set("ninja mvn gradle sbt ant")
 _COMMON_TARGETS = word_set("test build lint check dev start install clean deploy release publish verify package")
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
+_SCRATCH = re.compile(r"^(?:/tmp/|/var/|/dev/|\$)|\.(?:log|out|pid)$|(?:cache_*|node_modules|\bbuild|\bdist)/?$")
+_EXTENSION = re.compile(r"\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php)$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|spec|e2e)/(?:run|all|main)[^/]*$")
 
 
@@ -104,8 +106,12 @@ def _listed(phrase: Phrase, operands: list[str], arguments: Arguments) -> Meanin
             return means.effect("deletion")
         case ("git", "branch" | "tag" | "remote") if not operands:
             return means.READS
-        case ("tee",) if any(not path.startswith(("/dev/", "/tmp/")) for path in operands):
+        case ("tee" | "rm" | "touch" | "mv",) if operands:
             return means.LOCAL if all(map(is_scratch_file, operands)) else means.EDITS
+        case ("cp",) if any(map(is_scratch_file, operands[-1:])):
+            return means.LOCAL
+        case ("docker", "compose", "run") | ("docker-compose", "run") if operands:
+            return meanings_of_name(operands[0])[0]
         case ("cmake",) if "test" in operands and arguments.has(("--target", "-t")):
             return Meaning(Role.TESTS, "ctest")
         case ("xcodebuild",) if "test" in operands:
@@ -114,7 +120,7 @@ def _listed(phrase: Phrase, operands: list[str], arguments: Arguments) -> Meanin
 
 
 def is_scratch_file(path: str) -> bool:
-    return path.startswith(("/tmp/", "/var/", "$")) or path.endswith((".log", ".out", ".pid"))
+    return bool(_SCRATCH.search(path))
 
 
 def _qualified(meanings: list[Meaning], arguments: Arguments) -> list[Meaning]:
@@ -137,19 +143,24 @@ def _script(name: str, path: str, arguments: Arguments) -> list[Meaning]:
         return [Meaning(Role.TESTS, "tap")]
     if _TEST_FOLDER.search(path) or re.search(r"[._](?:test|spec)\.\w+$", name):
         return [means.TESTS]
-    meanings = meanings_of_name(name)
+    meanings = meanings_of_name(_EXTENSION.sub("", name))
     first = "".join(arguments.operands[:1])
-    if meanings[0].role is Role.EFFECT and (first in PASSIVE - {"create", "new"} or arguments.has(("--check",))):
+    if meanings[0].role is Role.EFFECT and (
+        first in PASSIVE - {"create", "new"} or arguments.has(("--check", "--plan"))
+    ):
         return [means.UNKNOWN]
     if meanings[0].role in (Role.UNKNOWN, Role.SERVES) and "/" in path and first in _COMMON_TARGETS | {"migrate"}:
-        return meanings_of_name(first)
-    return meanings
+        meanings = meanings_of_name(first)
+    # `fix_accounts.py` and `clean_bucket.sh` may reach anywhere.
+    return [means.UNKNOWN if meaning.role in (Role.EDITS, Role.LOCAL) else meaning for meaning in meanings]
 
 
 def _targets(program: str, operands: list[str], arguments: Arguments) -> list[Meaning]:
+    if "--" in arguments.words:
+        operands = [operand for operand in operands if operand in arguments.words[: arguments.words.index("--")]]
     targets = [target for target in operands[:20] if "=" not in target and not target.isdigit()]
     meanings = [meaning for target in targets for meaning in _target(program, target)]
-    if program in _BUILD_TOOLS:
+    if program in _BUILD_TOOLS or (program in ("make", "gmake") and not targets):
         # Whatever else a build tool is asked for is most likely a thing to build.
         meanings = [means.CHECKS if meaning is means.UNKNOWN else meaning for meaning in meanings] or [means.CHECKS]
     if arguments.has(("-DskipTests", "-Dmaven.test.skip")):
@@ -169,8 +180,12 @@ def _target(program: str, target: str) -> list[Meaning]:
             return [means.CHECKS]
         case ("mvn", "deploy"):
             return [means.effect("publish")]
-        case ("mvn" | "gradle" | "make", "run" | "bootRun"):
+        case ("mvn" | "gradle", "run" | "bootRun"):
             return [means.SERVES]
+        case ("turbo" | "nx" | "lerna", "run" | "run-many" | "affected"):
+            return []
+        case ("make" | "gmake" | "ninja", name) if "." in name:
+            return [means.CHECKS]
     return meanings_of_name(target)
 
 
@@ -179,10 +194,10 @@ def _package_script(operands: list[str], call: Call) -> list[Meaning]:
         return [means.LOCAL]
     name = "test" if operands[0] == "t" else operands[0]
     meanings = meanings_of_name(name)
-    if name not in _COMMON_TARGETS and is_listed(name) and name != "migrate":
+    if name not in _COMMON_TARGETS and is_listed(name) and name != "migrate" and (name,) not in _SCRIPT_RUNNERS:
         # yarn, pnpm and bun also run the programs of installed packages.
         found = look_up(name, call._replace(words=call.words[call.words.index(name, 1) :])).meanings
-        return meanings if found == [means.UNKNOWN] else found
+        return meanings if found in ([means.UNKNOWN], [means.LOCAL]) else found
     return meanings
 
 

@@ -18,6 +18,8 @@ class Effect:
     """How a person finds out whether it happened. Holds nothing from the command's arguments."""
     masked: bool = False
     """The line can exit 0 although the effect failed."""
+    last: bool = True
+    """Nothing but filters runs after it, so the end of the output is its own."""
 
 
 @dataclass(frozen=True, slots=True)

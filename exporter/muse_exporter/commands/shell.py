@@ -13,7 +13,9 @@ MOST_STEPS = 2000
 MOST_LOOP_VALUES = 8
 
 _BASH = Language(tree_sitter_bash.language())
-_PLAIN = re.compile(r"(?!(?:if|for|while|until|case|function|export|declare|local)\b)[\w./-]+(?: [\w ./:=@,+%-]*)?")
+_PLAIN = re.compile(
+    r"(?!(?:if|for|while|until|case|function|export|declare|local|set|unset)\b)[\w./-]+(?: [\w ./:=@,+%-]*)?"
+)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?:\[[@*]\])?(?::?[-=]([^{}]{0,200}))?\})")
 _ESCAPED = re.compile(r"\\\n|\\(.)")
 _ESCAPED_IN_QUOTES = re.compile(r'\\\n|\\(["\\$`])')
@@ -36,6 +38,10 @@ class Call(NamedTuple):
     place: tuple[str, ...] = ()
     """The folders, hosts and containers that it was moved to."""
     environment: tuple[str, ...] = ()
+    remote: bool = False
+    """It runs on another machine."""
+    computed: bool = False
+    """The program's name came out of a variable, so it may be anything."""
 
 
 class Script(NamedTuple):
@@ -46,11 +52,8 @@ class Script(NamedTuple):
 
 def parse(text: str) -> Script:
     fits = len(text) <= LONGEST_SCRIPT
-    if fits and all(map(_PLAIN.fullmatch, parts := text.split(" && "))):
-        walk = _Walk(b"")
-        for part in parts:
-            walk.add(Call(tuple(part.split())))
-        return Script(walk.calls, complete=True)
+    if fits and (calls := _plain_calls(text)):
+        return Script(calls, complete=True)
     if not fits:
         # The bulk of a huge line is a heredoc, and the commands stand before and after it.
         text = text[: LONGEST_SCRIPT // 2] + "\n" + text[-LONGEST_SCRIPT // 2 :].partition("\n")[2]
@@ -59,6 +62,19 @@ def parse(text: str) -> Script:
     walk = _Walk(source)
     walk.visit(root, masked=False)
     return Script(walk.calls, fits and walk.complete and not root.has_error)
+
+
+def _plain_calls(text: str) -> list[Call] | None:
+    """Most lines are bare words joined by `&&` and `|`, and need no parser."""
+    walk = _Walk(b"")
+    for pipeline in text.replace(" 2>&1", " ").split(" && "):
+        stages = pipeline.split(" | ")
+        for number, stage in enumerate(stages, 1):
+            if not _PLAIN.fullmatch(stage):
+                return None
+            stdin = _printed_by(walk.calls[-1]) if number > 1 else None
+            walk.add(Call(tuple(stage.split()), stdin, masked=number < len(stages)))
+    return walk.calls
 
 
 class _Walk:
@@ -147,7 +163,9 @@ class _Walk:
         if words and words[0] in self._functions:
             self.visit(self._functions[words[0]], masked=masked)
         elif words:
-            self.add(Call(tuple(words), masked=masked, environment=tuple(environment)))
+            name = node.child_by_field_name("name")
+            computed = name is None or "$" in self._text(name).rpartition("/")[2]
+            self.add(Call(tuple(words), masked=masked, environment=tuple(environment), computed=computed))
             for redirect in redirects:
                 self._redirect(redirect, masked)
 

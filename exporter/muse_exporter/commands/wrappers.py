@@ -14,6 +14,8 @@ class Wrapper(NamedTuple):
     """How many operands come before the command."""
     moves: bool = False
     """Its operand is the host or container where the command runs."""
+    remote: bool = False
+    """The command runs on another machine."""
     script_options: str = ""
     """Options whose value is a command line."""
     joins: bool = False
@@ -53,9 +55,11 @@ _WRAPPERS = {
     "bundle|asdf|rbenv|pyenv exec": Wrapper(),
     "rustup run, direnv|mise|aws-vault exec, yarn workspace": Wrapper(operands=1),
     "docker|podman run|exec, docker|podman compose|container run|exec, docker-compose run|exec": _CONTAINER,
-    "kubectl|oc exec": Wrapper("-n --namespace -c --container --context", operands=1, moves=True),
-    "heroku run": Wrapper("-a --app"),
-    "ssh": Wrapper("-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w", operands=1, moves=True, joins=True),
+    "kubectl|oc exec": Wrapper("-n --namespace -c --container --context", operands=1, moves=True, remote=True),
+    "heroku run": Wrapper("-a --app", remote=True),
+    "ssh": Wrapper(
+        "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W", operands=1, moves=True, remote=True, joins=True
+    ),
     "eval": Wrapper(joins=True),
     "su|script|nix-shell": Wrapper(operands=9, script_options="-c -qc -qec -qfc -qefc --command --run"),
     "muse-exporter test": Wrapper("--session"),
@@ -66,8 +70,11 @@ _BY_PROGRAM = {phrase[0]: wrapper for phrase, wrapper in _BY_PHRASE.items()}
 _BEGINNINGS = {phrase[:length] for phrase in _BY_PHRASE for length in range(1, len(phrase) + 1)}
 _HARMLESS_SWITCHES = word_set("-- -m -i -t -it -T -y -E --rm --yes --frozen --locked --no-sync --no-install")
 
-SHELLS = word_set("sh bash zsh dash ksh ash fish")
-_INTERPRETERS = word_set("python node tsx ts-node ruby perl php source .") | SHELLS
+_WITH_SCRIPTS = word_set("uv poetry pipenv pdm hatch rye pixi")
+"""Their `run test` is the project's script, not the shell's `test`."""
+
+_SHELLS = word_set("sh bash zsh dash ksh ash fish")
+_INTERPRETERS = word_set("python node tsx ts-node ruby perl php source .") | _SHELLS
 _INTERPRETER_OPTIONS = word_set("-W -X -r --require --import --loader -I -o -O -euo -eo -euxo --rcfile")
 _INLINE_CODE = word_set("-c -e -E -p --eval - --test --check -S -n")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -97,7 +104,10 @@ def unwrap(program: str, call: Call) -> Inner | None:
         position += 1
         if phrase not in _BEGINNINGS:
             return None
-    inner = _wrapped(_BY_PHRASE[phrase], call, position)
+    wrapper = _BY_PHRASE[phrase]
+    inner = _wrapped(wrapper, call._replace(remote=True) if wrapper.remote else call, position)
+    if inner and program in _WITH_SCRIPTS and inner.call.words[0] in ("test", "migrate"):
+        return Inner(inner.call._replace(words=(f"./{inner.call.words[0]}", *inner.call.words[1:])), nameable=False)
     if inner and phrase == ("yarn", "workspace"):
         return Inner(inner.call._replace(words=("yarn", *inner.call.words), place=(*call.place, call.words[position])))
     return inner
@@ -136,7 +146,7 @@ def _interpreted(program: str, call: Call) -> Inner | None:
     words, position = call.words, 1
     while position < len(words) and (word := words[position]).startswith("-"):
         rest = words[position + 1 :]
-        if program in SHELLS and re.fullmatch(r"-[a-z]{0,9}c[a-z]{0,9}", word):
+        if program in _SHELLS and re.fullmatch(r"-[a-z]{0,9}c[a-z]{0,9}", word):
             return Inner(call, next((script for script in rest if not script.startswith("-")), ""))
         if program == "python" and (module := re.fullmatch(r"-[BIOsu]*m(.*)", word)):
             words = (module[1], *rest) if module[1] else rest
@@ -148,15 +158,17 @@ def _interpreted(program: str, call: Call) -> Inner | None:
         script = words[position] if "/" in words[position] else f"./{words[position]}"
         switches = tuple(word for word in words[1:position] if word == "--watch")
         return Inner(call._replace(words=(script, *words[position + 1 :], *switches)), nameable=False)
-    return Inner(call._replace(stdin=None), call.stdin) if program in SHELLS and call.stdin else None
+    return Inner(call._replace(stdin=None), call.stdin) if program in _SHELLS and call.stdin else None
 
 
 def _takes_code(program: str, option: str) -> bool:
-    if program in SHELLS:
+    if program in _SHELLS:
         return option == "-n"
     return option in _INLINE_CODE or (program in ("perl", "ruby") and bool(re.match(r"-[0-9anpl]*[ie]", option)))
 
 
 def _found(call: Call) -> Inner | None:
-    start = next((position for position, word in enumerate(call.words, 1) if word in ("-exec", "-execdir")), None)
-    return Inner(call._replace(words=call.words[start:])) if start and start < len(call.words) else None
+    actions = [position for position, word in enumerate(call.words, 1) if word in ("-exec", "-execdir", "-delete")]
+    if len(actions) != 1 or call.words[actions[0] - 1] == "-delete" or actions[0] == len(call.words):
+        return None
+    return Inner(call._replace(words=call.words[actions[0] :]))

@@ -68,6 +68,9 @@ class Cargo(BatchReader):
     def abandon(self) -> None:
         if self._doubtful_summary is None:
             super().abandon()
+        elif self.planned is None:
+            self._lost_its_head = True
+            self.close(self._doubtful_summary)
         else:
             # It was the last after all, so a part of the output is missing.
             self.close(self._doubtful_summary._replace(total=None))

@@ -33,7 +33,6 @@ class Node(Reader):
             self.count(previous.last_outcome if previous.closed is None else None)
         return super().take_over(previous)
 
-    @on(r"TAP version 13", Sign.SURE)
     @on(r"  ++duration_ms: \d", Sign.SURE)
     def _speaks_tap(self) -> None:
         self.busy = True

@@ -18,7 +18,7 @@ _OUTCOMES = {
 _FILE = r"(\S++(?<=\.py) |\S+\.(?:txt|rst|md|feature|ya?ml|ipynb) )"
 _DOTS = r"([.FEsxXRuy,-]++)"
 _WORD = r"(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)"
-_REASON = r"(?: \(.*\))?"
+_REASON = r"(?: \(.{0,200}\))?"
 _OPEN_END = r"(?:\[[ \d/%]*|\d[\d.]*+[mu]?s?)?$"
 _PROGRESS = r"\[ *(\d{1,3}%|\d{1,9}/\d{1,9})\]"
 _KINDS = "passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests [a-z]+"

@@ -2,12 +2,22 @@
 
 import re
 
-from muse_exporter.commands.rules.meaning import CHECKS, EDITS, LOCAL, SERVES, TESTS, UNKNOWN, Meaning, Role, effect
+from muse_exporter.commands.rules.meaning import (
+    CHECKS,
+    EDITS,
+    LOCAL,
+    SERVES,
+    TESTS,
+    UNKNOWN,
+    Meaning,
+    Role,
+    effect,
+    phrases,
+)
 
 _VERBS = {
-    TESTS: "test tests unittest unittests runtests runtest pytest spec specs rspec jest vitest e2e coverage cov",
-    CHECKS: "build compile assemble package dist bundle lint check checks typecheck types tsc mypy vet clippy verify "
-    "validate ci bench benchmark",
+    TESTS: "test tests unittest unittests runtests runtest pytest spec specs rspec jest vitest e2e",
+    CHECKS: "build compile assemble lint check checks typecheck tsc mypy vet clippy verify validate bench benchmark",
     EDITS: "format fmt fix",
     LOCAL: "install clean",
     UNKNOWN: "setup prepare generate gen create new make update seed get fetch download parse show print",
@@ -23,7 +33,8 @@ _VERBS = {
 _MEANINGS = {verb: meaning for meaning, verbs in _VERBS.items() for verb in verbs.split()}
 _FALLBACKS = {
     **dict.fromkeys(("dev", "serve", "server", "start", "preview", "storybook", "runserver", "devserver"), SERVES),
-    **dict.fromkeys(("all", "docs", "doc"), CHECKS),
+    **dict.fromkeys(("all", "docs", "doc", "ci", "package", "dist", "bundle", "types"), CHECKS),
+    **dict.fromkeys(("coverage", "cov"), TESTS),
 }
 """These count only where no verb does: `deploy:dev` is no server."""
 
@@ -32,6 +43,7 @@ PASSIVE = frozenset(
 ) | {"generate", "create", "make", "new", "build", "info", "show", "history"}
 """After an effect's verb, these say that it only looks or prepares."""
 
+_LEADS_UP_TO = set(phrases("build push|deploy|publish|upload, create|make release"))
 _NOT_A_SUITE = frozenset(("setup", "deps", "compile", "classes", "clean", "report", "env"))
 _WORD = re.compile(r"e2e|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -51,6 +63,8 @@ def _meaning_of(words: list[str]) -> Meaning:
     for position, word in enumerate(words):
         if meaning := _MEANINGS.get(word):
             rest = words[position + 1 :]
+            if rest and (word, rest[-1]) in _LEADS_UP_TO:
+                continue
             if meaning.role is Role.EFFECT and not PASSIVE.isdisjoint(rest):
                 return UNKNOWN
             if meaning is TESTS and rest and rest[-1] in _NOT_A_SUITE:

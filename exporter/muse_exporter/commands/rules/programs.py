@@ -27,8 +27,8 @@ PROGRAMS = {
     meaning.CHECKS: """
         mypy|pyright|basedpyright|pyre|ty|flake8|pylint|pycodestyle|pydocstyle|bandit|ruff|lint-imports|pre-commit
         ruff check, py_compile|compileall|build|sphinx-build|pip-audit|codespell|semgrep, twine check
-        tsc|vue-tsc|eslint|oxlint|stylelint|biome|svelte-check|webpack|rollup|esbuild|tsup|swc|knip|markdownlint
-        shellcheck|hadolint|yamllint|actionlint|rubocop|golangci-lint|staticcheck|phpstan|psalm|clang-tidy|cppcheck
+        tsc|vue-tsc|eslint|oxlint|stylelint|biome|svelte-check|webpack|rollup|esbuild|tsup|swc|knip|prettier
+        markdownlint, shellcheck|hadolint|yamllint|actionlint|rubocop|golangci-lint|staticcheck|phpstan|clang-tidy
         gcc|g++|cc|c++|clang|clang++|rustc|javac|kotlinc|cmake|meson|configure|xcodebuild|msbuild|promtool|tflint
         cargo build|b|check|c|clippy|doc|bench|audit|deny|package, go build|vet, deno check|lint, mix compile
         vite|next|nuxt|astro|ng|parcel|react-scripts|mkdocs|jekyll|uv|poetry|hatch|pdm|flit|maturin|gem build
@@ -48,9 +48,9 @@ PROGRAMS = {
     meaning.COMMITS: "git commit|merge|cherry-pick|revert|am, hg|jj commit",
     meaning.INTEGRATES: "git add|rebase|pull|tag",
     meaning.EDITS: """
-        patch|rm|mv|cp|touch|mkdir|rmdir|ln|chmod|truncate|install|unzip|apply_patch|dos2unix
+        patch|rm|mv|cp|touch|ln|truncate|install|unzip|apply_patch|dos2unix
         git apply|restore|checkout|switch|reset|stash|clean|mv|rm
-        black|isort|autopep8|yapf|rustfmt|prettier|gofmt|goimports|clang-format|shfmt
+        black|isort|autopep8|yapf|rustfmt|gofmt|goimports|clang-format|shfmt
         ruff|biome|dotnet|mix|dart format, cargo|go|deno|terraform fmt, cargo fix, go generate
         manage.py makemigrations, alembic revision
     """,
@@ -60,6 +60,7 @@ PROGRAMS = {
         npm|pnpm|yarn|bun i|ci|add|remove|uninstall|update|upgrade|init|link|audit|config|cache|version|dedupe
         uv|poetry|pdm|cargo add|remove|sync|lock|update|init|new|clean|fetch, uv pip|venv, go mod|get|clean
         kill|pkill|killall|tar|zip|gzip|gunzip|chown|mktemp|rustup|nvm|pyenv|corepack|duckdb|coverage
+        mkdir|rmdir|chmod|service, systemctl start|stop|restart|reload|enable|disable
         git fetch|clone|init|config|worktree|submodule|branch|remote|gc|bisect, gh pr checkout, gh repo clone
         docker|podman pull|tag|start|stop|rm|rmi|kill|restart|cp|login|run|exec, terraform|tofu init
         docker compose down|stop|start|restart|pull|rm|run|exec, docker-compose down|stop|start|restart|pull|rm
@@ -68,6 +69,7 @@ PROGRAMS = {
         cat|head|tail|less|more|bat|nl|tac|ls|tree|find|fd|grep|egrep|fgrep|rg|ag|ack|wc|stat|file|du|df|diff|cmp
         sed|awk|gawk|jq|yq|sort|uniq|cut|tr|column|comm|paste|xxd|od|hexdump|strings|zcat|zgrep|base64|json.tool
         md5sum|sha1sum|sha256sum|shasum|ps|pgrep|lsof|ss|netstat|free|uptime|man|dig|nslookup|journalctl
+        systemctl status|is-active
         git status|log|show|diff|blame|grep|ls-files|ls-tree|ls-remote|rev-parse|rev-list|describe|shortlog|reflog
         git cat-file|merge-base|show-ref|for-each-ref|check-ignore|diff-tree, git stash list|show, git worktree list
         gh pr|issue|release|run|repo|workflow|gist view|list|status|diff|checks|watch, gh search|status, gh auth status
@@ -84,11 +86,12 @@ PROGRAMS = {
         cd|pushd|popd|pwd|echo|printf|true|false|:|test|[|sleep|wait|exit|return|set|unset|shift|read|trap|break
         continue|export|alias|umask|ulimit|shopt|which|type|whereis|date|whoami|id|hostname|uname|nproc|printenv|env
         basename|dirname|realpath|readlink|seq|yes|clear|tee|expr|jobs|disown|activate|deactivate, muse-exporter beat
+        .env|.envrc|.profile|.bashrc|.zshrc|nvm.sh
     """,
 }
 
 OPTIONS_WITH_VALUE = {
-    "git": "-C -c --git-dir --work-tree -o --push-option --repo",
+    "git": "-C -c --git-dir --work-tree -o --push-option --repo -m --message",
     "gh|glab": "-R --repo --json -q --jq -t --template --title -b --body -F --body-file -n --notes --notes-file "
     "-X --method -H --header -f --field --raw-field --input -B --base --head -l --label",
     "cargo|cross": "--color --config -Z -C --manifest-path",
@@ -112,6 +115,7 @@ OPTIONS_WITH_VALUE = {
     "redis-cli": "-h -p -a -n -u --user --pass",
     "rsync|scp": "-e -i -P -o -F --exclude --include --rsh",
     "stripe": "--api-key",
+    "sed|perl": "-e -M -I",
 }
 """Where an option's value could be mistaken for a subcommand or a target."""
 
@@ -159,9 +163,11 @@ SWITCHES = (
     ("php", "-S", meaning.SERVES),
     ("sed|yq|perl", "-i --in-place", meaning.EDITS),
     ("find", "-delete", meaning.EDITS),
+    ("find", "-exec -execdir -ok", meaning.UNKNOWN),
+    ("git checkout|switch", "-b -B -c --create", meaning.LOCAL),
     ("sort", "-o --output", meaning.EDITS),
-    ("ruff|eslint|biome|rubocop|stylelint, ruff check, cargo clippy", "--fix --write -a -A", meaning.EDITS),
-    ("black|isort|rustfmt|prettier, ruff format, cargo|deno fmt", "--check --check-only --diff", meaning.CHECKS),
+    ("ruff|eslint|biome|rubocop|stylelint|prettier, ruff check, cargo clippy", "--fix --write -a -A", meaning.EDITS),
+    ("black|isort|rustfmt, ruff format, cargo|deno fmt", "--check --check-only --diff", meaning.CHECKS),
     ("gofmt|goimports", "-l -d", meaning.CHECKS),
     ("gofmt|goimports", "-w", meaning.EDITS),
     ("node|tsx", "--test", Meaning(Role.TESTS, "node")),
