@@ -1,7 +1,7 @@
 """The public words and small values that every layer shares."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 
 class State(StrEnum):
@@ -65,7 +65,8 @@ class TestCounts(NamedTuple):
     total: int | None = None
     finished: bool = False
 
-    __test__ = False  # pytest would collect it by its name
+    if not TYPE_CHECKING:  # mypy would take it for a field
+        __test__ = False  # pytest would collect the class by its name
 
     @property
     def done(self) -> int:

@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from muse_exporter.monitor.log import Rules
+from muse_exporter.monitor.news import ALL_IS_NEW
+from muse_exporter.monitor.session_logs import SessionLogs
+from muse_exporter.runs.effects import Findings
 from muse_exporter.runs.report import SessionReport
 from muse_exporter.runs.steps import Call, Run, Step
-from muse_exporter.vocabulary import Problem
+from muse_exporter.vocabulary import Liveness, Problem
 
 
 @dataclass(frozen=True)
@@ -37,3 +41,41 @@ class History:
     @property
     def calls(self) -> list[Call]:
         return [step for step in self.steps if isinstance(step, Call)]
+
+    @classmethod
+    def of_job(cls, report: SessionReport) -> "History":
+        return cls(report, (), (), None, report.started_at, (), (), True, {}, ())
+
+
+class Replay:
+    """Keeps the steps that a live fold lets go of. Catching up again reads only what was appended."""
+
+    def __init__(self, path: str, rules: Rules) -> None:
+        self.logs = SessionLogs(path, rules._replace(horizon=ALL_IS_NEW))
+        self._closed: dict[str, Step] = {}
+
+    def catch_up(self) -> None:
+        rewrites = self.logs.rewrites
+        self.logs.read_to_end()
+        if self.logs.rewrites != rewrites:
+            self._closed.clear()
+        if news := self.logs.take_news():
+            self._closed.update((step.key, step) for step in news.outputs if isinstance(step, Step))
+
+    def history(self, report: SessionReport, findings: Findings) -> History:
+        logs, family = self.logs, self.logs.family
+        abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
+        steps = self._closed | {step.key: step for step in (*family.open_steps(), *abandoned)}
+        workspace = family.main.facts.workspace
+        return History(
+            report=report,
+            log_paths=tuple(Path(log.path) for log in logs),
+            steps=tuple(sorted(steps.values(), key=lambda step: step.started_at)),
+            workspace=Path(workspace) if workspace and "\0" not in workspace else None,
+            opened_at=logs.main.reader.first_at,
+            heads=tuple(family.main.facts.heads),
+            losses=tuple(loss.last_alive_at for loss in family.main.losses),
+            has_real_times=not logs.main.reader.has_fake_clock,
+            findings=findings,
+            problems=tuple(logs.problems),
+        )

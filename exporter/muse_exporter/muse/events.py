@@ -62,6 +62,10 @@ class Event(Struct, gc=False):
 # The session
 
 
+class LogIdentified(Event):
+    log_id: str
+
+
 class WorkspaceDescribed(Event):
     workspace: str | None
     model: str | None

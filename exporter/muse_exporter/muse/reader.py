@@ -6,7 +6,7 @@ from typing import Protocol
 import msgspec
 
 from muse_exporter.muse.decoding import BadJsonError, LenientDecoder
-from muse_exporter.muse.events import Event, RunOrphaned, TaskEnded
+from muse_exporter.muse.events import Event, LogIdentified, RunOrphaned, TaskEnded
 from muse_exporter.muse.routes import route
 from muse_exporter.muse.wire import Line
 from muse_exporter.vocabulary import Outcome
@@ -83,7 +83,9 @@ class RecordReader:
 
     def _is_foreign(self, record: Line) -> bool:
         """A log belongs to the first stream in it. Records of another mirror a child's log."""
-        self.log_id = self.log_id or record.stream.id
+        if self.log_id is None and record.stream.id is not None:
+            self.log_id = record.stream.id
+            self._on_event(LogIdentified(0.0, self.log_id), 0.0)
         return record.stream.id not in (None, self.log_id)
 
     def _admit(self, record: Line) -> float | None:

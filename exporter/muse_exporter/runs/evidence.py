@@ -77,7 +77,11 @@ class Evidence:
     process: ProcessEvidence = field(default_factory=ProcessEvidence)
     output: LiveOutput = field(default_factory=LiveOutput)
     progress: ProgressRecord | None = None
+    worker_progress: tuple[ProgressRecord, ...] = ()
+    """Of workers at work, whose commands may know only the worker's session id."""
     git: GitEvidence | None = None
     grace: WakeGrace | None = None
-    remembered_heartbeat_at: float | None = None
-    """The newest heartbeat seen so far. CPU use and spool files leave no trace to read again."""
+
+    @property
+    def records(self) -> tuple[ProgressRecord, ...]:
+        return (self.progress, *self.worker_progress) if self.progress else self.worker_progress

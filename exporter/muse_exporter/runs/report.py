@@ -1,13 +1,26 @@
 """A session as every output shows it. Times are Unix seconds, and all text is redacted."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from muse_exporter.muse.events import Usage
+from muse_exporter.runs.check_in import CheckIn
 from muse_exporter.runs.evidence import ProcessEvidence
-from muse_exporter.runs.steps import CheckIn, Retry
-from muse_exporter.vocabulary import BlockerKind, Heartbeat, State, TestCounts
+from muse_exporter.runs.steps import Retry
+from muse_exporter.vocabulary import BlockerKind, Heartbeat, Liveness, State, TestCounts
 
 _STATES_THAT_NEED_A_PERSON = frozenset({State.BLOCKED, State.STALE_UNKNOWN, State.INTERRUPTED, State.FAILED})
+
+
+class Acknowledgement(NamedTuple):
+    at: float
+    moves: int
+    by_person: bool = True
+    """False for what had already ended or gone silent at the exporter's first start."""
+
+    def covers(self, moves: int, heartbeat_at: float | None) -> bool:
+        """The next activity ends it."""
+        return moves <= self.moves and (heartbeat_at or 0) <= self.at
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,5 +110,14 @@ class SessionReport:
         return self.heartbeat is not None
 
     @property
+    def is_alive_at_work(self) -> bool:
+        return self.work_open and self.process.liveness is Liveness.ALIVE
+
+    @property
     def needs_person(self) -> bool:
         return not self.acknowledged and (self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers))
+
+    @property
+    def urgency(self) -> tuple[bool, bool, float]:
+        """Sorts those that need a person first, then those at work, then the most recent."""
+        return not self.needs_person, not self.work_open or self.acknowledged, -self.active_at

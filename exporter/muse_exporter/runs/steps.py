@@ -3,13 +3,19 @@
 Times are Unix seconds from the log. Fields hold raw log text: only `label` and `summary` are safe to show.
 """
 
+import hashlib
+import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from muse_exporter import privacy
 from muse_exporter.commands.model import Command, Effect
 from muse_exporter.muse.events import Action, Arguments, Usage
-from muse_exporter.vocabulary import BlockerKind, Outcome, TestCounts
+from muse_exporter.runs.check_in import CheckIn
+from muse_exporter.vocabulary import BlockerKind, Outcome, Phase, TestCounts
+
+_PHASES = {Action.READ: Phase.READING, Action.EDIT: Phase.IMPLEMENTING}
 
 
 @dataclass(slots=True, kw_only=True)
@@ -40,6 +46,9 @@ class Run(Step):
     """One turn of the main agent."""
 
     model: str | None = None
+    workspace: str | None = None
+    branch: str | None = None
+    muse_version: str | None = None
     verdict: str | None = None
     """The log's word for how it ended; None while open or when the process was lost."""
     reason: str | None = None
@@ -83,13 +92,6 @@ class ModelCall(Step):
     @property
     def label(self) -> str:
         return privacy.name(self.model or "model")
-
-
-class CheckIn(NamedTuple):
-    about_to: str
-    why: str
-    considered: str
-    if_no: str
 
 
 @dataclass(slots=True, kw_only=True)
@@ -148,6 +150,12 @@ class Call(Step):
     tests: TestCounts | None = None
 
     @property
+    def phase(self) -> Phase | None:
+        if self.command is not None:
+            return self.command.phase
+        return _PHASES.get(self.action)
+
+    @property
     def is_work(self) -> bool:
         """Whether anyone waits for it: a foreground call, or a background command known to end by itself."""
         return not self.background or (self.command is not None and self.command.ends_by_itself)
@@ -162,3 +170,12 @@ class Call(Step):
             return privacy.for_display(self.arguments.command)
         subject = self.arguments.subject
         return f"{self.label} {privacy.for_display(subject)}" if subject else self.label
+
+
+@lru_cache(maxsize=256)
+def trace_id_of(run_id: str) -> str:
+    """The run id without dashes, as in Muse's own telemetry; a digest where that is no valid trace id."""
+    digits = run_id.replace("-", "").lower()
+    if re.fullmatch("[0-9a-f]{32}", digits) and digits.strip("0"):
+        return digits
+    return hashlib.blake2b(run_id.encode(), digest_size=16).hexdigest()

@@ -20,7 +20,8 @@ _COMMAND_PARSERS: dict[str, Parser] = dict.fromkeys(("tests", "checks", "servers
 
 def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Settings:
     """`flags` holds the flags that were given, by setting name, and perhaps `config`."""
-    file = _config_file(flags.get("config") or environ.get("MUSE_EXPORTER_CONFIG"))
+    named = flags.get("config") or environ.get("MUSE_EXPORTER_CONFIG")
+    file = _config_file(named)
     table = _read_toml(file) if file else {}
     lanes, commands = table.pop("lanes", {}), table.pop("commands", {})
 
@@ -31,6 +32,7 @@ def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Se
     default_lane = _with_thresholds(Lane(), {name: chosen.pop(name) for name in THRESHOLDS if name in chosen}, "")
     settings = Settings(
         **chosen,
+        config_file=file if named else None,
         otlp_endpoint_from_file="otlp_endpoint" in from_file and "otlp_endpoint" not in overrides,
         default_lane=default_lane,
         lanes=_parse_lanes(lanes, default_lane, f"{file}: lanes"),
@@ -42,7 +44,7 @@ def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Se
 
 def _config_file(named: object) -> Path | None:
     if named:
-        return values.path(named)
+        return Path(os.path.abspath(_parse(values.path, named, "--config")))
     return default_config_file() if os.path.exists(default_config_file()) else None
 
 

@@ -76,6 +76,8 @@ def default_config_file() -> Path:
 
 @dataclass(frozen=True)
 class Settings:
+    config_file: Path | None = None
+    """Set only when a flag or variable named it."""
     logs: tuple[Path, ...] = field(default_factory=lambda: (default_store(),))
     progress: tuple[Path, ...] = ()
     state_dir: Path = field(default_factory=default_state_dir)
@@ -101,6 +103,12 @@ class Settings:
     default_lane: Lane = field(default_factory=Lane)
     lanes: tuple[Lane, ...] = ()
     commands: CommandPatterns = field(default_factory=CommandPatterns)
+
+    @property
+    def base_url(self) -> str:
+        """Where a person's browser finds this exporter."""
+        host = self.host if self.listen.host in ("0.0.0.0", "::") else self.listen.host
+        return self.external_url or f"http://{self.listen._replace(host=host)}"
 
     def lane_for(self, workspace: str | None, model: str | None) -> Lane:
         return next((lane for lane in self.lanes if lane.covers(workspace, model)), self.default_lane)

@@ -4,7 +4,7 @@ MIGRATIONS = (
     """
     CREATE TABLE facts (name TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
     CREATE TABLE sessions (
-        path BLOB PRIMARY KEY, size INTEGER NOT NULL, followed INTEGER NOT NULL, heartbeat_at REAL
+        path BLOB PRIMARY KEY, size INTEGER NOT NULL, followed INTEGER NOT NULL, cpu_active_at REAL
     ) WITHOUT ROWID;
     CREATE TABLE marks (
         log TEXT PRIMARY KEY, sequence INTEGER NOT NULL, recorded_at REAL NOT NULL, line INTEGER NOT NULL
@@ -23,6 +23,7 @@ MIGRATIONS = (
         id INTEGER PRIMARY KEY AUTOINCREMENT, queued_at REAL NOT NULL, set_aside INTEGER NOT NULL DEFAULT 0,
         span BLOB NOT NULL
     );
+    CREATE INDEX outbox_by_place ON outbox (set_aside, id);
     CREATE TABLE deliveries (result TEXT PRIMARY KEY, spans INTEGER NOT NULL) WITHOUT ROWID;
     """,
 )

@@ -1,0 +1,69 @@
+"""`muse-exporter backfill`."""
+
+import gc
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+
+import click
+
+from muse_exporter import privacy
+from muse_exporter.cli.options import sending_options
+from muse_exporter.durations import parse_duration
+from muse_exporter.errors import ExporterError, UsageError
+from muse_exporter.settings import Settings
+
+
+@click.command()
+@click.option("--since", metavar="WHEN", help="Only what ended within a duration (7d) or after a date. [everything]")
+@sending_options
+def command(settings: Settings, since: str | None) -> None:
+    """Send the spans of past logs, and exit.
+
+    Nothing is sent for work that is still open. Exits 1 if any span was not accepted.
+    """
+    from muse_exporter.monitor.reading import require_paths
+    from muse_exporter.service.backfill import Backfill
+    from muse_exporter.traces.otlp.batches import deliver_all
+    from muse_exporter.traces.otlp.config import load_otlp_config
+
+    require_paths(settings)
+    if (otlp := load_otlp_config(settings, os.environ)) is None:
+        raise UsageError("--otlp-endpoint: backfill needs a backend to send to")
+    backfill = Backfill(settings, -math.inf if since is None else _instant(since))
+    gc.freeze()  # the collector would otherwise walk every imported module again and again
+    slices = backfill.start()
+    with _progress_bar(backfill.total_bytes) as advance:
+        tally = deliver_all(otlp, backfill.spans(slices, advance))
+    for problem in backfill.problems:
+        click.echo(privacy.for_display(str(problem), privacy.LONG_TEXT), err=True)
+    click.echo(f"Sent {tally.sent:,} spans from {backfill.sessions:,} sessions to {otlp.display_url}.")
+    if not tally.is_complete:
+        missing = f"{'at least ' if tally.gave_up else ''}{tally.undelivered + tally.dropped.total():,}"
+        raise ExporterError(f"{missing} spans were not accepted: {tally.last_error}")
+
+
+def _instant(text: str) -> float:
+    with suppress(ValueError):
+        return time.time() - parse_duration(text)
+    with suppress(ValueError, OverflowError):
+        return datetime.fromisoformat(text).timestamp()
+    raise UsageError(f"--since: {text!r} is neither a duration such as 7d nor a date such as 2026-09-16")
+
+
+@contextmanager
+def _progress_bar(total_bytes: int) -> Iterator[Callable[[int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    columns = (*Progress.get_default_columns(), DownloadColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("Sending spans", total=total_bytes)
+        yield lambda size: progress.advance(task, size)

@@ -1,0 +1,53 @@
+"""`muse-exporter serve`."""
+
+import logging
+import os
+import sys
+from dataclasses import replace
+from urllib.parse import quote
+
+import click
+
+from muse_exporter import __version__
+from muse_exporter.cli.options import serving_options
+from muse_exporter.settings import Settings
+from muse_exporter.vocabulary import Content
+
+logger = logging.getLogger("muse_exporter")
+
+
+@click.command()
+@serving_options
+def command(settings: Settings) -> None:
+    """Follow Muse's logs; serve metrics and pages; send spans."""
+    run_service(settings)
+
+
+def run_service(settings: Settings, *, demo: bool = False) -> None:
+    from muse_exporter.service.sidecar import running_sidecar
+    from muse_exporter.traces.otlp.config import load_otlp_config
+    from muse_exporter.web import access, server
+    from muse_exporter.web.app import create_app
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
+    logger.setLevel(logging.INFO)
+    sys.setswitchinterval(0.001)  # or a scrape would wait 5 ms at every turn while a large log is read
+    otlp = load_otlp_config(settings, os.environ)
+    with server.listen(settings.listen) as listener:
+        settings = replace(settings, listen=settings.listen._replace(port=listener.getsockname()[1]))
+        with running_sidecar(settings, otlp) as sidecar:
+            token = access.token_for(settings)
+            _announce(settings, otlp.display_url if otlp else None, token)
+            if settings.content is Content.REDACTED and not access.is_loopback(settings.listen.host):
+                logger.warning("/metrics needs no token, and with --content redacted it shows command lines")
+            server.serve(create_app(sidecar, sidecar.registry, settings, token, demo=demo), listener)
+    logger.info("Stopped")
+
+
+def _announce(settings: Settings, otlp_url: str | None, token: str | None) -> None:
+    read = ", ".join(map(str, (*settings.logs, *settings.progress)))
+    logger.info("muse-exporter %s is reading %s, with its state in %s", __version__, read, settings.state_dir)
+    logger.info("Spans go to %s", otlp_url or "no backend, as there is no --otlp-endpoint")
+    # A token that the user chose is theirs to keep out of logs.
+    query = f"?token={quote(token)}" if token and not settings.token else ""
+    logger.info("Listening on %s; open %s/%s", settings.listen, settings.base_url, query)

@@ -1,0 +1,38 @@
+"""`muse-exporter status`."""
+
+import time
+
+import click
+
+from muse_exporter.cli.options import reading_options
+from muse_exporter.settings import Settings
+
+
+@click.command()
+@click.argument("session", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, as /api/sessions does.")
+@click.option("--all", "everything", is_flag=True, help="Include sessions older than --retain.")
+@reading_options
+def command(settings: Settings, session: str | None, as_json: bool, everything: bool) -> None:
+    """Show what each session is doing. Needs no server.
+
+    With SESSION (an id, a unique start or end of one, or Muse's name for it), show its full progress record.
+    """
+    import msgspec
+
+    from muse_exporter.monitor.reading import Reading
+    from muse_exporter.runs.public_json import sessions_json
+
+    reading = Reading(settings)
+    overview = reading.overview(everything=everything) if session is None else reading.overview_of(session)
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(sessions_json(overview.reports, overview.problems))))
+        return
+
+    from muse_exporter.cli.terminal import output, record, table
+
+    if session is not None:
+        output.show(record.progress_record(overview.reports[0], time.time()))
+    else:
+        output.show(*table.overview(overview, settings, output.width(), time.time()))
+    output.show_problems(overview.problems)

@@ -1,0 +1,33 @@
+"""`muse-exporter trace`."""
+
+import time
+
+import click
+
+from muse_exporter.cli.options import reading_options
+from muse_exporter.errors import UsageError
+from muse_exporter.settings import Settings
+
+
+@click.command()
+@click.argument("session")
+@click.option("--run", "run_id", metavar="ID", help="A run or trace id, or a unique start or end of one. [the latest]")
+@reading_options
+def command(settings: Settings, session: str, run_id: str | None) -> None:
+    """Show a run's calls as a waterfall, open ones included."""
+    from muse_exporter.cli.terminal import output, waterfall
+    from muse_exporter.monitor.reading import load_history
+    from muse_exporter.monitor.selection import match_id
+    from muse_exporter.runs.steps import trace_id_of
+
+    history = load_history(settings, session)
+    runs = {name: run for run in history.runs for name in (run.run_id, trace_id_of(run.run_id))}
+    if run_id is None and not runs:
+        click.echo(f"{history.report.session_id} has had no run with tool calls to show.")
+    else:
+        by_digits = {name.replace("-", ""): run for name, run in runs.items()}
+        wanted = match_id((run_id or history.report.trace_id or "").replace("-", ""), by_digits, "runs")
+        if wanted is None:
+            raise UsageError(f"--run: this session has no run {run_id!r}; its latest is {history.report.run_id}")
+        output.show(*waterfall.waterfall(history, by_digits[wanted], output.width(), time.time()))
+    output.show_problems(history.problems)

@@ -1,0 +1,100 @@
+"""Counters and histograms whose values outlive the process, which prometheus-client's own do not."""
+
+import json
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.utils import floatToGoString
+
+MAX_LABEL_VALUES = 50
+OVERFLOW = "other"
+_SUM = "sum"
+
+
+class Total(NamedTuple):
+    name: str
+    help: str
+    labels: tuple[str, ...] = ()
+    buckets: tuple[float, ...] = ()
+    """Given for a histogram."""
+
+
+Labels = tuple[str, ...]
+_Series = tuple[str, Labels, str]
+"""The metric, its labels, and for a histogram a bucket's bound or `sum`."""
+
+
+class Totals:
+    """One thread counts; any may collect."""
+
+    def __init__(self, definitions: Iterable[Total], saved: Mapping[str, float]) -> None:
+        self._definitions = list(definitions)
+        self._values: dict[_Series, float] = {}
+        self._unsaved: set[_Series] = set()
+        self._label_values: defaultdict[tuple[str, int], set[str]] = defaultdict(set)
+        for series, value in saved.items():
+            name, labels, part = json.loads(series)
+            self._values[name, self._admit(name, labels), part] = value
+
+    def expect(self, total: Total, *labels: str) -> None:
+        """Starts a series at 0, so that `increase()` sees its first step."""
+        self._values.setdefault((total.name, self._admit(total.name, labels), _SUM if total.buckets else ""), 0.0)
+
+    def add(self, total: Total, *labels: str, amount: float = 1) -> None:
+        self._add((total.name, self._admit(total.name, labels), ""), amount)
+
+    def observe(self, total: Total, *labels: str, seconds: float) -> None:
+        admitted, index = self._admit(total.name, labels), bisect_left(total.buckets, seconds)
+        self._add((total.name, admitted, _bounds(total)[index]), 1)
+        self._add((total.name, admitted, _SUM), seconds)
+
+    def unsaved(self) -> dict[str, float]:
+        return {json.dumps(series): self._values[series] for series in self._unsaved}
+
+    def mark_saved(self) -> None:
+        self._unsaved.clear()
+
+    def collect(self) -> Iterator[Metric]:
+        by_metric: defaultdict[str, defaultdict[Labels, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+        for (name, labels, part), value in sorted(self._values.copy().items()):
+            by_metric[name][labels][part] = value
+        for total in self._definitions:
+            yield (_histogram if total.buckets else _counter)(total, by_metric[total.name])
+
+    def _add(self, series: _Series, amount: float) -> None:
+        self._values[series] = self._values.get(series, 0.0) + amount
+        self._unsaved.add(series)
+
+    def _admit(self, name: str, labels: Iterable[str]) -> Labels:
+        admitted = []
+        for position, value in enumerate(labels):
+            known = self._label_values[name, position]
+            if value != OVERFLOW and len(known) < MAX_LABEL_VALUES:
+                known.add(value)
+            admitted.append(str(value) if value in known else OVERFLOW)
+        return tuple(admitted)
+
+
+@cache
+def _bounds(total: Total) -> list[str]:
+    return [*map(floatToGoString, total.buckets), "+Inf"]
+
+
+def _counter(total: Total, series: Mapping[Labels, Mapping[str, float]]) -> Metric:
+    family = CounterMetricFamily(total.name, total.help, labels=total.labels)
+    for labels, parts in series.items():
+        family.add_metric(labels, parts[""])
+    return family
+
+
+def _histogram(total: Total, series: Mapping[Labels, Mapping[str, float]]) -> Metric:
+    family, bounds = HistogramMetricFamily(total.name, total.help, labels=total.labels), _bounds(total)
+    for labels, parts in series.items():
+        counts = accumulate(parts.get(bound, 0.0) for bound in bounds)
+        family.add_metric(labels, list(zip(bounds, counts, strict=True)), parts.get(_SUM, 0.0))
+    return family

@@ -1,0 +1,115 @@
+"""All the logs of one session, read in slices so that a large one keeps no other session waiting."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from muse_exporter.evidence.output import RunningCommand
+from muse_exporter.monitor.children import Children
+from muse_exporter.monitor.log import FollowedLog, Rules
+from muse_exporter.monitor.news import News
+from muse_exporter.muse.events import Action, Usage
+from muse_exporter.runs.agent import Agent
+from muse_exporter.runs.bystander import Bystander
+from muse_exporter.runs.effects import Findings
+from muse_exporter.runs.family import Family
+from muse_exporter.runs.snapshot import LogFacts, Snapshot, take_snapshot
+from muse_exporter.tail.lines import RewrittenError
+from muse_exporter.vocabulary import Problem
+
+SLICE_BYTES = 512 << 10
+
+
+class SessionLogs:
+    def __init__(self, path: str, rules: Rules, *, count_tokens: bool = True) -> None:
+        self.path = path
+        self.rewrites = 0
+        self._rules, self._count_tokens = rules, count_tokens
+        self._news: News | None = None
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self.main = FollowedLog(self.path, self._rules, self._open_news)
+        assert isinstance(self.main.fold, Agent)
+        self.family = Family(self.main.fold)
+        self._children = Children(
+            self.main.folder, self.family, self._rules, self._open_news, count_tokens=self._count_tokens
+        )
+        self.is_caught_up = False
+
+    def _open_news(self) -> News:
+        self._news = self._news or News()
+        return self._news
+
+    def __iter__(self) -> Iterator[FollowedLog]:
+        yield self.main
+        yield from self._children
+
+    @property
+    def session_id(self) -> str:
+        return self.main.log_id
+
+    @property
+    def unread(self) -> int:
+        return self.main.unread + self._children.unread
+
+    @property
+    def problems(self) -> list[Problem]:
+        # A child's folder appears a moment before its log.
+        present = (log for log in self if log is self.main or not isinstance(log.error, FileNotFoundError))
+        return [problem for log in present for problem in log.problems]
+
+    @property
+    def unknown_records(self) -> Counter[str]:
+        return sum((log.unknown_records for log in self), Counter())
+
+    def poll(self, now: float, limit: int = SLICE_BYTES) -> bool:
+        """Reads one slice, and returns whether anything changed."""
+        try:
+            changed = self.main.poll(limit)
+            if not self.main.unread:
+                changed |= self._children.poll(now, limit)
+        except RewrittenError:
+            self.rewrites += 1
+            self._start_over()  # the marks keep what is read again from counting again
+            return True
+        self.is_caught_up = not self.main.unread and self._children.is_caught_up
+        return changed
+
+    def read_to_end(self) -> None:
+        self.poll(time.time())
+        while not self.is_caught_up:
+            self.poll(time.time())
+
+    def take_news(self) -> News | None:
+        news, self._news = self._news, None
+        return news
+
+    def snapshot(self, findings: Findings) -> Snapshot:
+        agents = [log for log in self if isinstance(log.fold, Agent)]
+        newest = max(agents, key=lambda log: log.lines.stamp.changed_at)
+        facts = LogFacts(
+            session_id=self.session_id,
+            opened_at=self.main.reader.first_at or self.main.lines.stamp.modified_at,
+            has_real_times=not self.main.reader.has_fake_clock,
+            bystander_tokens=sum((log.fold.tokens for log in self if isinstance(log.fold, Bystander)), Usage()),
+            real=newest.real_time,
+        )
+        return take_snapshot(self.family, facts, findings)
+
+    def running_commands(self) -> list[RunningCommand]:
+        """Those that are open work, oldest first."""
+        running = [
+            (each.call, Path(log.folder))
+            for log in self
+            if log.folder and isinstance(log.fold, Agent) and not self.family.is_cut_off(log.fold)
+            for each in log.fold.calls
+            if each.call.action is Action.SHELL and each.call.began_at is not None and each.call.is_work
+        ]
+        return [
+            RunningCommand(folder, call.call_id, call.command.runs_tests, call.command.runner)
+            if call.command
+            else RunningCommand(folder, call.call_id)
+            for call, folder in sorted(running, key=lambda pair: pair[0].began_at or 0)
+        ]

@@ -1,0 +1,25 @@
+"""What the pages and the API may ask of the service."""
+
+from typing import Protocol
+
+from muse_exporter.monitor.history import History
+from muse_exporter.runs.report import SessionReport
+from muse_exporter.vocabulary import Problem
+
+
+class View(Protocol):
+    @property
+    def ready(self) -> bool:
+        """The first pass is done."""
+
+    @property
+    def healthy(self) -> bool:
+        """The tailer is making its passes."""
+
+    def reports(self) -> list[SessionReport]:
+        """As of now, those that need a person first."""
+
+    def problems(self) -> list[Problem]: ...
+
+    def history(self, session: str) -> History | None:
+        """Of any session, by its id, a unique part of it or its name. It may read a whole log."""

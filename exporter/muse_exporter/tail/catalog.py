@@ -1,0 +1,148 @@
+"""Finds the main log of each session below some roots, and notices new ones without walking the store again."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from muse_exporter.tail.lines import Stamp
+from muse_exporter.vocabulary import Problem
+
+LOG_NAME = "session.jsonl"
+CHILDREN = "subagent"
+
+_MAX_DEPTH = 6
+_BUSY_FOLDERS = 8
+_FOLDERS_PER_SECOND = 400
+_NO_SESSIONS_INSIDE = frozenset({"tool-outputs", "approval-review"})
+
+
+class Found(NamedTuple):
+    path: str
+    stamp: Stamp
+
+
+@dataclass(slots=True)
+class Listing:
+    """A folder that is listed again only when its mtime says so."""
+
+    path: str
+    depth: int = 0
+    modified_at: float = -1.0
+    is_settled: bool = False
+
+    def subfolders_if_changed(self, now: float) -> list[str] | None:
+        modified_at = os.stat(self.path).st_mtime
+        if modified_at == self.modified_at and self.is_settled:
+            return None
+        with os.scandir(self.path) as entries:
+            names = [entry.name for entry in entries if not entry.name.startswith(".") and entry.is_dir()]
+        # An entry made in the same tick of the file system's clock would leave the mtime as it is.
+        tick = 2.0 if modified_at.is_integer() else 0.05
+        self.modified_at, self.is_settled = modified_at, abs(now - modified_at) > tick
+        return sorted(names)
+
+
+class Catalog:
+    def __init__(self, roots: Iterable[Path]) -> None:
+        self.roots = [str(root) for root in dict.fromkeys(roots)]
+        self.problems: dict[str, Problem] = {}
+        self._logs: set[str] = set()
+        self._folders: dict[str, Listing] = {}
+        self._busy: list[Listing] = []
+        self._checked_all_at: float | None = None
+
+    @property
+    def missing_roots(self) -> list[str]:
+        return [root for root in self.roots if not os.path.exists(root)]
+
+    def is_out_of_reach(self, log: str) -> bool:
+        """Its whole root is gone, as an unmounted disk is. That does not say that the session was deleted."""
+        return any(log.startswith(root + os.sep) for root in self.missing_roots)
+
+    def discover(self, now: float) -> list[Found]:
+        """The logs that no earlier call has returned."""
+        found = [log for root in self.roots for log in self._visit_root(root, now)]
+        period = max(1.0, len(self._folders) / _FOLDERS_PER_SECOND)
+        checks_all = self._checked_all_at is None or abs(now - self._checked_all_at) >= period
+        for listing in list(self._folders.values() if checks_all else self._busy):
+            found += self._check(listing, now)
+        if checks_all:
+            self._checked_all_at = now
+            self._busy = sorted(self._folders.values(), key=lambda listing: -listing.modified_at)[:_BUSY_FOLDERS]
+        return found
+
+    def forget(self, log: str) -> None:
+        """The log is gone; if it comes back, it is new."""
+        self._logs.discard(log)
+        if log not in self.roots:
+            folder = os.path.dirname(log)
+            self._folders[folder] = Listing(folder, _MAX_DEPTH)
+            if parent := self._folders.get(os.path.dirname(folder)):
+                parent.is_settled = False
+
+    def _visit_root(self, root: str, now: float) -> Iterator[Found]:
+        if root in self._logs or root in self._folders:
+            return
+        if os.path.isdir(root):
+            yield from self._visit(root, 0, now)
+        elif found := self._claim(root):
+            yield found
+
+    def _visit(self, folder: str, depth: int, now: float) -> Iterator[Found]:
+        log = f"{folder}/{LOG_NAME}"
+        if log in self._logs or folder in self._folders:
+            return
+        if found := self._claim(log):
+            yield found
+        elif depth <= _MAX_DEPTH:
+            listing = self._folders[folder] = Listing(folder, depth)
+            self._busy.append(listing)  # it may be a session whose log is about to appear
+            yield from self._check(listing, now)
+
+    def _check(self, listing: Listing, now: float) -> Iterator[Found]:
+        try:
+            names = listing.subfolders_if_changed(now)
+        except (FileNotFoundError, NotADirectoryError):
+            self._folders.pop(listing.path, None)
+            self.problems.pop(listing.path, None)
+            return
+        except OSError as error:
+            self.problems[listing.path] = Problem(listing.path, None, f"cannot list the folder: {error.strerror}")
+            return
+        if names is None:
+            return
+        self.problems.pop(listing.path, None)
+        log = f"{listing.path}/{LOG_NAME}"
+        if found := self._claim(log):
+            yield found
+        if log in self._logs:
+            self._folders.pop(listing.path, None)
+            return
+        for name in ["sessions"] if "sessions" in names else names:
+            if name not in _NO_SESSIONS_INSIDE and not (name == CHILDREN and listing.depth):
+                yield from self._visit(f"{listing.path}/{name}", listing.depth + 1, now)
+
+    def _claim(self, log: str) -> Found | None:
+        if log in self._logs:
+            return None
+        try:
+            stamp = Stamp.of(os.stat(log))
+        except OSError:
+            return None
+        self._logs.add(log)
+        return Found(log, stamp)
+
+
+def folder_of(log: str) -> str | None:
+    """The session's folder; None for a log saved under another name, whose neighbours are not its own."""
+    folder, name = os.path.split(log)
+    return folder if name == LOG_NAME else None
+
+
+def name_of(log: str) -> str:
+    """What the path suggests for the session's id."""
+    folder = folder_of(log)
+    name = os.path.basename(folder) if folder else Path(log).stem
+    return os.fsencode(name).decode(errors="replace")

@@ -1,0 +1,112 @@
+"""Notices when an old log grows again, as it does when its session is resumed.
+
+File events only make that quicker: they can be lost, so a slow sweep checks every log in turn.
+"""
+
+import logging
+import os
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from muse_exporter.tail.catalog import LOG_NAME, Found
+from muse_exporter.tail.lines import Stamp
+
+logger = logging.getLogger(__name__)
+
+SWEEP_RATE = 400
+"""Logs checked each second. A store of up to this size needs no watches, which the user's editor also wants."""
+_SWEEP_RATE_WITHOUT_EVENTS = 1600
+
+
+class Dormant:
+    def __init__(self, roots: Sequence[str], sweep_rate: int = SWEEP_RATE) -> None:
+        self._stamps: dict[str, int] = {}
+        self._turns: deque[str] = deque()
+        self._events = _FileEvents(roots)
+        self._sweep_rate = sweep_rate
+        self._swept_at = 0.0
+
+    def __len__(self) -> int:
+        return len(self._stamps)
+
+    def add(self, log: str, stamp: Stamp) -> None:
+        self._stamps[log] = _digest(stamp)
+
+    def changed(self, now: float) -> Iterator[Found | str]:
+        """Takes out the logs that changed, and as bare paths those that are gone."""
+        for log in self._due(now):
+            if log not in self._stamps:
+                continue
+            try:
+                stamp = Stamp.of(os.stat(log))
+            except (FileNotFoundError, NotADirectoryError):
+                del self._stamps[log]
+                yield log
+            except OSError:
+                continue
+            else:
+                if _digest(stamp) != self._stamps[log]:
+                    del self._stamps[log]
+                    yield Found(log, stamp)
+
+    def close(self) -> None:
+        self._events.stop()
+
+    def _due(self, now: float) -> list[str]:
+        due = self._events.take()
+        if abs(now - self._swept_at) < 1:
+            return due
+        self._swept_at = now
+        if len(self._stamps) > self._sweep_rate:
+            self._events.start()
+        if not self._turns:
+            self._turns.extend(self._stamps)
+        rate = _SWEEP_RATE_WITHOUT_EVENTS if self._events.has_failed else self._sweep_rate
+        return due + [self._turns.popleft() for _ in range(min(rate, len(self._turns)))]
+
+
+def _digest(stamp: Stamp) -> int:
+    return hash((stamp.size, stamp.modified_at))
+
+
+class _FileEvents:
+    def __init__(self, roots: Sequence[str]) -> None:
+        self.has_failed = False
+        self._roots = roots
+        self._hints: deque[str] = deque(maxlen=10_000)
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def start(self) -> None:
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._watch, name="file-events", daemon=True)
+            self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._thread is not None:
+            self._thread.join(timeout=2)
+
+    def take(self) -> list[str]:
+        return [self._hints.popleft() for _ in range(len(self._hints))]
+
+    def _watch(self) -> None:
+        import watchfiles  # most stores are too small to need it
+
+        logging.getLogger("watchfiles").setLevel(logging.WARNING)
+        folders = [root for root in self._roots if os.path.isdir(root)]
+        try:
+            for changes in watchfiles.watch(
+                *folders,
+                watch_filter=lambda _, path: path.endswith(LOG_NAME),
+                debounce=200,
+                step=100,
+                stop_event=self._stopping,
+                force_polling=False,
+                ignore_permission_denied=True,
+            ):
+                self._hints.extend(path for _, path in changes)
+        except (OSError, RuntimeError) as error:
+            self.has_failed = True
+            logger.warning("File events are not available (%s), so old logs are swept faster instead", error)

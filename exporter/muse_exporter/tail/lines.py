@@ -1,0 +1,99 @@
+"""Follows one growing file as whole lines. It holds no descriptor between reads, and never writes or locks."""
+
+import codecs
+import errno
+import os
+import stat
+from typing import NamedTuple
+
+from muse_exporter.encodings import sniff_encoding
+
+MAX_LINE_BYTES = 64 << 20
+_ANCHOR_BYTES = 512
+_SNIFFED_BYTES = 4
+
+
+class RewrittenError(Exception):
+    """The file no longer starts with what was read from it."""
+
+
+class Stamp(NamedTuple):
+    size: int = 0
+    modified_at: float = 0.0
+    changed_at: float = 0.0
+    """Unlike the mtime it cannot be set, so nothing in the file was written later."""
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Stamp":
+        return cls(status.st_size, min(status.st_mtime, status.st_ctime), status.st_ctime)
+
+
+class LineFollower:
+    def __init__(self, path: str, max_line_bytes: int = MAX_LINE_BYTES) -> None:
+        self.path = path
+        self.stamp = Stamp()
+        self.offset = 0
+        self._max_line_bytes = max_line_bytes
+        self._anchor = b""
+        self._transcoder: codecs.IncrementalDecoder | None = None
+        self._unfinished = bytearray()
+        self._is_skipping = False
+
+    @property
+    def unread(self) -> int:
+        return self.stamp.size - self.offset if self.stamp.size >= _SNIFFED_BYTES else 0
+
+    @property
+    def unfinished(self) -> bytes:
+        """What follows the last newline."""
+        return b"" if self._is_skipping else bytes(self._unfinished)
+
+    def drop_unfinished(self) -> None:
+        """The caller has taken it as a line. Its newline, if one comes, ends an empty line."""
+        self._unfinished = bytearray()
+
+    def has_news(self) -> bool:
+        return self.unread > 0 or Stamp.of(os.stat(self.path)) != self.stamp
+
+    def read(self, limit: int) -> list[bytes | None]:
+        """The lines that end in the next `limit` bytes. None stands for a line that is too long."""
+        descriptor = os.open(self.path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise OSError(errno.EINVAL, "not a regular file")
+            if os.pread(descriptor, len(self._anchor), self.offset - len(self._anchor)) != self._anchor:
+                raise RewrittenError
+            self.stamp = Stamp.of(status)
+            wanted = min(max(limit, _SNIFFED_BYTES), self.unread)
+            data = os.pread(descriptor, max(0, wanted), self.offset)
+        finally:
+            os.close(descriptor)
+        is_start = self.offset == 0
+        self.offset += len(data)
+        self._anchor = (self._anchor + data[-_ANCHOR_BYTES:])[-_ANCHOR_BYTES:]
+        return self._split(self._as_utf8(data, is_start)) if data else []
+
+    def _as_utf8(self, data: bytes, is_start: bool) -> bytes:
+        if is_start:
+            encoding, mark_length = sniff_encoding(data)
+            data = data[mark_length:]
+            if encoding != "utf-8":
+                self._transcoder = codecs.getincrementaldecoder(encoding)("replace")
+        return self._transcoder.decode(data).encode() if self._transcoder else data
+
+    def _split(self, data: bytes) -> list[bytes | None]:
+        *ended, rest = data.split(b"\n")
+        lines: list[bytes | None] = [*ended]
+        if ended:
+            self._extend(ended[0])
+            lines[0] = None if self._is_skipping else bytes(self._unfinished)
+            self._unfinished, self._is_skipping = bytearray(), False
+        self._extend(rest)
+        return lines
+
+    def _extend(self, part: bytes) -> None:
+        if self._is_skipping or len(self._unfinished) + len(part) > self._max_line_bytes:
+            self._unfinished, self._is_skipping = bytearray(), True
+        else:
+            self._unfinished += part
