@@ -26,7 +26,7 @@ def test_the_decision_comes_first_then_why_then_what_to_do(scene):
     scene.log.begin_command("git push origin main")
     result = recover(scene, "--assume-stopped")
     lines = result.stdout.splitlines()
-    assert (result.returncode, lines[0].split()[0], lines[-1]) == (0, "STOP", lines[0])
+    assert (result.returncode, lines[0].split()[0], lines[-2]) == (0, "STOP", lines[0])
     assert lines.index("Why") < lines.index("What to do") < lines.index("Checklist")
     assert "Prompt" not in lines
 

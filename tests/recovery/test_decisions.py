@@ -163,6 +163,13 @@ def test_an_effect_repeated_after_a_crash_stops_until_both_are_answered_for(scen
     assert with_findings(scene, {first.call_id: True, again.call_id: True}).decision == "CONTINUE"
 
 
+@pytest.mark.parametrize(("damaged_lines", "decision"), [(1, "CONTINUE"), (5, "STOP")])
+def test_a_damaged_stretch_of_the_log_may_hide_an_effect(scene, damaged_lines, decision):
+    scene.log.raw(b"{torn\n" * damaged_lines)
+    scene.log.say("Going on.")
+    assert scene.advice().decision == decision
+
+
 def test_markers_are_listed_but_prove_nothing(scene):
     scene.log.begin_command("npm publish")
     scene.put(".muse/side-effects/publish.done", "")

@@ -103,7 +103,7 @@ def test_someone_elses_deletions_and_renames_rebuild(scene):
     scene.later().remove("new.py")
     scene.git("mv", "notes.md", "docs.md")
     advice = scene.advice()
-    assert (advice.workspace.missing, advice.workspace.unexplained) == (("new.py",), ("notes.md",))
+    assert (advice.workspace.missing, advice.workspace.unexplained) == (("new.py",), ("docs.md", "notes.md"))
 
 
 def test_a_failed_edit_is_neither_expected_nor_an_excuse(scene):

@@ -2,10 +2,11 @@
 
 import math
 import posixpath
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import dropwhile
+from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
 from muse_exporter.commands import shell
@@ -45,10 +46,15 @@ class Activity:
         windows.sort(key=lambda window: window.start)
         self.edits = [window for window in windows if window.call.action is Action.EDIT]
         self.commands = [window for window in windows if _may_write(window.call)]
+        self._latest_ends = list(accumulate((window.end for window in self.commands), max))
 
     def command_at(self, moment: float, *, after: float = -math.inf) -> Call | None:
         """The command that ran at `moment`, of those that had not ended by `after`."""
-        return next((w.call for w in reversed(self.commands) if w.end > after and w.covers(moment)), None)
+        position = bisect_right(self.commands, moment + 1, key=lambda window: window.start)
+        while (position := position - 1) >= 0 and self._latest_ends[position] + _LATE_WRITE >= moment:
+            if (window := self.commands[position]).end > after and window.covers(moment):
+                return window.call
+        return None
 
     def last_rework_before(self, moment: float) -> float:
         """When the last command began that may have rewritten source files, which tests alone do not."""
@@ -57,11 +63,11 @@ class Activity:
 
     def remover_of(self, path: str, *, after: float) -> Call | None:
         """The command that names `path` to remove it or move it away."""
-        return self._naming(path, after, [(window, gone) for window, move in self._moves for gone in move.sources])
+        return self._naming(path, after, self._sources)
 
     def bringer_of(self, path: str, *, after: float) -> Call | None:
         """The command that moved something to `path`. A moved file keeps its old time."""
-        return self._naming(path, after, [(window, move.target) for window, move in self._moves if move.target])
+        return self._naming(path, after, self._targets)
 
     def _naming(self, path: str, after: float, patterns: list[tuple[Window, str]]) -> Call | None:
         parts = path.split("/")
@@ -70,6 +76,14 @@ class Activity:
             if window.end > after and any(name == pattern or fnmatchcase(name, pattern) for name in names):
                 return window.call
         return None
+
+    @cached_property
+    def _sources(self) -> list[tuple[Window, str]]:
+        return [(window, source) for window, move in self._moves for source in move.sources]
+
+    @cached_property
+    def _targets(self) -> list[tuple[Window, str]]:
+        return [(window, move.target) for window, move in self._moves if move.target]
 
     @cached_property
     def _moves(self) -> list[tuple[Window, "_FileMove"]]:

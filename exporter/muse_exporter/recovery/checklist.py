@@ -65,10 +65,12 @@ def programs_known(ladder: Ladder) -> Check:
 
 
 def log_readable(history: History) -> Check:
-    """A call leaves many records, so one bad line hides none. A whole file could hide anything."""
+    """A call leaves several records, so one torn line hides none. A stretch of lines or a file could hide anything."""
     problems = [problem for problem in history.problems if _is_about_a_log(problem.path, history)]
-    if files := [privacy.for_display(str(problem)) for problem in problems if problem.line is None]:
-        return Check(Item.LOG_READABLE, Result.UNKNOWN, f"Part of the log cannot be read: {listing(files)}.")
+    places = {(problem.path, problem.line) for problem in problems}
+    if gaps := [problem for problem in problems if problem.line is None or (problem.path, problem.line + 1) in places]:
+        where = privacy.for_display(str(gaps[0]), privacy.LONG_TEXT)
+        return Check(Item.LOG_READABLE, Result.UNKNOWN, f"Part of the log is unreadable, and may hide a call: {where}.")
     skipped = f"The log was read, but for {count(len(problems), 'damaged line')}."
     return Check(Item.LOG_READABLE, Result.PASSED, skipped if problems else "The whole log was read.")
 

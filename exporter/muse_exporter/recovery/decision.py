@@ -6,6 +6,7 @@ from typing import NamedTuple
 from muse_exporter.recovery.model import Check, Decision, Item, Result
 
 _AGREEMENT = (Item.WORKSPACE_READABLE, Item.EDITS_PRESENT, Item.CHANGES_EXPLAINED, Item.BASE_HOLDS, Item.ONLY_WRITER)
+_ALL_IS_WELL = "The workspace agrees with the log, and no outside effect is in doubt."
 
 
 class Verdict(NamedTuple):
@@ -30,4 +31,5 @@ def decide(checklist: Iterable[Check], *, cut_off: bool, has_base: bool) -> Verd
         return Verdict(Decision.ROLL_BACK, (checks[Item.TESTS_PASS].detail, "The work was cut off before a fix."))
     if reasons := doubts(Item.PROGRAMS_KNOWN, Item.LOG_READABLE):
         return Verdict(Decision.STOP, reasons)
-    return Verdict(Decision.CONTINUE, ("The workspace agrees with the log, and no outside effect is in doubt.",))
+    warnings = [f"Take care. {check.detail}" for check in checks.values() if check.result is Result.FAILED]
+    return Verdict(Decision.CONTINUE, (_ALL_IS_WELL, *warnings))

@@ -10,7 +10,7 @@ from muse_exporter.evidence.files import read_regular, stamp
 from muse_exporter.recovery.activity import Activity, Window
 from muse_exporter.recovery.commits import Lineage
 from muse_exporter.recovery.edits import Fit, fit
-from muse_exporter.recovery.repository import Repository
+from muse_exporter.recovery.repository import Change, Repository
 from muse_exporter.runs.effects import was_cut_off
 from muse_exporter.runs.steps import Call
 from muse_exporter.vocabulary import Outcome
@@ -67,15 +67,17 @@ class Accountant:
         if repository and lineage.first and lineage.base and lineage.first != lineage.base:
             self._committed_between_runs = repository.paths_between(lineage.first, lineage.base)
 
-    def account_for(self, changed: Collection[str]) -> dict[str, Finding]:
+    def account_for(self, changes: Collection[Change]) -> dict[str, Finding]:
+        changed = {change.path for change in changes}
         findings = {path: self._edited(path, edits, path in changed) for path, edits in self._edits.items()}
         # Git names a nested repository by its folder alone.
-        folders = {
-            folder.as_posix() for path in findings for folder in Path(path).parents if self._is_repository(folder)
-        }
-        return findings | {
-            path: self._changed(path) for path in changed if path not in findings and path not in folders
-        }
+        nested = {str(folder) for path in findings for folder in Path(path).parents if self._is_repository(folder)}
+        findings |= {path: self._changed(path) for path in changed - findings.keys() - nested}
+        for path, _, _, old_name in changes:
+            # A renamed file keeps its time, and only looks older than the session.
+            if old_name in findings and findings.get(path) is Account.PRE_EXISTING:
+                findings[path] = Account.UNEXPLAINED if findings[old_name] is Account.MISSING else findings[old_name]
+        return findings
 
     def _is_repository(self, folder: Path) -> bool:
         return os.path.lexists(self._workspace / folder / ".git")
@@ -98,9 +100,10 @@ class Accountant:
             return Account.MATCHES
         if fitting is Fit.PRESENT and modified_at is not None:
             is_ours = modified_at <= edits[-1].end or edits[-1].covers(modified_at)
+            if is_ours or self._activity.command_at(modified_at):
+                return Account.MATCHES
             is_committed = not is_changed and self._committed(path, self._lineage.head) is not None
-            is_accounted_for = is_ours or is_committed or self._activity.command_at(modified_at)
-            return Account.MATCHES if is_accounted_for else Account.UNEXPLAINED
+            return Account.MATCHES if is_committed else Account.UNEXPLAINED
         edited_at = confirmed[-1].end
         if not is_changed and edited_at < self._lineage.base_seen_at and path in self._committed_between_runs:
             return Account.COMMITTED_OVER
@@ -131,8 +134,11 @@ class Accountant:
         if text is None:
             return Fit.ABSENT
         arguments = [edit.call.arguments for edit in edits]
-        is_rewritten = any(edit.content is not None for edit in arguments)
-        fitting = fit(text, arguments, None if is_rewritten else self._committed(path, self._lineage.first))
+        fitting = fit(text, arguments, None)
+        # Asking git about each of hundreds of files is slow, and tells nothing new about one that was left alone.
+        is_settled = fitting is Fit.PRESENT and edits[-1].covers(self._modified_at(path) or 0.0)
+        if not is_settled and all(edit.content is None for edit in arguments):
+            fitting = fit(text, arguments, self._committed(path, self._lineage.first))
         # A formatter between two edits leaves only the later one to look for.
         reworked_at = self._activity.last_rework_before(edits[-1].start)
         since = [edit.call.arguments for edit in edits if edit.start > reworked_at]

@@ -12,6 +12,10 @@ from muse_exporter.runs.report import SessionReport
 from muse_exporter.settings.model import Settings, default_state_dir, default_store
 from muse_exporter.vocabulary import Liveness
 
+_READ_THE_LOG = NextStep(
+    "Make the log readable if you can. If not, check by hand every outside effect that the task could have had."
+)
+
 
 @dataclass(frozen=True)
 class Guide:
@@ -26,12 +30,12 @@ class Guide:
             case Decision.WAIT:
                 return tuple(self._wait())
             case Decision.STOP:
-                again = NextStep("Restart nothing until this says so.", (self._exporter("recover", *self._assumed),))
-                return (*self._checks_by_hand(), again)
+                again = NextStep("Then ask again, before you restart.", (self._exporter("recover", *self._assumed),))
+                return (*self._checks_by_hand(), again) if any(self._checks_by_hand()) else (_READ_THE_LOG,)
             case Decision.REBUILD:
                 return (*self._checks_by_hand(), self._keep_evidence(), *self._rebuild())
             case Decision.ROLL_BACK:
-                return (*self._checks_by_hand(), self._keep_evidence(), *self._roll_back(), self._resume())
+                return (*self._checks_by_hand(), self._keep_evidence(), *self._roll_back())
             case Decision.CONTINUE:
                 if self.interruption.kind is InterruptionKind.NONE:
                     return (NextStep("There is nothing to recover."),)
@@ -41,7 +45,7 @@ class Guide:
         report = self.report
         if report.process.liveness is Liveness.ALIVE and report.work_open:
             attach = (command_line("tmux", "attach", "-t", report.tmux_pane),) if report.tmux_pane else ()
-            yield NextStep("Do not start a second one, or resume it: that would hang. Go back to its terminal.", attach)
+            yield NextStep("Go back to its terminal. Do not resume it: that would hang on its lock.", attach)
             yield NextStep("See what it is doing.", (self._exporter("status"),))
         elif self.interruption.live_commands:
             pids = ",".join(str(command.pid) for command in self.interruption.live_commands)
@@ -88,6 +92,8 @@ class Guide:
             commands.append(self._git("switch", "-c", f"retry/{self._tag}", short(lineage.base)))
         text = f"Set the session's work aside and go back to {short(workspace.base_sha)}. Nothing is deleted."
         yield NextStep(text, tuple(commands))
+        # The old session's log would go on claiming edits that are gone.
+        yield NextStep("Start a new session here, with the task and the prompt below.")
 
     def _resume(self) -> NextStep:
         if self.report.process.liveness is Liveness.ALIVE:
@@ -116,5 +122,7 @@ class Guide:
         options = [("--logs", path) for path in self.settings.logs if self.settings.logs != (default_store(),)]
         if self.settings.state_dir != default_state_dir():
             options.append(("--state-dir", self.settings.state_dir))
+        if self.settings.config_file:
+            options.append(("--config", self.settings.config_file))
         words = [word for flag, path in options for word in (flag, safe_path(str(path)))]
         return command_line("muse-exporter", command, self.report.session_id, *arguments, *words)

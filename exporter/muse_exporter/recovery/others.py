@@ -40,11 +40,9 @@ def _ran_since(call: Call, since: float) -> bool:
 
 
 def _wrote(call: Call, session: History, workspace: Path) -> bool:
-    if call.command and call.command.commits:
-        return True
-    path = call.arguments.path or call.arguments.workdir or "."
-    is_here = locate(path, workspace, logged_in=session.workspace) is not None
-    return is_edit(call) and is_here
+    if not (is_edit(call) or (call.command and call.command.commits)):
+        return False
+    return locate(call.arguments.path or call.arguments.workdir or ".", workspace, session.workspace) is not None
 
 
 def stale_subagents(history: History, lineage: Lineage) -> tuple[StaleSubagent, ...]:

@@ -14,7 +14,7 @@ PATIENCE = 15.0
 
 _LARGEST_ANSWER = 64 * 1024 * 1024
 _MOST_MOVES = 1000
-_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+_FIELDS_BEFORE_PATH = {"1": 8, "2": 9, "u": 10, "?": 1}
 _OPERATIONS = {
     "MERGE_HEAD": "a merge",
     "rebase-merge": "a rebase",
@@ -29,6 +29,7 @@ class Change(NamedTuple):
     path: str
     unmerged: bool = False
     untracked: bool = False
+    renamed_from: str | None = None
 
 
 class Move(NamedTuple):
@@ -62,12 +63,16 @@ class Repository:
         return self._text("rev-list", "--ignore-missing", "--max-count=1", name, "--").strip() or None
 
     def changes(self) -> Iterator[Change]:
-        """A rename is a deletion and a new file."""
-        status = self._text("status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--", ".")
-        for entry in status.split("\0"):
-            if entry[:1] in _FIELDS_BEFORE_PATH:
-                path = entry.split(" ", _FIELDS_BEFORE_PATH[entry[0]])[-1].removeprefix(self.prefix).rstrip("/")
-                yield Change(path, unmerged=entry[0] == "u", untracked=entry[0] == "?")
+        """A rename counts under both of its names."""
+        entries = iter(self._text("status", "--porcelain=v2", "-z", "--renames", "-uall", "--", ".").split("\0"))
+        for entry in entries:
+            if (kind := entry[:1]) in _FIELDS_BEFORE_PATH:
+                fields = entry.split(" ", _FIELDS_BEFORE_PATH[kind])
+                source = next(entries).removeprefix(self.prefix) if kind == "2" else None
+                renamed_from = source if "R" in fields[1] else None
+                yield Change(fields[-1].removeprefix(self.prefix).rstrip("/"), kind == "u", kind == "?", renamed_from)
+                if renamed_from:
+                    yield Change(renamed_from)
 
     def content(self, sha: str, path: str) -> bytes | None:
         listed = self._text("ls-tree", "-z", sha, "--", f":(literal){path}").split(maxsplit=3)

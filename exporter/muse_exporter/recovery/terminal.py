@@ -58,6 +58,7 @@ def print_advice(advice: Advice, console: Console) -> None:
         _section(console, "Checkpoint", Text(f"{quote(note.path)}, {note.written_at}: {base}"), Text(note.text, "dim"))
     # The top has often scrolled away by now.
     console.print(Text("\n") + headline)
+    console.print(Text("Why, and what to do, are at the top.", "dim"))
 
 
 def _has_nothing_to_recover(advice: Advice) -> bool:
@@ -88,7 +89,7 @@ def _what_happened(advice: Advice) -> Iterator[str]:
     if last := advice.last_confirmed:
         when = f" at {_local(last.result_at, '%H:%M:%S on %d %b')}" if last.result_at else ""
         yield f"Last confirmed: {code(last.summary)}{when}."
-    verb = "Running" if advice.interruption.process == "alive" else "Outlived Muse"
+    verb = "Outlived Muse" if advice.interruption.process == "gone" else "Still running"
     for command in advice.interruption.live_commands:
         yield f"{verb}: {code(command.summary or command.name)} (pid {command.pid})."
 

@@ -88,7 +88,7 @@ def _compare_with_git(known: Workspace, history: History, activity: Activity, re
 
 
 def _with_files(known: Workspace, accountant: Accountant, changes: list[Change]) -> Workspace:
-    findings = accountant.account_for({change.path for change in changes})
+    findings = accountant.account_for(changes)
     findings = {path: finding for path, finding in findings.items() if _top(path) not in _BOOKKEEPING_FOLDERS}
 
     def paths(account: Account) -> tuple[str, ...]:
