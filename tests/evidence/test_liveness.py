@@ -151,7 +151,7 @@ import subprocess, sys, time, pathlib
 from muse_exporter.evidence.processes import ProcessProbe
 def look():
     probe = ProcessProbe({HOST!r})
-    print(probe.observe("s", sys.argv[1], (), time.time()).liveness, probe.can_see)
+    print(probe.observe("s", pathlib.Path(sys.argv[1]), (), time.time()).liveness, probe.can_see)
 look()
 subprocess.run(["sh", "-c", "rm $0; echo pid=$$ > $0; echo host={HOST} >> $0", sys.argv[1] + "/.session.lock"])
 look()

@@ -67,6 +67,12 @@ def test_input_output_and_exit_code_pass_through(wrap, counts):
     assert counts() is None
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows the environment that Python was given")
+def test_the_environment_passes_through(wrap):
+    environment = {"PATH": os.environ["PATH"], "LANG": "C"}
+    assert wrap("env", env=environment).communicate()[0] == subprocess.check_output(["env"], env=environment)
+
+
 def test_joined_streams_keep_their_order(wrap):
     wrapper = wrap("sh", "-c", "for n in $(seq 200); do echo o; echo e >&2; done", stderr=subprocess.STDOUT)
     assert wrapper.communicate()[0] == b"o\ne\n" * 200

@@ -19,7 +19,10 @@ from muse_exporter.cli.record_options import open_record, record_options, warn
 def command(session: str | None, progress: Path | None, arguments: tuple[str, ...]) -> None:
     """Run a test command unchanged, and keep the count in this session's progress record live.
 
-    Its input, output, signals and exit code pass through. For example: muse-exporter test -- pytest -x
+    Its input, output, signals and exit code pass through.
+
+    \b
+    muse-exporter test -- pytest -x
     """
     from muse_exporter.evidence.wrapper.reporter import Reporter
     from muse_exporter.evidence.wrapper.run import run_tests

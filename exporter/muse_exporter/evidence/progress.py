@@ -1,6 +1,5 @@
 """Finds the progress record of each session, and the records that are jobs of their own."""
 
-import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,8 +9,6 @@ from muse_exporter.evidence.records.folder import RecordFile, RecordFolder
 from muse_exporter.evidence.records.places import Place, project_root, temp_places, workspace_place
 from muse_exporter.runs.evidence import ProgressRecord
 from muse_exporter.vocabulary import Problem
-
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -58,8 +55,8 @@ class ProgressReader:
             session.files += folder.read(session_id, now)
         if takes_unnamed and workspace:
             own = session.folders[0]
-            for stem in own.stems:
-                if stem != session_id and stem not in other_sessions and not _UUID.fullmatch(stem):
+            for stem in own.unnamed_stems:
+                if stem != session_id and stem not in other_sessions:
                     session.files += own.read(stem, now)
         records = (file.record for file in session.files if file.record)
         return max(records, key=lambda record: record.heartbeat_at, default=None)

@@ -33,8 +33,8 @@ def read_git(workspace: Path | str) -> GitEvidence | None:
 
 
 def _read(workspace: Path) -> _Reading:
-    if not workspace.is_absolute():
-        return _Reading(None, {})
+    if not workspace.is_absolute() or not os.path.isdir(workspace):
+        return _Reading(None, _stamps(workspace))
     markers = _stamps(*(folder / ".git" for folder in (workspace, *workspace.parents)))
     if not any(markers.values()):
         return _Reading(None, markers)

@@ -64,10 +64,10 @@ def run_git(workspace: Path | str, *arguments: str, timeout: float = TIMEOUT, li
     if subcommand not in _SUBCOMMANDS:
         raise GitError(f"git {subcommand} is not known to be read-only")
     git = _Git(workspace, timeout, limit, literal_paths=literal)
-    if subcommand not in _NEVER_READ_FILES:
-        git.switch_off_drivers()
     run = git.run_on_copy_of_index if subcommand == "diff" else git.run
     try:
+        if subcommand not in _NEVER_READ_FILES:
+            git.switch_off_drivers()
         return run(subcommand, *_SUBCOMMANDS[subcommand], *rest)
     except OSError as error:
         raise GitError(f"git {subcommand} could not run: {error.strerror}") from error

@@ -16,7 +16,7 @@ _TIME_TO_LOCK = 3.0
 class LockWatch:
     """`gone` sends spans that cannot be taken back, so it takes a fresh look and a reason to trust it."""
 
-    def __init__(self, folder: Path, holders: Holders, vantage: Vantage) -> None:
+    def __init__(self, folder: Path | str, holders: Holders, vantage: Vantage) -> None:
         self.folder = folder
         self.lock: LockFile | None = None
         self.liveness = Liveness.UNKNOWN
@@ -33,7 +33,7 @@ class LockWatch:
             self.lock, self.holder, self.liveness = None, None, Liveness.UNKNOWN
             return
         if self.lock is None or self.lock.stamp != found:
-            earlier, self.lock = self.lock, read_lock_file(self.folder, self._path, found)
+            earlier, self.lock = self.lock, read_lock_file(self._path, found)
             self._was_held &= earlier is not None and (earlier.pid, earlier.host) == (self.lock.pid, self.lock.host)
             self._settled = False
         self.holder = self._holders.glance(self._path, found)

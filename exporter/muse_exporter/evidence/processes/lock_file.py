@@ -30,9 +30,9 @@ class LockFile(NamedTuple):
         return named == ours or named == ours.partition(".")[0] or named.partition(".")[0] == ours
 
 
-def read_lock_file(folder: Path, path: str, found: Stamp) -> LockFile:
+def read_lock_file(path: str, found: Stamp) -> LockFile:
     try:
-        body = decode_text(read_regular(folder, LOCK_NAME, _MAX_BYTES), "replace")
+        body = decode_text(read_regular(Path(path).parent, LOCK_NAME, _MAX_BYTES), "replace")
     except OSError:
         return LockFile(path, found)
     pid, host = _PID.search(body), _HOST.search(body)

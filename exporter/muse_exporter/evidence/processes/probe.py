@@ -80,8 +80,8 @@ class ProcessProbe:
     def observe(self, session_id: str, folder: Path | str, call_ids: Collection[str], now: float) -> ProcessEvidence:
         """`call_ids` are the running commands whose CPU time is a heartbeat."""
         session = self._sessions.get(session_id)
-        if session is None:
-            watch = LockWatch(Path(folder), self._holders, self._vantage)
+        if session is None or session.watch.folder != folder:
+            watch = LockWatch(folder, self._holders, self._vantage)
             session = self._sessions[session_id] = _Session(watch, {session_id, None})
         watch = session.watch
         watch.look(now)
@@ -124,7 +124,7 @@ class ProcessProbe:
         """Some providers number their calls, so a call id alone may be another session's."""
         members = self._table.by_call().get(call_id, [])
         for stranger in {member.origin.session_id for member in members if member.origin} - session.own_ids:
-            if stranger and is_plain_name(stranger) and _has_subagent(str(session.watch.folder), stranger):
+            if stranger and is_plain_name(stranger) and _has_subagent(session.watch.folder, stranger):
                 session.own_ids.add(stranger)
         return [member for member in members if member.origin and member.origin.session_id in session.own_ids]
 
@@ -150,7 +150,7 @@ def _usage_of(pid: int, commands: Iterable[psutil.Process]) -> _Usage:
     return _Usage(sum(cpu) if cpu else None, sum(memory) if memory else None, sum(files) if files else None)
 
 
-def _has_subagent(folder: str, session_id: str) -> bool:
+def _has_subagent(folder: Path | str, session_id: str) -> bool:
     try:
         with os.scandir(f"{folder}/subagent") as entries:
             children = {entry.name: entry.path for entry in entries if entry.is_dir(follow_symlinks=False)}

@@ -1,6 +1,7 @@
 """Follows one folder of records, reading a file only when it has changed."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from muse_exporter.vocabulary import Problem
 
 MAX_FILES = 10_000
 
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 # A second change within one tick of the file system's clock leaves the stamp as it was.
 _COARSEST_TICK = 2.0
 _FINE_TICK = 0.02
@@ -30,6 +32,8 @@ class RecordFile:
 class RecordFolder:
     def __init__(self, place: Place) -> None:
         self.problem: Problem | None = None
+        self.unnamed_stems: list[str] = []
+        """Those that are not shaped like a session's id, of which a workspace gathers thousands."""
         self._place = place
         self._path = str(place.path)
         self._stamp: Stamp | None = None
@@ -50,6 +54,7 @@ class RecordFolder:
         self._names_by_stem = {}
         for name in names:
             self._names_by_stem.setdefault(os.path.splitext(name)[0], []).append(name)
+        self.unnamed_stems = [stem for stem in self._names_by_stem if not _UUID.fullmatch(stem)]
         self._files = {name: self._files[name] for name in names if name in self._files}
 
     def read(self, stem: str, now: float) -> list[RecordFile]:

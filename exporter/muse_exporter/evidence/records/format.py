@@ -121,7 +121,7 @@ def dump_record(record: ProgressRecord, extra: Mapping[str, object]) -> bytes:
 def date_changes(record: ProgressRecord, earlier: ProgressRecord | None) -> dict[str, Any]:
     """The times that a hand-written record leaves out, from when each thing was first seen."""
     same_tests = earlier.tests_at if earlier and earlier.tests == record.tests else None
-    still_blocked = earlier.blocked_since if earlier else None
+    still_blocked = earlier.blocked_since if earlier and set(record.blockers) <= set(earlier.blockers) else None
     is_blocked = record.blockers or record.state is State.BLOCKED
     return {
         "phase_at": (record.phase_at or record.heartbeat_at) if record.phase or record.working_on else None,

@@ -8,6 +8,8 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
 from types import FrameType
 
 from muse_exporter.evidence.wrapper.reporter import Reporter
@@ -21,6 +23,7 @@ _LAST_BYTES = 2 * 2**20
 
 def run_tests(arguments: Sequence[str], reporter: Reporter, warn: Callable[[str], None]) -> int:
     """The command's exit code. If a signal killed it, the same one kills this process."""
+    _undo_locale_coercion()
     stdout, stderr = open_streams()
     streams = dict.fromkeys((stdout, stderr))
     signals = SignalRelay()
@@ -50,6 +53,16 @@ def run_tests(arguments: Sequence[str], reporter: Reporter, warn: Callable[[str]
     reporter.finish(time.time(), by_itself=not (was_killed or signals.was_signalled))
     signals.close()
     return die_of(-command.returncode) if command.returncode < 0 else command.returncode
+
+
+def _undo_locale_coercion() -> None:
+    """Started in the C locale, Python sets LC_CTYPE, which would change how the command reads text."""
+    with suppress(OSError):
+        given = dict(entry.partition(b"=")[::2] for entry in Path("/proc/self/environ").read_bytes().split(b"\0"))
+        if b"LC_CTYPE" in given:
+            os.environb[b"LC_CTYPE"] = given[b"LC_CTYPE"]
+        else:
+            os.environ.pop("LC_CTYPE", None)
 
 
 def _start(arguments: Sequence[str], stdout: int, stderr: int) -> subprocess.Popen[bytes]:
