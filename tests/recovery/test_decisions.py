@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.recovery.advice import advise
 from muse_exporter.recovery.decision import decide
 from muse_exporter.recovery.model import Check, Item, Result
@@ -161,6 +162,18 @@ def test_an_effect_repeated_after_a_crash_stops_until_both_are_answered_for(scen
     advice = with_findings(scene, {first.call_id: True})
     assert (advice.decision, advice.repeated_effects[0].call_id) == ("STOP", again.call_id)
     assert with_findings(scene, {first.call_id: True, again.call_id: True}).decision == "CONTINUE"
+
+
+@pytest.mark.parametrize(("ending", "decision"), [(lambda call: None, "STOP"), (lambda call: call.exit(0), "CONTINUE")])
+def test_a_new_session_that_repeats_an_older_ones_cut_off_effect_stops(scene, ending, decision):
+    older = SessionWriter(scene.store, at=scene.now - HOUR, workspace=scene.root)
+    older.start_run()
+    ending(older.begin_command("npm publish"))
+    again = scene.run("npm publish")
+    advice = scene.advice()
+    assert advice.decision == decision
+    assert [repeat.first_session_id for repeat in advice.repeated_effects] == [older.session_id] * (decision == "STOP")
+    assert with_findings(scene, {again.call_id: True}).decision == "CONTINUE"
 
 
 @pytest.mark.parametrize(("damaged_lines", "decision"), [(1, "CONTINUE"), (5, "STOP")])

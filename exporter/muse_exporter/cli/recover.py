@@ -32,6 +32,7 @@ def command(session: str, as_json: bool, bundle: Path | None, assume_stopped: bo
     from rich.console import Console
 
     from muse_exporter import privacy
+    from muse_exporter.cli.terminal import output
     from muse_exporter.monitor.reading import load_history
     from muse_exporter.recovery.advice import advise
     from muse_exporter.recovery.bundle import write_bundle
@@ -44,7 +45,7 @@ def command(session: str, as_json: bool, bundle: Path | None, assume_stopped: bo
     if as_json:
         click.echo(to_json(advice), nl=False)
     else:
-        print_advice(advice, Console())
+        print_advice(advice, Console(width=output.width()))
     if bundle:
         kept = f"The evidence is in {privacy.for_display(str(bundle), privacy.LONG_TEXT)}. Read it before you share it."
         more = [f"and {len(notes) - _MOST_NOTES} more in manifest.json"] if len(notes) > _MOST_NOTES else []

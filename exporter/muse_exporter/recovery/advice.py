@@ -15,22 +15,23 @@ from muse_exporter.recovery.model import Advice
 from muse_exporter.recovery.next_steps import Guide
 from muse_exporter.recovery.others import other_sessions, stale_subagents
 from muse_exporter.recovery.prompt import resume_prompt
+from muse_exporter.recovery.repeats import repeated_effects
 from muse_exporter.recovery.workspace import compare
 from muse_exporter.settings.model import Settings
 
 
 def advise(history: History, settings: Settings, *, assume_stopped: bool = False) -> Advice:
-    """Blocks while git answers, for at most `repository.PATIENCE`."""
+    """Blocks while it reads the neighbouring sessions' logs and waits for git."""
     report, folder = history.report, history.workspace
     session_ids = {report.session_id, *(call.log_id for call in history.calls)}
     alive = ProcessProbe(settings.host).commands_of(session_ids)
     ladder = Ladder(history)
     comparison = compare(history, Activity(history, {process.call_id for process in alive}))
     workspace, lineage = comparison.workspace, comparison.lineage
+    neighbours = _neighbours(history, settings)
     if folder:
-        neighbours = load_histories(settings, workspace=folder, since=history.opened_at or 0.0)
         workspace = replace(workspace, other_sessions=other_sessions(history, folder, neighbours))
-    repeated = ladder.repeated_effects
+    repeated = repeated_effects(history, neighbours)
     stale = stale_subagents(history, lineage)
 
     checks = (
@@ -52,7 +53,7 @@ def advise(history: History, settings: Settings, *, assume_stopped: bool = False
         state=report.state.value,
         decision=decision,
         reasons=reasons,
-        next_steps=Guide(report, settings, interruption, ladder, comparison).steps_for(decision),
+        next_steps=Guide(report, settings, interruption, ladder, repeated, comparison).steps_for(decision),
         checklist=checks,
         interruption=interruption,
         last_confirmed=ladder.last_confirmed,
@@ -64,3 +65,11 @@ def advise(history: History, settings: Settings, *, assume_stopped: bool = False
         checkpoint=notes.newest_checkpoint(folder, lineage) if folder else None,
         resume_prompt=resume_prompt(decision, report, ladder, workspace, checks),
     )
+
+
+def _neighbours(history: History, settings: Settings) -> list[History]:
+    """The other sessions in its workspace, back to those that the alerts still covered when it opened."""
+    if history.workspace is None:
+        return []
+    found = load_histories(settings, workspace=history.workspace, since=(history.opened_at or 0.0) - settings.retain)
+    return [other for other in found if other.report.session_id != history.report.session_id]

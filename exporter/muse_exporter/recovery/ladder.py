@@ -4,8 +4,8 @@ from muse_exporter import privacy
 from muse_exporter.durations import format_instant
 from muse_exporter.monitor.history import History
 from muse_exporter.muse.events import Action
-from muse_exporter.recovery.model import CallEvidence, RepeatedEffect
-from muse_exporter.runs.effects import Rung, repeats, rung_of, was_cut_off
+from muse_exporter.recovery.model import CallEvidence
+from muse_exporter.runs.effects import Rung, rung_of, was_cut_off
 from muse_exporter.runs.steps import Call
 from muse_exporter.vocabulary import Outcome
 
@@ -66,19 +66,6 @@ class Ladder:
             if evidence.evidence in (Rung.RETURNED, Rung.EFFECT_CONFIRMED) and not is_lost(call)
         ]
         return self.calls[max(confirmed)[1]] if confirmed else None
-
-    @property
-    def repeated_effects(self) -> tuple[RepeatedEffect, ...]:
-        return tuple(
-            RepeatedEffect(
-                kind=repeat.effect.kind,
-                summary=repeat.again.summary,
-                first_call_id=privacy.name(repeat.first.call_id),
-                call_id=privacy.name(repeat.again.call_id),
-                how_to_check=repeat.effect.how_to_check,
-            )
-            for repeat in repeats(self._history.calls, self._history.findings)
-        )
 
     def _describe(self, call: Call) -> CallEvidence:
         rung = rung_of(call, self._history.findings)

@@ -98,8 +98,9 @@ class CallEvidence(Struct, frozen=True, kw_only=True):
 class RepeatedEffect(Struct, frozen=True, kw_only=True):
     kind: str
     summary: str
-    first_call_id: str
     call_id: str
+    first_call_id: str
+    first_session_id: str
     how_to_check: str
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from muse_exporter.recovery.checklist import how_it_ended
 from muse_exporter.recovery.ladder import Ladder
-from muse_exporter.recovery.model import Decision, Interruption, InterruptionKind, NextStep
+from muse_exporter.recovery.model import Decision, Interruption, InterruptionKind, NextStep, RepeatedEffect
 from muse_exporter.recovery.text import code, command_line, safe_path, short
 from muse_exporter.recovery.workspace import Comparison
 from muse_exporter.runs.report import SessionReport
@@ -23,6 +23,7 @@ class Guide:
     settings: Settings
     interruption: Interruption
     ladder: Ladder
+    repeated: tuple[RepeatedEffect, ...]
     comparison: Comparison
 
     def steps_for(self, decision: Decision) -> tuple[NextStep, ...]:
@@ -62,8 +63,9 @@ class Guide:
             if call.how_to_check:
                 question = f"Find out whether {code(call.summary)} took effect ({how_it_ended(call)})."
                 yield NextStep(f"{question} {call.how_to_check} Then record one answer.", self._answers(call.call_id))
-        for repeat in self.ladder.repeated_effects:
-            text = f"Find out whether {code(repeat.summary)} happened twice. {repeat.how_to_check}"
+        for repeat in self.repeated:
+            first = "" if repeat.first_session_id == self.report.session_id else f", first in {repeat.first_session_id}"
+            text = f"Find out whether {code(repeat.summary)} happened twice{first}. {repeat.how_to_check}"
             yield NextStep(f"{text} Undo a duplicate, then record that you looked.", self._answers(repeat.call_id)[:1])
 
     def _answers(self, call_id: str) -> tuple[str, ...]:

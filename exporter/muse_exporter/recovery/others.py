@@ -31,7 +31,7 @@ def other_sessions(history: History, workspace: Path, neighbours: Iterable[Histo
             wrote=any(_wrote(call, other, workspace) for call in other.calls if _ran_since(call, since)),
         )
         for other in neighbours
-        if other.report.session_id != history.report.session_id
+        if other.report.active_at >= since or other.report.is_alive_at_work
     )
 
 

@@ -10,7 +10,7 @@ from muse_exporter.evidence.git import run_git
 from muse_exporter.recovery.text import is_sha
 
 PATIENCE = 15.0
-"""Seconds for all the questions together."""
+"""Seconds for all the questions together. After that, each gets one more."""
 
 _LARGEST_ANSWER = 64 * 1024 * 1024
 _MOST_MOVES = 1000
