@@ -1,7 +1,7 @@
 """The public words and small values that every layer shares."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 
 class State(StrEnum):
@@ -64,9 +64,6 @@ class TestCounts(NamedTuple):
     skipped: int = 0
     total: int | None = None
     finished: bool = False
-
-    if not TYPE_CHECKING:  # mypy would take it for a field
-        __test__ = False  # pytest would collect the class by its name
 
     @property
     def done(self) -> int:

@@ -37,6 +37,8 @@ def run_service(settings: Settings, *, demo: bool = False) -> None:
         settings = replace(settings, listen=settings.listen._replace(port=listener.getsockname()[1]))
         with running_sidecar(settings, otlp) as sidecar:
             token = access.token_for(settings)
+            if demo:
+                logger.info("This is a demo: its sessions are made up, and removed at exit")
             _announce(settings, otlp.display_url if otlp else None, token)
             if settings.content is Content.REDACTED and not access.is_loopback(settings.listen.host):
                 logger.warning("/metrics needs no token, and with --content redacted it shows command lines")

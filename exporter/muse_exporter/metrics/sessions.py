@@ -1,5 +1,6 @@
 """The gauges that describe each session, built at the scrape."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from muse_exporter.vocabulary import BlockerKind, Content, Heartbeat, Liveness, 
 
 Rows = Iterable[tuple[tuple[str | None, ...], float]]
 """A gauge's own label values, each set with its value."""
+
+_WORD = re.compile(r"[A-Za-z_-]{1,32}")
 
 _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
     "work_open": ("Whether the session has open work.", lambda r: r.work_open),
@@ -112,7 +115,8 @@ class SessionGauges:
         yield (*self._labels(report, ("head_sha", "pr")), *texts), 1
 
     def _phase(self, report: SessionReport) -> Rows:
-        return [(self._labels(report, ("phase",)), 1)] if report.phase else ()
+        if report.phase:  # a declared phase is free text, and more than a word of it could be anything
+            yield (self._leaving(report.phase) if self._tells_text or _WORD.fullmatch(report.phase) else "OTHER",), 1
 
     def _blocker_info(self, report: SessionReport) -> Rows:
         for blocker in _oldest_of_each_kind(report):

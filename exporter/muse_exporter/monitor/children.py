@@ -22,7 +22,8 @@ class Children:
         self.logs: dict[str, FollowedLog] = {}
         self.is_caught_up = True
         self._family, self._rules, self._news, self._count_tokens = family, rules, news, count_tokens
-        self._listings = [Listing(f"{folder}/{CHILDREN}")] if folder else []
+        self._listings = {"": Listing(f"{folder}/{CHILDREN}")} if folder else {}
+        """Where children appear, by the log of the worker that they belong to."""
         self._unclaimed: dict[str, str] = {}
         self._active: dict[str, float] = {}
         self._bindings = 0
@@ -46,7 +47,7 @@ class Children:
                 self.is_caught_up = False
                 return changed
             offset = log.lines.offset
-            if log.poll(limit):
+            if log.poll(limit, now):
                 changed, self._active[path] = True, now
                 limit -= log.lines.offset - offset + _COST_OF_OPENING
                 self.is_caught_up &= not log.unread
@@ -62,7 +63,8 @@ class Children:
         return isinstance(log.fold, Agent) and self._family.is_at_work(log.fold)
 
     def _adopt(self, now: float) -> bool:
-        appeared = [path for listing in self._listings for path in self._new_logs(listing, now)]
+        listings = (self._listings.get(owner) for owner in ("", *self._active))
+        appeared = [path for listing in listings if listing for path in self._new_logs(listing, now)]
         bindings = sum(len(agent.workers.by_child) for agent in self._family.agents)
         if not appeared and bindings == self._bindings:
             return False
@@ -89,4 +91,4 @@ class Children:
         self._active[path] = now
         if isinstance(log.fold, Agent):
             self._family.workers.append(log.fold)
-            self._listings.append(Listing(f"{log.folder}/{CHILDREN}"))
+            self._listings[path] = Listing(f"{log.folder}/{CHILDREN}")

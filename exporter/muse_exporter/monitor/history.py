@@ -75,7 +75,7 @@ class Replay:
             opened_at=logs.main.reader.first_at,
             heads=tuple(family.main.facts.heads),
             losses=tuple(loss.last_alive_at for loss in family.main.losses),
-            has_real_times=not logs.main.reader.has_fake_clock,
+            has_real_times=logs.has_real_times,
             findings=findings,
             problems=tuple(logs.problems),
         )

@@ -1,5 +1,6 @@
 """One log, followed from its bytes through its events to its fold."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +14,7 @@ from muse_exporter.monitor.news import Horizon, News
 from muse_exporter.muse.reader import RecordReader
 from muse_exporter.runs.agent import Agent
 from muse_exporter.runs.bystander import Bystander
+from muse_exporter.runs.family import CLOCK_SLACK
 from muse_exporter.runs.steps import Worker
 from muse_exporter.runs.toolbox import Output, Spent, Toolbox
 from muse_exporter.settings import CommandPatterns
@@ -20,6 +22,8 @@ from muse_exporter.state.records import Mark
 from muse_exporter.tail.catalog import folder_of, name_of
 from muse_exporter.tail.lines import MAX_LINE_BYTES, LineFollower
 from muse_exporter.vocabulary import Problem, TestCounts
+
+logger = logging.getLogger(__name__)
 
 MAX_LISTED_PROBLEMS = 100
 _MAX_UNKNOWN_TYPES = 100
@@ -74,13 +78,28 @@ class FollowedLog:
         return 0 if self.error else self.lines.unread
 
     @property
+    def has_mark(self) -> bool:
+        return self._mark is not None
+
+    @property
+    def is_unreadable(self) -> bool:
+        """It has yielded nothing but problems, so it shows no session."""
+        return self.reader.log_id is None and bool(self.error or self._listed)
+
+    @property
     def problems(self) -> list[Problem]:
         more = [Problem(self.path, None, f"{self._unlisted} more unreadable lines")] if self._unlisted else []
         failed = [Problem(self.path, None, f"cannot read the file: {self.error.strerror}")] if self.error else []
         return [*self._listed, *more, *failed]
 
-    def poll(self, limit: int) -> bool:
+    def poll(self, limit: int, now: float) -> bool:
         """Reads up to `limit` bytes, and returns whether anything changed."""
+        changed = self._read(limit)
+        if isinstance(self.fold, Agent) and self.fold.heartbeat_at > now + CLOCK_SLACK:
+            self.fold.heartbeat_at, changed = now, True  # the clock stepped back, and silence must still be noticed
+        return changed
+
+    def _read(self, limit: int) -> bool:
         try:
             if self.error is None and not self.lines.has_news():
                 return False
@@ -91,6 +110,10 @@ class FollowedLog:
             return is_first
         self.error = None
         self._fold(lines)
+        if not self.lines.unread and self.reader.is_whole(last := self.lines.unfinished):
+            self.lines.drop_unfinished()
+            self._fold([last])
+            self._line -= 1  # its newline, if one comes, ends this same line
         self._correct_heartbeat()
         if self._is_past_the_mark():
             self._advance_mark()
@@ -111,11 +134,12 @@ class FollowedLog:
             self._line += 1
             if line is None:
                 self.bad_line("too_long", f"the line is longer than {MAX_LINE_BYTES >> 20} MiB")
-            else:
+                continue
+            try:
                 read(line)
-        if not self.lines.unread and self.reader.is_whole(last := self.lines.unfinished):
-            self.lines.drop_unfinished()
-            read(last)
+            except Exception as error:  # one record that trips the fold must not cost the rest of the log
+                logger.debug("Cannot fold %s:%d", self.path, self._line, exc_info=True)
+                self.bad_line("malformed", f"a fault in the exporter ({type(error).__name__}); please report it")
 
     def _correct_heartbeat(self) -> None:
         if isinstance(self.fold, Agent):
@@ -171,10 +195,10 @@ class FollowedLog:
         if self._is_new:
             return True
         if not self._has_looked_for_marks and self.reader.log_id is not None:
-            self._has_looked_for_marks = True
             self._mark = self._horizon.mark_of(self._mark_key)
             if isinstance(self.fold, Agent) and self.fold.worker is not None:
                 self._tokens_mark = self._horizon.mark_of(self.log_id + _TOKENS_ONLY)
+            self._has_looked_for_marks = True
         if self._mark is not None:
             self._is_new = self._is_past(self._mark)
         elif self.reader.log_id is not None:

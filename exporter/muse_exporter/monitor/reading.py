@@ -61,8 +61,7 @@ def load_histories(settings: Settings, *, workspace: Path, since: float) -> list
 
     def is_here(logs: SessionLogs) -> bool:
         facts = logs.family.main.facts
-        while facts.workspace is None and logs.main.poll(64 << 10):
-            pass
+        logs.read_until(lambda: facts.workspace)
         if not facts.workspace or "\0" in facts.workspace:
             return False
         there = Path(os.path.realpath(facts.workspace))
@@ -97,7 +96,8 @@ class Reading:
         since = time.time() - self._settings.retain
         chosen = self._found if everything else self.active_since(since)
         sessions = self._distinct([self._read(found.path) for found in chosen], lambda logs: logs)
-        subjects: list[Subject] = [*self.observe(sessions), *self._witness.jobs(self.answers, time.time())]
+        readable = [logs for logs in sessions if not logs.main.is_unreadable]
+        subjects: list[Subject] = [*self.observe(readable), *self._witness.jobs(self.answers, time.time())]
         reports = assess_all(subjects, time.time())
         shown = [report for report in reports if everything or report.active_at >= since or report.is_alive_at_work]
         problems = [*self._problems, *self._catalog.problems.values(), *self._witness.progress.problems]

@@ -62,8 +62,7 @@ def paths_by_id(found: Sequence[Found], rules: Rules) -> dict[str, str]:
 
 def _logged_id(path: str, rules: Rules) -> str:
     logs = SessionLogs(path, rules, count_tokens=False)
-    while logs.main.poll(_HEAD_BYTES) and logs.main.reader.log_id is None:
-        pass
+    logs.read_until(lambda: logs.main.reader.log_id)
     return logs.session_id
 
 

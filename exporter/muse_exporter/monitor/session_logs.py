@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from muse_exporter.evidence.output import RunningCommand
@@ -19,6 +19,7 @@ from muse_exporter.tail.lines import RewrittenError
 from muse_exporter.vocabulary import Problem
 
 SLICE_BYTES = 512 << 10
+_HEAD_BYTES = 32 << 10
 
 
 class SessionLogs:
@@ -51,6 +52,10 @@ class SessionLogs:
         return self.main.log_id
 
     @property
+    def has_real_times(self) -> bool:
+        return not self.main.reader.has_fake_clock
+
+    @property
     def unread(self) -> int:
         return self.main.unread + self._children.unread
 
@@ -67,13 +72,18 @@ class SessionLogs:
     def poll(self, now: float, limit: int = SLICE_BYTES) -> bool:
         """Reads one slice, and returns whether anything changed."""
         try:
-            changed = self.main.poll(limit)
+            changed = self.main.poll(limit, now)
             if not self.main.unread:
                 changed |= self._children.poll(now, limit)
         except RewrittenError:
             self.rewrites += 1
             self._start_over()  # the marks keep what is read again from counting again
             return True
+        except Exception:
+            self._news = None  # it has no marks yet, so it will be found again
+            self.rewrites += 1
+            self._start_over()
+            raise
         self.is_caught_up = not self.main.unread and self._children.is_caught_up
         return changed
 
@@ -81,6 +91,11 @@ class SessionLogs:
         self.poll(time.time())
         while not self.is_caught_up:
             self.poll(time.time())
+
+    def read_until(self, is_enough: Callable[[], object]) -> None:
+        """Reads the main log's first records."""
+        while not is_enough() and self.main.poll(_HEAD_BYTES, time.time()) and self.main.unread:
+            pass
 
     def take_news(self) -> News | None:
         news, self._news = self._news, None
@@ -92,7 +107,7 @@ class SessionLogs:
         facts = LogFacts(
             session_id=self.session_id,
             opened_at=self.main.reader.first_at or self.main.lines.stamp.modified_at,
-            has_real_times=not self.main.reader.has_fake_clock,
+            has_real_times=self.has_real_times,
             bystander_tokens=sum((log.fold.tokens for log in self if isinstance(log.fold, Bystander)), Usage()),
             real=newest.real_time,
         )

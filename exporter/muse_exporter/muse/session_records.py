@@ -39,7 +39,8 @@ def route_facts(at: float, payload: Payload) -> Event:
 
 def branch(at: float, payload: Payload) -> Event:
     record = payload.record
-    return events.BranchObserved(at, record.workspace_root, record.reference and record.reference.name, record.commit)
+    name = record.reference.name if record.reference else None
+    return events.BranchObserved(at, record.workspace_root, name, record.commit)
 
 
 def renamed(at: float, payload: Payload) -> Event | None:

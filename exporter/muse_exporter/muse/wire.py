@@ -16,19 +16,15 @@ Id = Annotated[str, Meta(max_length=512)]
 NO_TEXT = Raw(b'""')
 
 
-class Part(Struct, frozen=True, gc=False):
-    pass
-
-
-class Stream(Part):
+class Stream(Struct, frozen=True, gc=False):
     id: Id | None = None
 
 
-class Kind(Part):
+class Kind(Struct, frozen=True, gc=False):
     kind: str | None = None
 
 
-class Usage(Part):
+class Usage(Struct, frozen=True, gc=False):
     input_tokens: Count | None = None
     output_tokens: Count | None = None
     cache_read_tokens: Count | None = None
@@ -38,25 +34,25 @@ class Usage(Part):
     reasoning_tokens: Count | None = None
 
 
-class Completion(Part):
+class Completion(Struct, frozen=True, gc=False):
     kind: str | None = None
     terminal: Kind = Kind()
 
 
-class Ending(Part):
+class Ending(Struct, frozen=True, gc=False):
     kind: str | None = None
     task_completion: Completion | None = None
 
 
-class Build(Part):
+class Build(Struct, frozen=True, gc=False):
     semver: Id | None = None
 
 
-class Reference(Part):
+class Reference(Struct, frozen=True, gc=False):
     name: str | None = None
 
 
-class Record(Part):
+class Record(Struct, frozen=True, gc=False):
     workspace_root: str | None = None
     model_id: Id | None = None
     build: Build = Build()
@@ -83,37 +79,37 @@ class Record(Part):
     quantity: Usage | None = None
 
 
-class Model(Part):
+class Model(Struct, frozen=True, gc=False):
     model_id: Id | None = None
 
 
-class ToolCall(Part):
+class ToolCall(Struct, frozen=True, gc=False):
     call_id: Id | None = None
     name: Id | None = None
     args: Raw = NO_TEXT
 
 
-class Result(Part):
+class Result(Struct, frozen=True, gc=False):
     tool_call_id: Id | None = None
     text: Raw = NO_TEXT
 
 
-class Todo(Part):
+class Todo(Struct, frozen=True, gc=False):
     text: str = ""
     status: str = ""
 
 
-class Option(Part):
+class Option(Struct, frozen=True, gc=False):
     label: str = ""
 
 
-class Question(Part):
+class Question(Struct, frozen=True, gc=False):
     header: str | None = None
     question: str | None = None
     options: tuple[Option, ...] = ()
 
 
-class Facet(Part):
+class Facet(Struct, frozen=True, gc=False):
     kind: str | None = None
     operation: str | None = None
     attempt: Count | None = None
@@ -122,25 +118,25 @@ class Facet(Part):
     error_kind: Id | None = None
 
 
-class Details(Part):
+class Details(Struct, frozen=True, gc=False):
     phase: str | None = None
     facets: tuple[Facet, ...] = ()
 
 
-class OutputRef(Part):
+class OutputRef(Struct, frozen=True, gc=False):
     path: str | None = None
 
 
-class Origin(Part):
+class Origin(Struct, frozen=True, gc=False):
     command: str | None = None
 
 
-class Subject(Part):
+class Subject(Struct, frozen=True, gc=False):
     raw_command: str | None = None
     origin: Origin | None = None
 
 
-class Event(Part):
+class Event(Struct, frozen=True, gc=False):
     kind: str | None = None
     task_kind: Id | None = None
     idempotency_key: str | None = None
@@ -173,7 +169,7 @@ class Event(Part):
     decision_source: Kind | None = None
 
 
-class Payload(Part):
+class Payload(Struct, frozen=True, gc=False):
     kind: str | None = None
     run_id: Id | None = None
     task_id: Id | None = None
@@ -189,11 +185,11 @@ class Payload(Part):
     text: Raw = NO_TEXT
 
 
-class Child(Part):
+class Child(Struct, frozen=True, gc=False):
     record_json: str = ""
 
 
-class Line(Part):
+class Line(Struct, frozen=True, gc=False):
     """An envelope, a frame of envelopes, or a marker."""
 
     payload_type: str | None = None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter import privacy
 from muse_exporter.runs.declared import declared_blockers
-from muse_exporter.runs.evidence import Evidence, ProgressRecord
+from muse_exporter.runs.evidence import Evidence, GitEvidence, ProgressRecord
 from muse_exporter.runs.reasons import reason_for
 from muse_exporter.runs.report import Acknowledgement, SessionReport
 from muse_exporter.runs.snapshot import Snapshot
@@ -17,6 +17,7 @@ from muse_exporter.settings import Lane
 from muse_exporter.vocabulary import Phase, TestCounts
 
 _NO_RECORD = ProgressRecord(heartbeat_at=0.0)
+_NO_GIT = GitEvidence(root="")
 
 
 class Observation(NamedTuple):
@@ -31,20 +32,20 @@ class Observation(NamedTuple):
 
 def assess(observation: Observation, now: float) -> SessionReport:
     log, evidence, lane, host, acknowledgement = observation
-    record, git, run = evidence.progress or _NO_RECORD, evidence.git, log.run
+    record, git, run = evidence.progress or _NO_RECORD, evidence.git or _NO_GIT, log.run
     run_start = run.started_at if run else 0.0
 
     last_heartbeat_at = last_heartbeat(log, evidence, now)
     counted_from = last_heartbeat_at or log.active_at
     heartbeat = heartbeat_of(counted_from, lane, evidence.grace, now) if log.work_open else None
-    declared = [blocker for blocker in declared_blockers(record) if blocker.since >= run_start]
+    declared = list(declared_blockers(record, run_start))
     for worker_record in evidence.worker_progress:
         declared += (replace(blocker, stops_main_agent=False) for blocker in declared_blockers(worker_record))
     blockers = tuple(sorted((*log.blockers, *declared), key=lambda blocker: blocker.since))
     situation = Situation(log, heartbeat, evidence.process.liveness, blockers)
     state = state_of(situation)
 
-    committed_at = git.committed_at if git and (git.committed_at or 0) >= int(log.opened_at) else None
+    committed_at = git.committed_at if (git.committed_at or 0) >= int(log.opened_at) else None
     tests, tests_at = _tests(log, evidence)
     todos = log.todos if log.todos and (log.todos.completed or log.todos.remaining) else None
     is_record_newer = log.head is None or record.heartbeat_at > log.head[0]
@@ -64,10 +65,10 @@ def assess(observation: Observation, now: float) -> SessionReport:
         model=log.model,
         muse_version=log.muse_version,
         workspace=log.workspace and privacy.name(log.workspace, privacy.LONG_TEXT),
-        repo=log.workspace and privacy.name(PurePath(git.root if git else log.workspace).name),
-        branch=_first(git and git.branch and privacy.name(git.branch), log.branch, record.branch),
+        repo=log.workspace and privacy.name(PurePath(git.root or log.workspace).name),
+        branch=_first(git.branch and privacy.name(git.branch), log.branch, record.branch),
         base_sha=record.base_sha or log.base_sha,
-        head_sha=_first(git and git.head_sha, record.head_sha if is_record_newer else None, log.head and log.head[1]),
+        head_sha=_first(git.head_sha, record.head_sha if is_record_newer else None, log.head and log.head[1]),
         pr=record.pr or log.pr,
         heartbeat=heartbeat,
         phase=_phase(log, record) if log.work_open else None,
@@ -122,7 +123,7 @@ def _working_on(log: Snapshot, record: ProgressRecord, run_start: float) -> str 
     declarations.append((record.phase_at or record.heartbeat_at, record.working_on))
     declared = max(((at, text) for at, text in declarations if text and at >= run_start), default=None)
     open_call = next((call.summary for call in reversed(log.open_calls) if call.is_work), None)
-    return _first(declared and declared[1], log.todos and log.todos.in_progress, open_call)
+    return _first(declared and declared[1], log.todos.in_progress if log.todos else None, open_call)
 
 
 def _tests(log: Snapshot, evidence: Evidence) -> tuple[TestCounts | None, float | None]:

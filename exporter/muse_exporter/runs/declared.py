@@ -25,9 +25,12 @@ class Job(NamedTuple):
     acknowledgement: Acknowledgement | None
 
 
-def declared_blockers(record: ProgressRecord) -> tuple[Blocker, ...]:
+def declared_blockers(record: ProgressRecord, run_start: float = 0) -> tuple[Blocker, ...]:
+    """A record outlives its run, but its blockers hold only until the next."""
+    if (record.blockers_at or record.blocked_since or record.heartbeat_at) < run_start:
+        return ()
     texts = record.blockers or (("No cause was given.",) if record.state is State.BLOCKED else ())
-    since = record.blocked_since or record.heartbeat_at
+    since = max(record.blocked_since or record.heartbeat_at, run_start)
     stops = record.state is not State.RUNNING
     return tuple(Blocker(BlockerKind.DECLARED, since, text, "declared", None, stops) for text in texts)
 
@@ -36,8 +39,9 @@ def assess_job(job: Job, now: float) -> SessionReport:
     record, blockers = job.record, declared_blockers(job.record)
     heartbeat_at, is_open = min(record.heartbeat_at, now), record.state in _OPEN_STATES
     heartbeat = heartbeat_of(heartbeat_at, job.lane, job.grace, now) if is_open else None
-    state = record.state if record.state and record.state is not State.RUNNING else None
-    state = state or state_of_open_work(heartbeat, blockers)
+    state = record.state or State.RUNNING
+    if state is State.RUNNING:
+        state = state_of_open_work(heartbeat, blockers)
     age = format_age(now - heartbeat_at)
     if state is State.BLOCKED:
         reason = blocked_reason(blockers, now)

@@ -39,6 +39,8 @@ class ProgressRecord:
     remaining_milestones: tuple[str, ...] = ()
     blockers: tuple[str, ...] = ()
     blocked_since: float | None = None
+    blockers_at: float | None = None
+    """When the blockers or BLOCKED were last declared."""
     tests: TestCounts | None = None
     tests_at: float | None = None
     """When `tests` last changed."""

@@ -67,7 +67,7 @@ def _interruption(log: Snapshot, run: LatestRun, now: float) -> str:
 
 def _verdict(log: Snapshot, run: LatestRun, now: float) -> str:
     ended = "was cancelled" if run.verdict == "cancelled" else run.verdict
-    cause = f": {privacy.for_display(run.reason).rstrip('.')}" if run.reason else ""
+    cause = f": {run.reason.rstrip('.')}" if run.reason else ""
     return f"The log says that the run {ended}{_ago(log, run.ended_at, now)}{cause}."
 
 

@@ -13,7 +13,7 @@ from muse_exporter.runs.effects import Findings, Rung, repeats, rung_of, was_cut
 from muse_exporter.runs.family import CLOCK_SLACK, Family
 from muse_exporter.runs.progress import Declaration
 from muse_exporter.runs.report import Blocker, OpenCall
-from muse_exporter.runs.steps import Call, Retry
+from muse_exporter.runs.steps import Call, Retry, Run
 from muse_exporter.vocabulary import BlockerKind, Outcome, Phase, TestCounts
 
 _MAX_MILESTONES = 200
@@ -139,8 +139,7 @@ def take_snapshot(family: Family, logs: LogFacts, findings: Findings) -> Snapsho
         pr=next((agent.progress.pull_request for agent in agents if agent.progress.pull_request), None),
         opened_at=real(logs.opened_at),
         has_real_times=logs.has_real_times,
-        run=run
-        and LatestRun(run.run_id, real(run.started_at), run.ended_at and real(run.ended_at), run.verdict, run.reason),
+        run=_latest_run(run, real) if run else None,
         work_open=bool(at_work),
         open_workers=sum(1 for agent in present for _ in agent.workers),
         worker_ids=tuple(agent.calls.log_id for agent in at_work if agent is not main),
@@ -171,6 +170,10 @@ def take_snapshot(family: Family, logs: LogFacts, findings: Findings) -> Snapsho
 
 def _name(text: str | None) -> str | None:
     return privacy.name(text) if text else None
+
+
+def _latest_run(run: Run, real: RealTime) -> LatestRun:
+    return LatestRun(run.run_id, real(run.started_at), run.ended_at and real(run.ended_at), run.verdict, run.reason)
 
 
 def _interruption(main: Agent, heartbeat_at: float, *, work_open: bool) -> Loss | None:

@@ -52,6 +52,7 @@ class Run(Step):
     verdict: str | None = None
     """The log's word for how it ended; None while open or when the process was lost."""
     reason: str | None = None
+    """Redacted."""
 
     @property
     def label(self) -> str:
@@ -91,7 +92,7 @@ class ModelCall(Step):
 
     @property
     def label(self) -> str:
-        return privacy.name(self.model or "model")
+        return privacy.name(self.model or "unknown model")
 
 
 @dataclass(slots=True, kw_only=True)

@@ -17,8 +17,6 @@ def furthest(candidates: Iterable[TestCounts | None]) -> TestCounts | None:
 
 
 class TestOutput:
-    __test__ = False  # pytest would collect it by its name
-
     def __init__(self, runner: str | None) -> None:
         self._runner = runner
         self._returned = TestCounter(runner)

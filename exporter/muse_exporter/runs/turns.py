@@ -1,5 +1,6 @@
 """Follows one agent's runs. At most one is open."""
 
+from muse_exporter import privacy
 from muse_exporter.runs.facts import SessionFacts
 from muse_exporter.runs.steps import Run, Worker
 from muse_exporter.runs.toolbox import Toolbox
@@ -51,7 +52,7 @@ class Turns:
     def end(self, at: float, verdict: str | None = None, reason: str | None = None) -> None:
         run = self.latest
         assert run is not None
-        run.verdict, run.reason = verdict, reason
+        run.verdict, run.reason = verdict, reason and privacy.for_display(reason)
         run.outcome, run.ended_at = VERDICTS.get(verdict or "", Outcome.UNKNOWN), max(at, run.started_at)
         if self.owes_span:
             self._emitted.add(self.latest_id or "")

@@ -118,10 +118,10 @@ class _Reader:
                 if logs.is_caught_up:
                     steps += logs.family.abandoned_steps(process_gone=False)
                 bytes_read, offset = logs.main.lines.offset - offset, logs.main.lines.offset
-                problems = logs.problems if logs.is_caught_up else []
+                problems: list[Problem] = logs.problems if logs.is_caught_up else []
                 if logs.main.reader.log_id is not None or logs.is_caught_up:
                     yield Slice(path, logs.session_id, self._spans(logs, steps), bytes_read, problems)
 
     def _spans(self, logs: SessionLogs, steps: list[Step]) -> list[bytes]:
-        maker = SpanMaker(self._settings, logs.session_id, has_real_times=not logs.main.reader.has_fake_clock)
+        maker = SpanMaker(self._settings, logs.session_id, has_real_times=logs.has_real_times)
         return [encode(maker.span(step)) for step in steps if (step.ended_at or 0) >= self._since]

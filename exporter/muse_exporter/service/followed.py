@@ -33,7 +33,7 @@ class Followed:
         """As of the last review."""
         self._settings, self._ledger = settings, ledger
         row = ledger.sessions.get(logs.path)
-        self._is_first_sight = row is None
+        self._may_be_history = row is None
         self._cpu_active_at = self._saved_cpu_active_at = row.cpu_active_at if row else None
         self._is_snapshot_stale = True
         self._whole_rewrite: int | None = None
@@ -52,17 +52,20 @@ class Followed:
         self._is_snapshot_stale |= changed
         if changed:
             self._gone_reviews = 0
+            self._may_be_history &= self.report is None or not self.logs.main.has_mark
         return changed
 
     def account(self) -> None:
-        if news := self.logs.take_news():
-            self._ledger.account(self.logs.session_id, news, has_real_times=not self.logs.main.reader.has_fake_clock)
+        self._ledger.account(self.logs)
 
     def refresh(self, *, answers_changed: bool) -> bool:
         """Brings the observation up to date with the logs. Returns whether its evidence is now out of date."""
         if self.logs.is_caught_up:
             self._whole_rewrite = self.logs.rewrites
         if self._whole_rewrite != self.logs.rewrites or not (self._is_snapshot_stale or answers_changed):
+            return False
+        if self.logs.main.is_unreadable:
+            self.snapshot = self.observation = self.report = None
             return False
         before = self.observation
         self.snapshot = log = self.logs.snapshot(self._ledger.answers.findings.get(self.logs.session_id, {}))
@@ -85,10 +88,8 @@ class Followed:
         evidence = witness.gather(self.logs, log, self._cpu_active_at, now)
         self._cpu_active_at = evidence.process.cpu_active_at
         observation = self._observe(log, evidence)
-        if self._is_first_sight:
-            self._is_first_sight = False
-            if self._acknowledge_history(observation):
-                observation = self._observe(log, evidence)
+        if self._may_be_history and self._acknowledge_history(observation):
+            observation = self._observe(log, evidence)
         self.report = report = assess(observation, now)
         if log.model:
             expect_model(self._ledger.totals, log.model)
@@ -110,14 +111,16 @@ class Followed:
         return self.observation
 
     def _acknowledge_history(self, observation: Observation) -> bool:
-        first_start = self._ledger.horizon.first_start
-        if observation.acknowledgement or observation.log.active_at >= first_start:
-            return False
-        if not was_over(assess(observation, first_start), first_start):
-            return False
-        acknowledgement = Acknowledgement(first_start, observation.log.moves, by_person=False)
-        self._ledger.acknowledge(observation.log.session_id, acknowledgement)
-        return True
+        """Decided at first sight, and again as an old log that is being copied in grows."""
+        log, first_start = observation.log, self._ledger.horizon.first_start
+        acknowledgement = Acknowledgement(first_start, log.moves, by_person=False)
+        is_history = log.active_at < first_start and was_over(assess(observation, first_start), first_start)
+        is_by_person = observation.acknowledgement is not None and observation.acknowledgement.by_person
+        is_new = is_history and not is_by_person and observation.acknowledgement != acknowledgement
+        if is_new:
+            self._ledger.acknowledge(log.session_id, acknowledgement)
+        self._may_be_history = is_history
+        return is_new
 
     def _send_what_no_record_will(self, log: Snapshot, report: SessionReport, lane: Lane, now: float) -> None:
         # Twice in a row with no record between, since Muse writes its last records just before it exits.

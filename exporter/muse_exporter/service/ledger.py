@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from muse_exporter.metrics import counting
-from muse_exporter.monitor.news import Horizon, News
+from muse_exporter.monitor.news import Horizon
+from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.runs.report import Acknowledgement
 from muse_exporter.runs.steps import Step
 from muse_exporter.settings import Settings
@@ -57,9 +58,11 @@ class Ledger:
     def _mark_of(self, log: str) -> Mark | None:
         return self._marks.get(log) or self._records.mark(log)
 
-    def account(self, session_id: str, news: News, *, has_real_times: bool) -> None:
-        written_off = self._written_off_in(session_id)
-        maker = SpanMaker(self._settings, session_id, has_real_times=has_real_times)
+    def account(self, logs: SessionLogs) -> None:
+        written_off = self._written_off_in(logs.session_id)  # first, so that a failure here loses no news
+        if (news := logs.take_news()) is None:
+            return
+        maker = SpanMaker(self._settings, logs.session_id, has_real_times=logs.has_real_times)
         self._marks |= news.marks
         counting.count_reading(self.totals, news)
         for output in news.outputs:
@@ -91,10 +94,13 @@ class Ledger:
 
     def reload_answers(self) -> bool:
         """Picks up `ack`, which writes from another process. Returns whether anything changed."""
-        if (version := self._records.version_of_others()) == self._answers_version:
-            return False
-        before, saved = self.answers, self._records.answers()
-        self.answers = saved._replace(acknowledgements={**self._acknowledgements, **saved.acknowledgements})
+        try:
+            if (version := self._records.version_of_others()) == self._answers_version:
+                return False
+            before, saved = self.answers, self._records.answers()
+        except sqlite3.Error:
+            return False  # `commit` reports it, and the gauges must stay fresh meanwhile
+        self.answers = saved._replace(acknowledgements={**saved.acknowledgements, **self._acknowledgements})
         self._answers_version = version
         return self.answers != before
 

@@ -3,7 +3,6 @@
 import logging
 import math
 import os
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -123,8 +122,10 @@ class Tailer:
         logs = session.logs
         if isinstance(logs.main.error, FileNotFoundError):
             return not self._roster.catalog.is_out_of_reach(logs.path)
-        if logs.main.error is not None or not logs.is_caught_up or session.report is None:
+        if logs.main.error is not None or not logs.is_caught_up:
             return False
+        if session.report is None:  # it holds no record, or it is a copy
+            return now - logs.main.lines.stamp.modified_at > self._settings.retain
         is_current = session.observation is not None and session.observation.log.active_at <= session.report.active_at
         return is_current and not is_retained(session.report, self._settings.retain, now)
 
@@ -202,8 +203,6 @@ class Tailer:
         """A fault in handling one session must not stop the others."""
         try:
             yield
-        except sqlite3.Error:
-            raise
         except Exception as error:
             path = session.logs.path
             if path not in self._faults:
