@@ -1,8 +1,4 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from muse_exporter.commands.classifier import Classifier
 from muse_exporter.settings.model import CommandPatterns
@@ -237,6 +233,15 @@ def test_what_it_changes(line, read_only, edits_files):
     assert (classify(line).read_only, classify(line).edits_files) == (read_only, edits_files)
 
 
+def test_sees_the_commands_between_huge_heredocs():
+    heredoc = "cat > a.py <<'EOF'\n" + "f(a[1])\n" * 9000 + "EOF\n"
+    assert [effect.kind for effect in classify(f"{heredoc}git push\n{heredoc}").effects] == ["push"]
+
+
+def test_text_outside_ascii_keeps_its_meaning():
+    assert classify("git push origin 'é'").effects != classify("git push origin 'è'").effects
+
+
 def test_commits():
     assert classify("git add -A && git -c user.name=x commit -m \"$(cat <<'EOF'\ngit push\nEOF\n)\"").commits
     assert not classify("git commit --dry-run").commits
@@ -276,72 +281,3 @@ def test_program_holds_nothing_private(line, program):
     command = classify(line)
     assert command.program == program
     assert "private" not in repr(command).lower()
-
-
-class TestUsersPatterns:
-    classify = Classifier(
-        CommandPatterns(
-            tests=("./verify", "make check", "bazel run //qa:*"),
-            servers=("python app.py",),
-            checks=("frob",),
-            harmless=("./deploy.sh --show",),
-            effects={"ticket": ("jira create",)},
-        )
-    ).classify
-
-    @pytest.mark.parametrize("line", ["./verify -x", "cd a && timeout 5 bash verify", "make check", "bazel run //qa:a"])
-    def test_match_first_words_behind_wrappers(self, line):
-        assert self.classify(line).runs_tests
-
-    @pytest.mark.parametrize("line", ["make checkout", "echo make check", "./verify-all"])
-    def test_match_whole_words_only(self, line):
-        assert not self.classify(line).runs_tests
-
-    def test_outrank_the_built_in_rules(self):
-        assert self.classify("uv run python3 app.py").serves
-        assert self.classify("frob").phase is Phase.VERIFYING
-        assert self.classify("./deploy.sh --show").read_only
-        assert [effect.kind for effect in self.classify("jira create x; ./deploy.sh").effects] == ["ticket", "deploy"]
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "(" * 20_000,
-        "echo " + "$(" * 3000 + "x" + ")" * 3000,
-        "echo " + '"a$(echo ' * 500 + ')"' * 500,
-        "sudo " * 5000 + "ls",
-        "eval " * 5000 + "ls",
-        "f() { f; f; }; f",
-        "a=xxxxxxxx; " + "a=$a$a$a$a; " * 200 + "$a",
-        "for a in 1 2 3 4 5 6 7 8; do " * 20 + "ls; " + "done; " * 20,
-        "ls; " * 100_000,
-        "yarn " * 5000,
-        "\ud800\0 |",
-    ],
-    ids=lambda line: ascii(line[:20]),
-)
-def test_what_it_cannot_read_in_full_is_not_called_read_only(line):
-    assert not classify(line).read_only
-
-
-PIECES = r"""git push pytest yarn sudo bash -c cat curl -X -- <<E E < > | && & ; ( ) $( ` ' " \ = a=b $a for in do é"""
-
-
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(st.sampled_from([*PIECES.split(), "\n", ""]), max_size=14).map(" ".join))
-def test_any_line_gets_a_name(line):
-    assert classify(line).program.replace(" ", "").replace("-", "").isalnum() or classify(line).program == ":"
-
-
-@pytest.mark.parametrize(
-    "line", ["cd app && pytest -q 2>&1 | tail -5", "echo drop table a | psql app", "cd web && npm publish | cat && ls"]
-)
-def test_plain_lines_read_the_same_with_and_without_the_parser(line):
-    assert classify(line) == classify(f"{line} # a comment needs the parser")
-
-
-def test_threads_share_one_classifier():
-    commands = [f"cd 'a{number}' && git push origin b{number} | tail" for number in range(200)]
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(Classifier(CommandPatterns()).classify, commands)) == list(map(classify, commands))

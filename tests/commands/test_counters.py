@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from muse_exporter.commands.classifier import Classifier
-from muse_exporter.commands.counters import TestCounter
+from muse_exporter.commands.counters import TestCounter, runner_named_in
 from muse_exporter.commands.counters.counter import READERS
 from muse_exporter.commands.counters.lines import LONGEST_LINE
 from muse_exporter.settings.model import CommandPatterns
@@ -205,6 +205,11 @@ def test_memory_does_not_grow_with_the_output(chunk):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 1_000_000
+
+
+def test_a_hint_from_bare_arguments():
+    assert runner_named_in(["uv", "run", ".venv/bin/pytest", "-k", "go"]) == "pytest"
+    assert runner_named_in(["make", "test"]) is None
 
 
 def test_counting_needs_no_parser():

@@ -45,6 +45,7 @@ def test_refusal(line, output):
         ("git push", "error: failed to push some refs"),
         ("git push", "error: RPC failed; HTTP 504\nfatal: the remote end hung up unexpectedly"),
         ("git push", "Connection reset by peer"),
+        ("git push", "Running the pre-push hook"),
         ("git push --all", ACCEPTED + REJECTED),
         ("git push --all", " * [new branch]      a -> a\n" + REJECTED),
         ("git push; gh release create v1", REJECTED),

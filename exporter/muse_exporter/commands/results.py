@@ -32,9 +32,10 @@ _ACCEPTED = _any_of(
     r"(?<!exists:\n)^https://\S+$|^view at:|^HTTP/[\d.]+ 2\d\d|^ *(?:uploaded|published|deployed|sent)\b",
 )
 _PUSH_REFUSED = _any_of(
-    r"^ ?!\s.{0,200}\[(?:remote )?rejected\]|src refspec .{0,200} does not match|has no upstream branch",
+    r"\[(?:remote )?rejected\]|updates were rejected|src refspec .{0,200} does not match|has no upstream branch",
     r"does not appear to be a git repository|repository .{0,200}not found|no configured push destination",
-    r"could not read (?:username|password)|permission to .{0,200} denied|not a git repository|pre-push (?:hook|script)",
+    r"could not read (?:username|password)|permission to .{0,200} denied|not a git repository",
+    r"pre-push (?:hook|script) (?:failed|exited|declined)",
 )
 _REFUSED = _any_of(
     r"authentication (?:failed|required)|permission denied \(|access ?denied|host key verification failed",

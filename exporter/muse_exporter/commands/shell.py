@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-LONGEST_SCRIPT = 32 * 1024
+from muse_exporter.commands.syntax import LONGEST_SCRIPT, syntax_of
+
 DEEPEST_NESTING = 100
 MOST_STEPS = 2000
+LONGEST_PLAIN_LINE = 2000
 MOST_LOOP_VALUES = 8
 
-_BASH = Language(tree_sitter_bash.language())
 _PLAIN = re.compile(
     r"(?!(?:if|for|while|until|case|function|export|declare|local|set|unset)\b)[\w./-]+(?: [\w ./:=@,+%-]*)?"
 )
@@ -51,17 +51,12 @@ class Script(NamedTuple):
 
 
 def parse(text: str) -> Script:
-    fits = len(text) <= LONGEST_SCRIPT
-    if fits and (calls := _plain_calls(text)):
+    if len(text) <= LONGEST_PLAIN_LINE and (calls := _plain_calls(text)):
         return Script(calls, complete=True)
-    if not fits:
-        # The bulk of a huge line is a heredoc, and the commands stand before and after it.
-        text = text[: LONGEST_SCRIPT // 2] + "\n" + text[-LONGEST_SCRIPT // 2 :].partition("\n")[2]
-    source = text.encode(errors="replace")
-    root = Parser(_BASH).parse(source).root_node
-    walk = _Walk(source)
-    walk.visit(root, masked=False)
-    return Script(walk.calls, fits and walk.complete and not root.has_error)
+    syntax = syntax_of(text)
+    walk = _Walk(syntax.source)
+    walk.visit(syntax.root, masked=False)
+    return Script(walk.calls, syntax.complete and walk.complete)
 
 
 def _plain_calls(text: str) -> list[Call] | None:

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from muse_exporter.commands.counters.cargo import Cargo
@@ -24,6 +25,12 @@ from muse_exporter.vocabulary import TestCounts
 
 _IN_ORDER = (Pytest, Unittest, Jest, Vitest, Tap, Node, Mocha, Cargo, Nextest, Go, CTest, Surefire, Gradle, RSpec)
 READERS: dict[str, type[Reader]] = {reader.runner: reader for reader in _IN_ORDER}
+
+
+def runner_named_in(arguments: Sequence[str]) -> str | None:
+    """A hint from a command's arguments, for callers that cannot afford to load the shell parser."""
+    names = (argument.rpartition("/")[2] for argument in arguments)
+    return next((name for name in names if name in READERS), None)
 
 
 class TestCounter:

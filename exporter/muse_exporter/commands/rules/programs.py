@@ -62,6 +62,7 @@ PROGRAMS = {
         kill|pkill|killall|tar|zip|gzip|gunzip|chown|mktemp|rustup|nvm|pyenv|corepack|duckdb|coverage
         mkdir|rmdir|chmod|service, systemctl start|stop|restart|reload|enable|disable
         git fetch|clone|init|config|worktree|submodule|branch|remote|gc|bisect, gh pr checkout, gh repo clone
+        gh run|release download, gh auth login|setup-git
         docker|podman pull|tag|start|stop|rm|rmi|kill|restart|cp|login|run|exec, terraform|tofu init
         docker compose down|stop|start|restart|pull|rm|run|exec, docker-compose down|stop|start|restart|pull|rm
     """,
@@ -73,6 +74,7 @@ PROGRAMS = {
         git status|log|show|diff|blame|grep|ls-files|ls-tree|ls-remote|rev-parse|rev-list|describe|shortlog|reflog
         git cat-file|merge-base|show-ref|for-each-ref|check-ignore|diff-tree, git stash list|show, git worktree list
         gh pr|issue|release|run|repo|workflow|gist view|list|status|diff|checks|watch, gh search|status, gh auth status
+        gh label|secret|variable|cache list
         glab mr|issue|release view|list, pip list|show|freeze|check, npm|pnpm|yarn ls|list|view|info|outdated|why
         cargo tree|metadata, cargo nextest list, go list|env|doc|version, vitest list, coverage report
         docker|podman ps|images|logs|inspect|info|version, docker compose ps|logs|config, docker-compose ps|logs|config
