@@ -82,7 +82,14 @@ def test_a_bare_beat_renews_the_heartbeat_and_nothing_else():
     record = Beat(at=200, tests=TestCounts(1)).apply(first.apply(ProgressRecord(0)))
     times = (record.phase_at, record.tests_at, record.blocked_since, record.material_change_at, record.heartbeat_at)
     assert times == (100, 100, 100, 100, 200)
-    assert (record.phase, record.blockers) == ("TESTING", ("no key",))
+    assert (record.phase, record.blockers, record.blockers_at) == ("TESTING", ("no key",), 100)
+
+
+def test_a_blocker_that_is_declared_again_keeps_its_age_and_a_new_one_does_not():
+    record = ProgressRecord(0)
+    for at, blocker, since in [(100, "no key", 100), (200, "no key", 100), (300, "no disk", 300)]:
+        record = Beat(at=at, blockers=(blocker,)).apply(record)
+        assert (record.blocked_since, record.blockers_at) == (since, at)
 
 
 def test_an_empty_value_clears(beat, record):

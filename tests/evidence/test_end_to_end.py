@@ -76,6 +76,18 @@ def test_a_declared_blocker_holds_until_it_is_cleared(silent, status, workspace,
     assert status()["state"] == "RUNNING"
 
 
+def test_a_blocker_ends_with_its_run_unless_it_is_declared_again(silent, status, workspace, session_id):
+    def state_after(*flags):
+        cli("beat", *flags, cwd=workspace, env=in_session(session_id))
+        return status()["state"]
+
+    silent.end_run()
+    assert state_after("--blocker", "no key") == "BLOCKED"
+    silent.clock.go_live()
+    silent.start_run()
+    assert [state_after(), state_after("--blocker", "no key")] == ["RUNNING", "BLOCKED"]
+
+
 def test_a_late_commit_is_material_change_but_no_heartbeat(silent, status, workspace):
     assert status()["last_material_change_at"] is None
     git(workspace, "commit", "--allow-empty", "-m", "More")

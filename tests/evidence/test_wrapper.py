@@ -157,3 +157,5 @@ def test_silence_writes_nothing_and_the_last_count_keeps_the_time_of_its_output(
     assert reporter.flush_if_due(100.125) == WRITE_EVERY - 0.125
     assert [reporter.flush_if_due(now) for now in (101, 1000, 10_000)] == [None] * 3
     assert (len(records), records[-1].heartbeat_at, records[-1].tests.done) == (3, 100.125, 2)
+    reporter.finish(20_000, by_itself=False)
+    assert records[-1].heartbeat_at == 100.125

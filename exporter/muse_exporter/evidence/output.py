@@ -11,7 +11,7 @@ from muse_exporter.evidence.files import Stamp, is_plain_name, open_regular, sta
 from muse_exporter.runs.evidence import LiveOutput
 from muse_exporter.vocabulary import TestCounts
 
-MAX_BYTES_PER_LOOK = 4 * 2**20
+MAX_BYTES_PER_LOOK = 16 * 2**20
 MAX_FULL_OUTPUT_BYTES = 16 * 2**20
 
 _OUTPUTS = "tool-outputs"

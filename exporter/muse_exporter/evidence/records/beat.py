@@ -72,9 +72,11 @@ class Beat:
         state = self.state or implied or State.RUNNING
         if state in _ENDED and self.blockers is None:
             blockers = ()
+        if not blockers and state is not State.BLOCKED:
+            return {"state": state, "blockers": (), "blockers_at": None, "blocked_since": None}
         since = record.blocked_since if set(blockers) <= set(record.blockers) else None
-        is_blocked = blockers or state is State.BLOCKED
-        return {"state": state, "blockers": blockers, "blocked_since": (since or self.at) if is_blocked else None}
+        declared_at = self.at if self.blockers or self.state is State.BLOCKED else record.blockers_at
+        return {"state": state, "blockers": blockers, "blockers_at": declared_at, "blocked_since": since or self.at}
 
 
 def _items(key: str, texts: tuple[str, ...]) -> tuple[str, ...]:

@@ -36,6 +36,7 @@ _KEYS: Mapping[str, tuple[str, ...]] = {
     "completedMilestones": ("completed_milestones", "completed"),
     "remainingMilestones": ("remaining_milestones", "remaining"),
     "blockers": ("blockers", "blocker"),
+    "blockersAt": ("blockers_at",),
     "blockedSince": ("blocked_since",),
     "tests": ("tests",),
     "testsAt": ("tests_at",),
@@ -43,7 +44,7 @@ _KEYS: Mapping[str, tuple[str, ...]] = {
 }
 _VERSION_KEY = "formatVersion"
 _LISTS = frozenset({"completedMilestones", "remainingMilestones", "blockers"})
-_TIMES = frozenset({"phaseAt", "startedAt", "lastHeartbeatAt", "lastMaterialChangeAt", "blockedSince", "testsAt"})
+_TIMES = frozenset(key for key in _KEYS if key.endswith(("At", "Since")))
 _PARSERS: Mapping[str, Callable[[str], object]] = {
     "runId": privacy.name,
     "state": values.parse_state,
@@ -77,7 +78,7 @@ class NewerFormatError(MalformedRecordError):
 
 class Parsed(NamedTuple):
     record: ProgressRecord
-    """Its `phase_at`, `tests_at` and `blocked_since` are None unless the file states them."""
+    """The times that `date_changes` fills in are None unless the file states them."""
     complaints: list[str]
     """About values that were left out."""
     extra: dict[str, object]
@@ -126,6 +127,7 @@ def date_changes(record: ProgressRecord, earlier: ProgressRecord | None) -> dict
     return {
         "phase_at": (record.phase_at or record.heartbeat_at) if record.phase or record.working_on else None,
         "tests_at": (record.tests_at or same_tests or record.heartbeat_at) if record.tests else None,
+        "blockers_at": (record.blockers_at or record.heartbeat_at) if is_blocked else None,
         "blocked_since": (record.blocked_since or still_blocked or record.heartbeat_at) if is_blocked else None,
     }
 

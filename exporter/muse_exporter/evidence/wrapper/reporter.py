@@ -18,30 +18,34 @@ class Reporter:
         self._warn = warn
         self._counter: TestCounter | None = TestCounter()
         self._written_at = 0.0
-        self._unreported_at: float | None = None
+        self._output_at = 0.0
+        self._has_news = False
 
     def start(self, now: float) -> None:
+        self._output_at = now
         self._write(Beat(at=now, phase=Phase.TESTING, clears_tests=True), now)
 
     def feed(self, chunk: bytes, now: float) -> None:
         if chunk:
-            self._unreported_at = now
+            self._output_at, self._has_news = now, True
             self._count(lambda counter: counter.feed(chunk))
 
     def flush_if_due(self, now: float) -> float | None:
         """Seconds until it must be called again, or None if not before more output."""
-        if self._unreported_at is None:
+        if not self._has_news:
             return None
         if 0 <= (waited := now - self._written_at) < WRITE_EVERY:
             return WRITE_EVERY - waited
-        self._write(Beat(at=self._unreported_at, tests=self._count(TestCounter.counts)), now)
+        self._write(Beat(at=self._output_at, tests=self._count(TestCounter.counts)), now)
         return None
 
     def finish(self, now: float, *, by_itself: bool) -> None:
-        self._write(Beat(at=now, tests=self._count(TestCounter.end if by_itself else TestCounter.counts)), now)
+        """Being killed is no sign of life, and does not finish a suite."""
+        tests = self._count(TestCounter.end if by_itself else TestCounter.counts)
+        self._write(Beat(at=now if by_itself else self._output_at, tests=tests), now)
 
     def _write(self, beat: Beat, now: float) -> None:
-        self._written_at, self._unreported_at = now, None
+        self._written_at, self._output_at, self._has_news = now, True, None
         try:
             self._update(beat.apply)
         except Exception as error:  # no fault of ours may end the user's tests
