@@ -19,7 +19,7 @@ def testing(stage: Stage) -> Iterator[float]:
         "cart/tax.py": "rate = 0.2\n",
         "tests/test_suite.py": "from cart import totals\n",
     }
-    log, agent = stage.open_session("clover-daphnis", "checkout", "feat/decimal-prices", files, ago=16 * MINUTE)
+    log, agent = stage.open_session("clover-daphnis", "checkout", "feat/decimal-prices", files, ago=11.5 * MINUTE)
     plan = ["Find where prices are floats", "Move totals and tax to Decimal", "Run the full test suite"]
     later = ["Open the pull request"]
     log.start_run("Where do we use floats for money?")

@@ -3,7 +3,6 @@
 import hashlib
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -14,6 +13,7 @@ from starlette.responses import HTMLResponse
 from muse_exporter import __version__, privacy
 from muse_exporter.durations import format_age, format_elapsed, format_instant
 from muse_exporter.settings.model import Settings
+from muse_exporter.web import wording
 
 
 class Renderer:
@@ -32,7 +32,9 @@ class Renderer:
             age=format_age,
             elapsed=format_elapsed,
             instant=format_instant,
-            time_of_day=time_of_day,
+            time_of_day=wording.time_of_day,
+            with_code=wording.with_code,
+            beyond_check_in=wording.beyond_check_in,
             number="{:,}".format,
             percent="{:.2%}".format,
             segment=lambda text: quote(text, safe="", errors="replace"),
@@ -49,24 +51,14 @@ class Renderer:
 
         now = self._clock()
         html = self._templates.get_template(template).render(
-            root=_way_to_root(request), link=link, now=now, zone=_local(now).tzname(), **values
+            root=_way_to_root(request), link=link, now=now, zone=wording.local_time(now).tzname(), **values
         )
         return HTMLResponse(html.encode(errors="replace"), status)
-
-
-def time_of_day(timestamp: float, now: float) -> str:
-    """In the exporter's time zone, like the times in a state's reason, and with the date unless it is today."""
-    moment = _local(timestamp)
-    return moment.strftime("%H:%M:%S" if moment.date() == _local(now).date() else "%b %d %H:%M")
 
 
 def element_id(key: str) -> str:
     """Live updates match elements by id, and a key from a log may hold anything."""
     return hashlib.blake2s(key.encode(errors="replace"), digest_size=6).hexdigest()
-
-
-def _local(timestamp: float) -> datetime:
-    return datetime.fromtimestamp(timestamp, UTC).astimezone()
 
 
 def _way_to_root(request: Request) -> str:

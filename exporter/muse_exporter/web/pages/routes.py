@@ -9,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from muse_exporter.monitor.history import History
 from muse_exporter.recovery.advice import advise
 from muse_exporter.runs import waterfall
-from muse_exporter.runs.steps import trace_id_of
+from muse_exporter.runs.steps import Call, trace_id_of
 from muse_exporter.service.view import View
 from muse_exporter.settings.model import Settings
 from muse_exporter.vocabulary import State
@@ -39,6 +39,12 @@ def asset(name: str) -> Response:
         if file.name == name:
             return Response(file.read_bytes(), media_type=MEDIA_TYPES.get(name.rpartition(".")[2]))
     raise HTTPException(404)
+
+
+def _running_tests(history: History) -> Call | None:
+    """The open call that the report's counter is about. Output files keep that counter ahead of the log's."""
+    latest = next((call for call in reversed(history.calls) if call.command and call.command.runs_tests), None)
+    return latest if latest and latest.began_at is not None and latest.outcome is None else None
 
 
 class Pages:
@@ -89,6 +95,7 @@ class Pages:
             phases=build_phase_chart(waterfall.phase_changes(history.steps), now) if history.has_real_times else None,
             runs=runs,
             show=show,
+            running_tests=_running_tests(history),
             waterfall=build_waterfall(rows, show, first, now),
             trace_id=trace_id_of(runs.chosen.run.run_id) if runs else None,
         )
