@@ -1,12 +1,12 @@
-# Alerts for the scrape job `muse-exporter`. They load on Prometheus 2.42 and 3. See docs/alerts.md.
+# Alerts for the scrape job `muse-exporter`. They need Prometheus 2.42 or later. See docs/alerts.md.
 #
-# A series that vanishes resolves its alert, so a dead exporter would announce that all is well. Hence the two lines
-# that end most expressions:
-#   unless muse:run:muted    nothing new is raised for an acknowledged session, or on a stuck exporter's word
-#   or muse:alert:held       what was firing stays firing, with the same labels, until the exporter is heard again
-# `keep_firing_for` covers the moment in which remote write has delivered only half of a failed scrape.
+# A series that vanishes resolves its alert, so a dead exporter would announce that all is well. Hence the ending that
+# the run alerts share:
+#   unless muse:exporter:unheard   nothing new is raised while the exporter is down or stuck
+#   or muse:alert:held             what was firing stays firing, with the same labels, until it is heard again
 #
-# It is one group because each rule reads what those above it wrote in the same evaluation.
+# It is one group because each rule reads what those above it recorded. A scrape can land between two rules, and remote
+# write can deliver half of one. So `keep_firing_for` bridges a gap, and acknowledgements are read directly.
 groups:
   - name: muse-exporter
     rules:
@@ -30,12 +30,6 @@ groups:
           muse:exporter:listed_timestamp_seconds{ephemeral!="true"}
           unless on (job, instance) (up{job="muse-exporter"} == 1 unless on (job, instance) muse:exporter:stuck)
 
-      - record: muse:run:muted
-        expr: |
-          group by (job, instance, session_id) (
-            muse_run_acknowledged == 1 or muse_run_state and on (job, instance) muse:exporter:stuck
-          )
-
       - record: muse:run:open
         expr: |
           group by (job, instance, session_id) (
@@ -43,7 +37,7 @@ groups:
           )
           unless on (job, instance, session_id) muse_run_acknowledged == 1
 
-      # The next three keep their last value while the exporter is unheard.
+      # The next three keep their last value while the exporter is away.
       - record: muse:exporter:work_open
         expr: |
           group by (job, instance) (muse:run:open or last_over_time(muse:run:open[15s]))
@@ -52,12 +46,12 @@ groups:
       - record: muse:exporter:info
         expr: |
           muse_exporter_build_info
-          or on (job, instance) muse:exporter:info and on (job, instance) muse:exporter:unheard
+          or on (job, instance) muse:exporter:info and on (job, instance) muse:exporter:listed_timestamp_seconds
 
       - record: muse:run:info
         expr: |
           muse_run_info
-          or on (job, instance, session_id) muse:run:info and on (job, instance) muse:exporter:unheard
+          or on (job, instance, session_id) muse:run:info and on (job, instance, session_id) ALERTS
 
       - record: muse:alert:held
         expr: |
@@ -70,7 +64,8 @@ groups:
         expr: |
           max without (state) (muse_run_heartbeat_state{state="HEARTBEAT_OVERDUE"} == 1)
           unless on (job, instance, session_id) muse_run_state{state="BLOCKED"} == 1
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunHeartbeatOverdue"}
         keep_firing_for: 15s
         labels:
@@ -146,7 +141,8 @@ groups:
       - alert: MuseRunStaleUnknown
         expr: |
           muse_run_state{state="STALE_UNKNOWN"} == 1
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunStaleUnknown", severity="warning"}
         for: 1m
         keep_firing_for: 15s
@@ -173,7 +169,8 @@ groups:
           )
           unless on (job, instance, session_id)
             muse_run_last_commit_timestamp_seconds > muse_run_last_heartbeat_timestamp_seconds
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunStaleUnknown", severity="critical"}
         for: 1m
         keep_firing_for: 15s
@@ -185,7 +182,8 @@ groups:
       - alert: MuseRunBlocked
         expr: |
           group without (kind, state) (muse_run_blockers > 0 or muse_run_state{state="BLOCKED"} == 1)
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunBlocked"}
         for: 1m
         keep_firing_for: 15s
@@ -202,7 +200,8 @@ groups:
           time() - min without (kind) (muse_run_blocked_since_timestamp_seconds)
             > on (job, instance, lane) group_left ()
               max by (job, instance, lane) (muse_lane_threshold_seconds{threshold="approval_deadline"})
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunBlockedOverdue"}
         keep_firing_for: 15s
         labels:
@@ -216,7 +215,8 @@ groups:
       - alert: MuseRunFailed
         expr: |
           muse_run_state{state="FAILED"} == 1
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunFailed"}
         keep_firing_for: 15s
         labels:
@@ -232,7 +232,8 @@ groups:
       - alert: MuseRunInterrupted
         expr: |
           muse_run_state{state="INTERRUPTED"} == 1
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunInterrupted"}
         keep_firing_for: 15s
         labels:
@@ -251,7 +252,8 @@ groups:
             > on (job, instance, lane) group_left ()
               max by (job, instance, lane) (muse_lane_threshold_seconds{threshold="run_deadline"})
           and on (job, instance, session_id) muse:run:open
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunPastDeadline"}
         keep_firing_for: 15s
         labels:
@@ -266,7 +268,8 @@ groups:
       - alert: MuseRunProviderThrottled
         expr: |
           max without (error_kind) (muse_run_model_retry_attempt{error_kind="rate_limited"} > 0)
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunProviderThrottled"}
         for: 2m
         keep_firing_for: 15s
@@ -290,7 +293,8 @@ groups:
             (avg_over_time(muse_run_state{state="RUNNING"}[1h]) < 0.9 or muse_run_heartbeat_state{state!="CURRENT"} == 1)
             unless on (job, instance, session_id) ALERTS{alertname="MuseRunNoMaterialChange", alertstate="firing"}
           )
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunNoMaterialChange"}
         for: 1m
         keep_firing_for: 15s
@@ -308,7 +312,8 @@ groups:
           (muse_run_end_timestamp_seconds or muse_run_last_heartbeat_timestamp_seconds) > time() - 900
             >= muse_run_start_timestamp_seconds + 1800
           and on (job, instance, session_id) muse_run_state{state="COMPLETED"} == 1
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunFinished"}
         keep_firing_for: 15s
         labels:
@@ -327,7 +332,8 @@ groups:
             muse_run_state{state=~"FAILED|INTERRUPTED"} == 1
             or ALERTS{alertname="MuseRunStaleUnknown", alertstate="firing"}
           )
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunUnconfirmedEffect"}
         keep_firing_for: 15s
         labels:
@@ -341,7 +347,8 @@ groups:
       - alert: MuseRunRepeatedEffect
         expr: |
           muse_run_repeated_effects > 0
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunRepeatedEffect"}
         keep_firing_for: 15s
         labels:
@@ -355,7 +362,8 @@ groups:
       - alert: MuseWorkspaceShared
         expr: |
           muse_run_workspace_shared > 0
-          unless on (job, instance, session_id) muse:run:muted
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseWorkspaceShared"}
         for: 1m
         keep_firing_for: 15s
@@ -423,6 +431,7 @@ groups:
           muse:exporter:stuck
           or on (job, instance) muse:alert:held{alertname="MuseExporterStuck"}
         for: 1m
+        keep_firing_for: 15s
         labels:
           severity: critical
         annotations:

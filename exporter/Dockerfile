@@ -6,7 +6,7 @@ RUN apk add --no-cache build-base linux-headers
 COPY . /src
 # The wheel's copy of the stack holds the user's edited configuration, which the image has no use for.
 RUN python -m venv --without-pip /opt/venv \
-    && pip --python /opt/venv/bin/python install --no-cache-dir /src \
+    && pip --python /opt/venv/bin/python install --no-cache-dir --constraint /src/requirements/runtime.txt /src \
     && rm -r /opt/venv/lib/python*/site-packages/muse_exporter/_stack
 
 FROM python:3.13.7-alpine3.22

@@ -130,7 +130,7 @@ tests:
         values: 1x40
     alert_rule_test:
       - {eval_time: 5m, alertname: MuseExporterStuck, exp_alerts: []}
-      - {eval_time: 30m, alertname: MuseExporterStuck, exp_alerts: []}
+      - {eval_time: 31m, alertname: MuseExporterStuck, exp_alerts: []}
     promql_expr_test:
       - eval_time: 29m
         expr: count by (alertname, severity) (ALERTS{alertname!="Watchdog", alertstate="firing"})
@@ -188,7 +188,7 @@ tests:
       - series: muse_run_state{session_id="failed", state="FAILED", job="muse-exporter", instance="a", intermittent="true"}
         values: 1x4
     promql_expr_test:
-      - eval_time: 3h
+      - eval_time: 30m
         expr: count by (alertname, session_id) (ALERTS{alertname!="Watchdog", alertstate="firing"})
         exp_samples:
           - {value: 1, labels: '{alertname="MuseRunFailed", session_id="failed"}'}

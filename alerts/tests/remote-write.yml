@@ -1,4 +1,4 @@
-# Remote write can deliver a failed scrape's stale markers before its `up`.
+# Remote write can deliver a scrape in two parts. Its `up` comes last.
 rule_files: [../rules.yml]
 evaluation_interval: 5s
 
@@ -18,3 +18,16 @@ tests:
         exp_samples:
           - {value: 1, labels: '{alertname="MuseRunBlocked", severity="warning"}'}
           - {value: 1, labels: '{alertname="MuseExporterDown", severity="warning"}'}
+
+  - name: half a scrape from a host that is back raises nothing for an acknowledged session
+    interval: 5s
+    input_series:
+      - series: up{job="muse-exporter", instance="a"}
+        values: 1x3 0x4 1x4
+      - series: muse_run_state{session_id="seen", state="FAILED", job="muse-exporter", instance="a"}
+        values: 1x3 stale _x3 1x5
+      - series: muse_run_acknowledged{session_id="seen", job="muse-exporter", instance="a"}
+        values: 1x3 stale _x4 1x4
+    alert_rule_test:
+      - {eval_time: 40s, alertname: MuseRunFailed, exp_alerts: []}
+      - {eval_time: 45s, alertname: MuseRunFailed, exp_alerts: []}

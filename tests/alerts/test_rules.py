@@ -41,7 +41,8 @@ def test_every_alert_links_to_its_own_runbook_and_is_in_the_manual():
 def test_every_run_alert_is_held_and_can_be_acknowledged():
     for rule in alert_rules():
         if "session_url" in rule["annotations"]:
-            assert "muse:run:muted" in rule["expr"], rule["alert"]
+            assert "unless on (job, instance, session_id) muse_run_acknowledged == 1" in rule["expr"], rule["alert"]
+            assert "unless on (job, instance) muse:exporter:unheard" in rule["expr"], rule["alert"]
             assert f'muse:alert:held{{alertname="{rule["alert"]}"' in rule["expr"]
 
 
