@@ -43,6 +43,12 @@ def test_the_newest_form_and_place_wins(tmp_path, records, reader, monkeypatch):
         assert read_record("s", tmp_path, reader).working_on == f"step {age}"
 
 
+def test_json_wins_where_only_its_rounding_makes_it_older(tmp_path, records):
+    write(records / "s.md", "Phase: READING", EARLIER + 0.0009)
+    write(records / "s.json", {"phase": "TESTING", "lastHeartbeatAt": EARLIER}, EARLIER + 0.0009)
+    assert read_record("s", tmp_path).phase == "TESTING"
+
+
 def test_a_record_under_another_name_goes_to_the_session_that_takes_them(tmp_path, records, reader):
     write(records / "progress.md", "Working on: unnamed")
     for name in ("known.json", f"{uuid.uuid4()}.json", ".draft.json", "README.md", "notes.json.bad"):

@@ -60,6 +60,12 @@ def test_a_suite_that_is_killed_has_not_finished(paused_suite, counts):
     assert counts() == TestCounts(7, 1, total=12)
 
 
+def test_bare_dots_count_where_the_command_names_their_runner(wrap, workspace, counts):
+    (workspace / "test_app.py").write_text(SUITE)
+    wrap(sys.executable, "-m", "pytest", "-q")
+    assert wait_for(lambda: counts() == TestCounts(7, 1))
+
+
 def test_input_output_and_exit_code_pass_through(wrap, counts):
     data = bytes(range(256)) * 4096
     wrapper = wrap("sh", "-c", 'cat; printf "%s|" "$@" >&2; exit 7', "sh", "--help", "--", "a b")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from muse_exporter import privacy
 from muse_exporter.evidence.records.folder import RecordFile, RecordFolder
+from muse_exporter.evidence.records.format import newest
 from muse_exporter.evidence.records.places import Place, project_root, temp_places, workspace_place
 from muse_exporter.runs.evidence import ProgressRecord
 from muse_exporter.vocabulary import Problem
@@ -58,8 +59,7 @@ class ProgressReader:
             for stem in own.unnamed_stems:
                 if stem != session_id and stem not in other_sessions:
                     session.files += own.read(stem, now)
-        records = (file.record for file in session.files if file.record)
-        return max(records, key=lambda record: record.heartbeat_at, default=None)
+        return newest([file.record for file in session.files if file.record])
 
     def jobs(self, folders: Iterable[Path], now: float) -> dict[str, ProgressRecord]:
         """Every record in `folders`, by its `runId` or else its file's stem. Of two with one name, the newer."""
@@ -73,7 +73,7 @@ class ProgressReader:
                     self._job_files.append(file)
                     if record := file.record:
                         name = record.run_id or privacy.name(stem)
-                        if name not in jobs or record.heartbeat_at > jobs[name].heartbeat_at:
+                        if name not in jobs or newest([jobs[name], record]) is record:
                             jobs[name] = record
         return jobs
 

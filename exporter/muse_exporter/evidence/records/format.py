@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -43,6 +43,7 @@ _KEYS: Mapping[str, tuple[str, ...]] = {
     "nextCheckpoint": ("next_checkpoint",),
 }
 _VERSION_KEY = "formatVersion"
+_SAME_MOMENT = 0.002
 _LISTS = frozenset({"completedMilestones", "remainingMilestones", "blockers"})
 _TIMES = frozenset(key for key in _KEYS if key.endswith(("At", "Since")))
 _PARSERS: Mapping[str, Callable[[str], object]] = {
@@ -130,6 +131,12 @@ def date_changes(record: ProgressRecord, earlier: ProgressRecord | None) -> dict
         "blockers_at": (record.blockers_at or record.heartbeat_at) if is_blocked else None,
         "blocked_since": (record.blocked_since or still_blocked or record.heartbeat_at) if is_blocked else None,
     }
+
+
+def newest(records: Sequence[ProgressRecord]) -> ProgressRecord | None:
+    """The first of the newest. JSON comes first, and its rounded time must not lose to the file that it took in."""
+    latest = max((record.heartbeat_at for record in records), default=0.0)
+    return next((record for record in records if record.heartbeat_at >= latest - _SAME_MOMENT), None)
 
 
 def _key_for(label: str) -> str | None:

@@ -17,6 +17,7 @@ from muse_exporter.evidence.records.format import (
     Parsed,
     date_changes,
     dump_record,
+    newest,
     parse_record,
 )
 from muse_exporter.evidence.records.places import SUFFIXES, Place, temp_places, workspace_place
@@ -86,7 +87,8 @@ class RecordWriter:
                         self._make_way(place, folder, error)
         now = time.time()
         blank = Parsed(ProgressRecord(0.0, started_at=now if self._is_job else None), [], {})
-        return max(found, key=lambda parsed: parsed.record.heartbeat_at, default=blank)
+        latest = newest([parsed.record for parsed in found])
+        return next((parsed for parsed in found if parsed.record is latest), blank)
 
     def _make_way(self, place: Place, folder: int, error: Exception) -> None:
         if isinstance(error, NewerFormatError):

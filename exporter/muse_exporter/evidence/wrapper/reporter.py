@@ -13,10 +13,12 @@ WRITE_EVERY = 0.5
 class Reporter:
     """Only output is a heartbeat, stamped with the time that it came: a suite that hangs in silence goes stale."""
 
-    def __init__(self, update: Callable[[Change], None], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, update: Callable[[Change], None], warn: Callable[[str], None], runner: str | None = None
+    ) -> None:
         self._update = update
         self._warn = warn
-        self._counter: TestCounter | None = TestCounter()
+        self._counter: TestCounter | None = TestCounter(runner)
         self._written_at = 0.0
         self._output_at = 0.0
         self._has_news = False
@@ -45,7 +47,7 @@ class Reporter:
         self._write(Beat(at=now if by_itself else self._output_at, tests=tests), now)
 
     def _write(self, beat: Beat, now: float) -> None:
-        self._written_at, self._output_at, self._has_news = now, True, None
+        self._written_at, self._has_news = now, False
         try:
             self._update(beat.apply)
         except Exception as error:  # no fault of ours may end the user's tests
