@@ -41,7 +41,7 @@ services:
       MUSE_EXPORTER_OTLP_ENDPOINT: http://tempo:4318
       MUSE_EXPORTER_CONTENT:
       MUSE_EXPORTER_TOKEN:
-      MUSE_EXPORTER_TRACE_URL:
+      MUSE_EXPORTER_TRACE_URL: &trace-url ${MUSE_EXPORTER_TRACE_URL:-${MUSE_GRAFANA_URL:-http://localhost:3000}/explore?schemaVersion=1&panes=%7B%22a%22:%7B%22datasource%22:%22tempo%22,%22queries%22:%5B%7B%22refId%22:%22A%22,%22queryType%22:%22traceql%22,%22query%22:%22{trace_id}%22%7D%5D%7D%7D}
     volumes:
       # Logs name their output files by absolute path, so the store keeps its own.
       - type: bind
@@ -64,6 +64,7 @@ services:
       MUSE_EXPORTER_EXTERNAL_URL: http://localhost:19478
       MUSE_EXPORTER_OTLP_ENDPOINT: http://tempo:4318
       MUSE_EXPORTER_CONTENT: redacted
+      MUSE_EXPORTER_TRACE_URL: *trace-url
     networks:
       default:
         aliases: [demo.invalid]

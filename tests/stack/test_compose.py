@@ -7,7 +7,7 @@ import subprocess
 import tomllib
 from functools import cache
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import yaml
@@ -110,6 +110,17 @@ def test_the_exporter_is_given_real_settings_and_keeps_its_state():
     assert f"-m 1777 {volume}\n" in dockerfile
     assert "XDG_CONFIG_HOME=/etc " in dockerfile
     assert on_host(exporter, "/etc/muse-exporter/config.toml") == ROOT / "stack" / "exporter.toml"
+
+
+def test_the_live_page_links_to_its_trace_in_tempo():
+    link = services()["exporter"]["environment"]["MUSE_EXPORTER_TRACE_URL"]
+    url = urlsplit(PARSERS["trace_url"](link).replace("{trace_id}", "4bf9"))
+    (pane,) = json.loads(parse_qs(url.query)["panes"][0]).values()
+    assert (url.netloc, pane["datasource"], pane["queries"][0]["query"]) == ("localhost:3000", "tempo", "4bf9")
+    assert link.removeprefix("http://localhost:3000") in (ROOT / "stack" / "native.sh").read_text()
+
+    own = "https://traces.example.com/{trace_id}"
+    assert services(MUSE_EXPORTER_TRACE_URL=own)["exporter"]["environment"]["MUSE_EXPORTER_TRACE_URL"] == own
 
 
 def test_the_build_context_holds_all_that_the_wheel_is_made_of():
