@@ -33,22 +33,18 @@ class LenientDecoder(Generic[T]):
         try:
             try:
                 return self.strictly(data)
-            except (msgspec.ValidationError, UnicodeError):
-                return self._repair(data)
-            except msgspec.DecodeError as error:
-                if "surrogate" in str(error):
-                    return self._repair(data)
-                raise BadJsonError(_explain(error)) from None
+            except (msgspec.DecodeError, UnicodeError) as error:
+                return self._repair(data, _explain(error))
         except RecursionError:
             raise BadJsonError("the JSON is nested too deeply", "too_deep") from None
 
-    def _repair(self, data: bytes | str) -> T:
+    def _repair(self, data: bytes | str, explanation: str) -> T:
         if len(data) > _MAX_REPAIRED_BYTES:  # the general parser needs many times the line's size
-            raise BadJsonError("a record of an unexpected shape is too large to repair", "too_long")
+            raise BadJsonError(f"{explanation}, and the line is too long to repair", "too_long")
         try:
             tree = json.loads(data if isinstance(data, str) else data.decode(errors="replace"))
         except ValueError:
-            raise BadJsonError("not valid JSON") from None
+            raise BadJsonError(explanation) from None
         if not isinstance(tree, dict):
             raise BadJsonError("not a JSON object")
         for _ in range(_MAX_MISFITS):
@@ -68,7 +64,9 @@ def _remove(tree: Any, path: str) -> None:
     del tree[last]
 
 
-def _explain(error: msgspec.DecodeError) -> str:
+def _explain(error: Exception) -> str:
+    if isinstance(error, msgspec.ValidationError | UnicodeError):
+        return "not a valid record"
     if "truncated" in str(error):
         return "the line was cut off before the end of its JSON"
     return f"not valid JSON: {str(error).removeprefix('JSON is malformed: ')}"
@@ -78,7 +76,7 @@ def text_of(raw: msgspec.Raw) -> str:
     """The string that was left raw; empty if it is no string."""
     try:
         return _TEXT.decode(raw)
-    except msgspec.DecodeError:
+    except msgspec.ValidationError:
         return ""
-    except UnicodeError:
+    except (msgspec.DecodeError, UnicodeError):
         return _TEXT.decode(bytes(raw).decode(errors="replace"))

@@ -1,0 +1,118 @@
+"""Which sessions are exported, and which raise alerts."""
+
+import fcntl
+import os
+import time
+
+from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.durations import DAY, HOUR
+from tests.support.exporter import cli
+from tests.support.sessions import begin, service
+
+
+def test_what_was_over_before_the_first_start_is_acknowledged(store):
+    failed, silent, waiting, working = begin(store, 2), begin(store, 60), begin(store, 2), begin(store, 15)
+    failed.end_run("failed")
+    waiting.ask("Go on?")
+    logs = (failed, silent, waiting, working)
+    with service(store) as running:
+        assert [running.report(log).acknowledged for log in logs] == [True, True, False, False]
+    with service(store) as running:
+        running.settle(after=HOUR)
+        assert [running.report(log).acknowledged for log in logs] == [True, True, False, False]
+        assert [span.trace_id.hex() for span in running.spans()] == [working.run_id.replace("-", "")]
+
+
+def test_an_old_wait_whose_process_is_alive_is_exported_and_not_acknowledged(store):
+    log = begin(store, 30 * 24 * 60, pid=os.getpid())
+    log.ask("Go on?")
+    with log.write_lock_file().open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with service(store) as running:
+            assert (running.report(log).state, running.report(log).acknowledged) == ("BLOCKED", False)
+
+
+def test_a_session_that_needs_a_person_stays_for_seven_days_even_across_a_restart(store):
+    with service(store) as running:
+        done, failed = SessionWriter(store), SessionWriter(store)
+        for log, verdict in ((done, "completed"), (failed, "failed")):
+            log.start_run()
+            log.end_run(verdict)
+        assert set(running.settle().settle(after=2 * DAY).reports()) == {failed.session_id}
+    with service(store, retain=0.001) as running:
+        assert set(running.settle().reports()) == {failed.session_id}
+        assert running.settle(after=8 * DAY).reports() == {}
+
+
+def test_an_acknowledgement_holds_until_the_work_moves(store):
+    with service(store) as running:
+        log = SessionWriter(store)
+        log.start_run()
+        question = log.ask("Go on?")
+        assert cli("ack", log.session_id[:8], "--logs", store, "--state-dir", store.parent / "state").returncode == 0
+        log.user_types("Hm.")
+        report = running.settle().report(log)
+        assert (report.state, report.acknowledged) == ("BLOCKED", True)
+        question.answer()
+        assert not running.settle().report(log).acknowledged
+
+
+def test_a_session_resumed_in_an_old_folder_comes_back(store):
+    log = begin(store, 90 * 24 * 60)
+    log.command("ls")
+    log.end_run()
+    log.end()
+    with service(store) as running:
+        assert running.reports() == {}
+        log.clock.go_live()
+        log.resume()
+        log.start_run()
+        log.command("ls")
+        assert (running.settle().report(log).state, running.total("muse_tool_calls_total")) == ("RUNNING", 1)
+
+
+def test_past_the_limit_those_that_need_a_person_are_kept(store):
+    waiting = begin(store, 5)
+    waiting.ask("Go on?")
+    for _ in range(4):
+        begin(store, 1)
+    with service(store, max_sessions=2) as running:
+        assert waiting.session_id in running.reports()
+        assert running.tailer.picture.health.sessions == {"exported": 2, "omitted": 3, "dormant": 0}
+
+
+def test_a_large_log_shows_no_state_from_its_middle_and_keeps_nobody_waiting(store):
+    small = begin(store)
+    with service(store) as running:
+        large = SessionWriter(store, at=time.time())
+        with large.buffered():
+            large.start_run()
+            large.end_run("failed")
+            for _ in range(30):
+                large.run_event("context_block_updated", text="x" * 100_000)
+            large.start_run()
+        small.end_run()
+        running.offset += 2
+        assert not running.tailer.poll()
+        assert (running.report(small).state, running.report(large)) == ("COMPLETED", None)
+        assert running.tailer.picture.health.lag_bytes > 2_000_000
+        assert running.settle().report(large).state == "RUNNING"
+
+
+def test_an_unmounted_store_does_not_resolve_its_sessions(store):
+    log = begin(store)
+    with service(store) as running:
+        store.rename(store.with_name("away"))
+        assert running.settle().settle(after=1300).report(log).state == "STALE_UNKNOWN"
+        assert running.tailer.picture.health.visible_evidence["store"] is False
+
+
+def test_a_childs_stray_top_level_folder_is_shown_only_while_it_waits(store):
+    worker = begin(store).spawn_worker()
+    stray = SessionWriter(store, session_id=worker.session_id, header=False)
+    stray.run_id = worker.run_id
+    approval = stray.announce_command("git push").request_approval()
+    with service(store) as running:
+        assert running.report(stray).state == "BLOCKED"
+        approval.approve()
+        assert running.settle().report(stray) is None

@@ -1,0 +1,94 @@
+"""Reads logs in this process: once, as `status` does, or pass by pass with a clock that the test moves."""
+
+import time
+from contextlib import closing, contextmanager
+
+from opentelemetry.proto.trace.v1.trace_pb2 import Span
+
+from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.monitor.reading import read_overview
+from muse_exporter.runs.fleet import assess_all
+from muse_exporter.service.backfill import Backfill
+from muse_exporter.service.ledger import Ledger
+from muse_exporter.service.tailer import Tailer
+from muse_exporter.settings import Settings
+from muse_exporter.state.database import connect
+
+CHECK_IN = "About to: drop the table.\nWhy: nothing reads it.\nConsidered: keeping it.\nIf no: I only remove the code."
+
+
+def begin(store, minutes_ago=1, **options):
+    """A session whose run started that long ago. Its clock stands still."""
+    log = SessionWriter(store, at=time.time() - minutes_ago * 60, **options)
+    log.start_run()
+    return log
+
+
+def overview(logs, **settings):
+    return read_overview(Settings(logs=(logs,), **settings), everything=True)
+
+
+def look(logs, **settings):
+    """The report of the only session, which must read cleanly."""
+    found = overview(logs, **settings)
+    assert found.problems == []
+    (report,) = found.reports
+    return report
+
+
+def outcomes(report):
+    return {outcome: count for outcome, count in report.tool_calls.items() if count}
+
+
+def encoded_spans(logs, **settings):
+    backfill = Backfill(Settings(logs=(logs,), **settings), since=0, processes=1)
+    return list(backfill.spans(backfill.start(), lambda size: None))
+
+
+def spans_of(logs, **settings):
+    return [Span.FromString(span) for span in encoded_spans(logs, **settings)]
+
+
+class Service:
+    """The tailer of `serve`, without its threads."""
+
+    def __init__(self, connection, settings):
+        self.connection, self.offset = connection, 0.0
+        self.ledger = Ledger(connection, settings, self.now(), on_queued=lambda: None)
+        self.tailer = Tailer(settings, self.ledger, self.now)
+
+    def now(self):
+        return time.time() + self.offset
+
+    def settle(self, after=1.1):
+        """Moves the clock on, and makes passes until everything is read and committed."""
+        self.offset += after
+        while not self.tailer.poll():
+            pass
+        self.ledger.commit(self.now(), at_once=True)
+        return self
+
+    def reports(self):
+        return {report.session_id: report for report in assess_all(self.tailer.picture.subjects, self.now())}
+
+    def report(self, log):
+        return self.reports().get(log.session_id)
+
+    def total(self, name, **labels):
+        samples = (sample for family in self.ledger.totals.collect() for sample in family.samples)
+        return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
+
+    def encoded_spans(self):
+        return [span for (span,) in self.connection.execute("SELECT span FROM outbox ORDER BY id")]
+
+    def spans(self, prefix=""):
+        return [span for span in map(Span.FromString, self.encoded_spans()) if span.name.startswith(prefix)]
+
+
+@contextmanager
+def service(store, **settings):
+    settings = Settings(logs=(store,), state_dir=store.parent / "state", **settings)
+    with closing(connect(settings.state_dir)) as connection:
+        running = Service(connection, settings)
+        with closing(running.tailer):
+            yield running.settle(0)
