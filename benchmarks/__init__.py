@@ -1,0 +1,1 @@
+"""Speed and memory, measured on the installed command. Run with `make bench`."""

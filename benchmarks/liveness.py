@@ -1,0 +1,98 @@
+"""The running service: how fresh it is, and what it costs when idle and when busy."""
+
+import multiprocessing
+import random
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import corpus
+from benchmarks.corpus import MB
+from benchmarks.rig import EXPORTER, Result, Served, p95, receiving, seconds_to_run, seconds_until, serving
+from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.state.records import set_first_start
+
+_LAG = "muse_exporter_lag_bytes"
+_BUSY_SECONDS = 30
+
+
+def _live_session(store: Path) -> SessionWriter:
+    log = SessionWriter(store)
+    log.start_run()
+    return log
+
+
+def _seconds_to_metrics(served: Served, log: SessionWriter) -> float:
+    time.sleep(random.uniform(0, 0.1))  # or the samples would fall in step with the tailer's passes
+    log.end_run()
+    run_id = log.start_run()
+    return seconds_until(lambda: run_id in served.get("/metrics"))
+
+
+def freshness(folder: Path) -> Iterator[Result]:
+    store, state = folder / "muse", folder / "state"
+    large = [corpus.write_session(folder / "elsewhere", 100 * MB, seed) for seed in range(5)]
+    log = _live_session(store)
+    set_first_start(state, 0)  # so that the large logs are counted and sent, and not only folded
+    with receiving() as receiver, serving(store, state, "--otlp-endpoint", receiver.url) as served:
+        quiet = [_seconds_to_metrics(served, log) for _ in range(60)]
+        busy = []
+        for each in large:
+            each.folder.rename(log.folder.with_name(each.session_id))
+            seconds_until(lambda: served.total(_LAG))
+            while served.total(_LAG):
+                busy.append(_seconds_to_metrics(served, log))
+    for measure, samples in (("a record appended, to /metrics", quiet), ("while 100 MB are caught up", busy)):
+        yield Result(measure, f"p95 {p95(samples) * 1000:.0f} ms of {len(samples)}", "250 ms", p95(samples) < 0.25)
+
+
+def idle(folder: Path) -> Iterator[Result]:
+    store = folder / "muse"
+    corpus.write_old_sessions(store, 15_000)
+    _live_session(store).begin_command("pytest")
+    with receiving() as receiver, serving(store, folder / "state", "--otlp-endpoint", receiver.url) as served:
+        yield Result("ready beside 15,000 old sessions", f"{served.ready_after:.2f} s", "5 s", served.ready_after < 5)
+        time.sleep(5)
+        cpu = served.cpu_percent(30)
+        yield Result("idle CPU", f"{cpu:.2f}% of a core", "1%", cpu < 1)
+        yield Result("memory", f"{served.megabytes:.0f} MB", "120 MB", served.megabytes < 120)
+    seconds = statistics.median(seconds_to_run([EXPORTER, "status", "--logs", store]) for _ in range(5))
+    yield Result("status", f"{seconds:.2f} s", "1.5 s", seconds < 1.5)
+
+
+def _write_steadily(logs: list[SessionWriter], records_per_second: int) -> None:
+    chance, started, written = random.Random(0), time.monotonic(), 0
+    while time.monotonic() - started < _BUSY_SECONDS:
+        log = chance.choice(logs)
+        before = log.sequence
+        with log.buffered():
+            corpus.write_step(log, chance)
+        written += log.sequence - before
+        time.sleep(max(0, started + written / records_per_second - time.monotonic()))
+
+
+def busy(folder: Path) -> Iterator[Result]:
+    store = folder / "muse"
+    logs = [_live_session(store) for _ in range(200)]
+    writer = multiprocessing.get_context("spawn").Process(target=_write_steadily, args=(logs, 2000))
+    probe = _live_session(store)
+    with receiving() as receiver, serving(store, folder / "state", "--otlp-endpoint", receiver.url) as served:
+        writer.start()
+        scrapes, delays = [], []
+        while writer.is_alive():
+            scrapes.append(seconds_until(lambda: served.get("/metrics")))
+            delays.append(_seconds_to_metrics(served, probe))
+            time.sleep(0.3)
+        rate = served.total("muse_exporter_records_total") / _BUSY_SECONDS
+    early, late = (statistics.median(half) for half in (delays[: len(delays) // 2], delays[len(delays) // 2 :]))
+    measure = f"a scrape of 200 sessions at {rate:,.0f} records a second"
+    yield Result(measure, f"p95 {p95(scrapes) * 1000:.0f} ms", "150 ms", p95(scrapes) < 0.15)
+    lag = f"{early * 1000:.0f} ms, then {late * 1000:.0f} ms"
+    yield Result("lag in the first and second 15 s", lag, "not growing", late < early + 0.1)
+
+
+def beat(folder: Path) -> Iterator[Result]:
+    command = [EXPORTER, "beat", "--session", "bench", "--phase", "TESTING", "--tests", "84/127"]
+    seconds = statistics.median(seconds_to_run(command, cwd=folder) for _ in range(21))
+    yield Result("beat", f"{seconds * 1000:.0f} ms", "150 ms", seconds < 0.15)

@@ -1,0 +1,62 @@
+"""Reading speed: against other tools, and as a log grows."""
+
+import shutil
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import corpus
+from benchmarks.corpus import MB
+from benchmarks.rig import EXPORTER, Result, receiving, seconds_to_run, serving
+
+_ROUNDS = 3
+_BARE_DECODING = """
+import sys, msgspec
+class Envelope(msgspec.Struct):
+    payload_type: str = ""
+decode = msgspec.json.Decoder(Envelope).decode
+for path in sys.argv[1:]:
+    for line in open(path, "rb"):
+        decode(line)
+"""
+
+
+def backfill(folder: Path) -> Iterator[Result]:
+    logs = corpus.write_store(folder / "muse", 300 * MB)
+    megabytes = sum(path.stat().st_size for path in logs) / MB
+    records = sum(path.read_bytes().count(b"\n") for path in logs)
+    program = folder / "lines.mtail"
+    program.write_text("counter lines_total\n/$/ {\n  lines_total++\n}\n")
+    mtail = ["mtail", "--one_shot", "--logtostderr", "--address=127.0.0.1", "--port=0", f"--progs={program}"]
+    with receiving() as receiver:
+        commands: dict[str, list[str | Path]] = {
+            "backfill": [EXPORTER, "backfill", "--logs", folder / "muse", "--otlp-endpoint", receiver.url],
+            "jq": ["jq", "-r", ".payload_type", *logs],
+            "mtail": [*mtail, "--logs=" + ",".join(map(str, logs))],
+            "bare msgspec": [sys.executable, "-c", _BARE_DECODING, *logs],
+        }
+        installed = {name: command for name, command in commands.items() if shutil.which(command[0])}
+        rounds = [{name: seconds_to_run(command) for name, command in installed.items()} for _ in range(_ROUNDS)]
+    seconds = {name: statistics.median(times[name] for times in rounds) for name in installed}
+    work = f"{megabytes:.0f} MB, {records:,} records, {len(logs)} sessions, {receiver.spans // _ROUNDS:,} spans"
+    yield Result(f"backfill of {work}", f"{seconds['backfill']:.2f} s, {megabytes / seconds['backfill']:.0f} MB/s")
+    for name in list(commands)[1:]:
+        if name not in seconds:
+            yield Result(f"its speed against {name}", "not installed")
+            continue
+        ratio, has_target = seconds[name] / seconds["backfill"], name != "bare msgspec"
+        value = f"{ratio:.2f} times ({seconds[name]:.2f} s)"
+        yield Result(f"its speed against {name}", value, *(("2 times", ratio >= 2) if has_target else ("", None)))
+
+
+def growth(folder: Path) -> Iterator[Result]:
+    seconds, megabytes = {}, {}
+    for size in (33, 330):
+        store = folder / f"muse-{size}"
+        corpus.write_session(store, size * MB, seed=size)
+        with serving(store, folder / f"state-{size}", "--retain", "30d") as served:
+            seconds[size], megabytes[size] = served.ready_after, served.megabytes
+    times, memory = f"{seconds[33]:.2f} s, {seconds[330]:.2f} s", f"{megabytes[33]:.0f} MB, {megabytes[330]:.0f} MB"
+    yield Result("ready beside one log of 33 MB, of 330 MB", times, "linear", seconds[330] <= 10 * seconds[33])
+    yield Result("memory then", memory, "flat", megabytes[330] <= 1.1 * megabytes[33])
