@@ -138,10 +138,10 @@ def _by_lane() -> list[Panel]:
 
 def _most_asked() -> Panel:
     def asked(matchers: str = "") -> str:
-        return count_in_range(f"muse_approval_requests_total{matchers}", "program")
+        return count_in_range(f"muse_approval_requests_total{matchers}", "program") + " > 0"
 
     # Those that reached a person come first; the rest are in the order of how often they were asked.
-    order = f"1e6 * ({asked(BY_A_PERSON)} or 0 * {asked()}) + ({asked()} > 0)"
+    order = f"1e6 * ({asked(BY_A_PERSON)}) or {asked()}"
     return table(
         "Asked about most",
         "A command that people are asked about often, and always allow, is a candidate for a standing rule in Muse.",
@@ -152,7 +152,6 @@ def _most_asked() -> Panel:
             Number("In all", asked(), width=80),
         ],
         rows=order,
-        within=f"{asked()} > 0",
         key="program",
         size=HALF,
         empty="No approval ended in this time range",

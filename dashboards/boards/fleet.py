@@ -105,6 +105,12 @@ def _needs_a_person() -> Panel:
 
 def _sessions() -> Panel:
     urgency = numbered(CURRENT_STATE, "state", reversed([*STATES]))
+    urgency = first_of(
+        f"({urgency} and on ({SESSION}) ({NEEDS_A_PERSON})) + 0.5",
+        MANY.unacknowledged(urgency),
+        f"{urgency} / 100",
+        key=SESSION,
+    )
     heartbeats = dict(zip(("current", "overdue", "stale"), HEARTBEATS.values(), strict=True))
     heartbeat = numbered(MANY.current("muse_run_heartbeat_state"), "state", HEARTBEATS) + " - 1"
     return table(
@@ -127,10 +133,10 @@ def _sessions() -> Panel:
             Number("Ack", MANY.series("muse_run_acknowledged"), words={BLANK: PLAIN, "yes": PLAIN}, width=55),
             shared.TRACE,
         ],
-        rows=MANY.ranked(first_of(MANY.unacknowledged(urgency), f"{urgency} / 100", key=SESSION)),
+        rows=MANY.ranked(urgency),
         within=MANY.info,
         key=SESSION,
-        size=Size(24, 12),
+        size=Size(24, 13),
         empty="No sessions are reported",
     )
 

@@ -26,6 +26,8 @@ LAG = "muse_exporter_lag_bytes"
 PENDING = "muse_exporter_spans_pending"
 DROPPED = "muse_exporter_spans_dropped_total"
 STUCK_AFTER = 60
+# The least that an axis reaches to, by unit, so that a healthy exporter's jitter stays flat.
+CALM = {"s": 5, "short": 10, "suffix:/s": 1, "bytes": 1024, "percentunit": 0.1}
 
 
 def build() -> Dashboard:
@@ -48,7 +50,9 @@ def build() -> Dashboard:
 
 
 def _each_host(title: str, description: str, query: str, unit: str = "short", size: Size = QUARTER) -> Panel:
-    return graph(title, description, {"{{host}}": f"max by (host) ({by_host(query)})"}, unit, size=size)
+    return graph(title, description, {"{{host}}": f"max by (host) ({by_host(query)})"}, unit, size=size).axis_soft_max(
+        CALM[unit]
+    )
 
 
 def _figures() -> list[Panel]:
@@ -134,7 +138,7 @@ def _reading() -> list[Panel]:
             "Records read",
             "Log records a second.",
             "rate(muse_exporter_records_total[$__rate_interval])",
-            "recps",
+            "suffix:/s",
             THIRD,
         ),
         _each_host(
@@ -182,7 +186,7 @@ def _delivery() -> list[Panel]:
             "Sent",
             "Spans a second that the backend accepted.",
             "rate(muse_exporter_spans_sent_total[$__rate_interval])",
-            "cps",
+            "suffix:/s",
         ),
         _each_host("Pending", "Spans in the outbox. They outlast a restart and an outage of the backend.", PENDING),
         _each_host(

@@ -4,7 +4,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from dashboards.boards import shared
 from dashboards.parts.board import Panel, board
-from dashboards.parts.colours import OUTCOMES, STATES
+from dashboards.parts.colours import OUTCOMES
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, HALF, Size, bars, number
 from dashboards.parts.tables import Number, Text, table
@@ -24,6 +24,7 @@ def build() -> Dashboard:
         "Tool calls, tokens and model retries, counted since each exporter's first start.",
         [*_figures(), "Tools", _by_tool(), *_calls(), "Tokens and models", _by_model(), *_tokens()],
         since="now-24h",
+        refresh="5m",  # It reads a day of histogram buckets.
     )
 
 
@@ -73,25 +74,24 @@ def _figures() -> list[Panel]:
 
 
 def _by_tool() -> Panel:
-    calls = count_in_range(CALLS, "tool")
+    def with_outcome(outcome: str) -> str:
+        return count_in_range(f'{CALLS}{{outcome="{outcome}"}}', "tool") + " > 0"
+
     buckets = in_range(f"{DURATIONS}_bucket", "le, tool")
     return table(
         "By tool",
         "Calls that ended in the time range. Durations leave out waits for approval, and are estimated from buckets.",
         [
             Text("Tool", "tool", width=200),
-            Number("Calls", calls, bar="blue"),
-            Number("Errors", count_in_range(ERRORS, "tool"), colour=OUTCOMES["error"], width=90),
+            Number("Calls", None, bar="blue"),
+            Number("Errors", with_outcome("error"), colour=OUTCOMES["error"], width=90),
             Number("Error share", _error_share("tool"), "percentunit", width=120),
-            Number(
-                "Denied", count_in_range(f'{CALLS}{{outcome="denied"}}', "tool"), colour=OUTCOMES["denied"], width=90
-            ),
+            Number("Denied", with_outcome("denied"), colour=OUTCOMES["denied"], width=90),
             Number("Median", quantile(0.5, buckets), "s", width=110),
             Number("95th percentile", quantile(0.95, buckets), "s", width=140),
-            Number("Total time", in_range(f"{DURATIONS}_sum", "tool"), "s", bar="#2f9e8f"),
+            Number("Total time", in_range(f"{DURATIONS}_sum", "tool") + " > 0", "s", bar="#2f9e8f"),
         ],
-        rows=f"{calls} > 0",
-        within=f"{calls} > 0",
+        rows=f"{count_in_range(CALLS, 'tool')} > 0",
         key="tool",
         size=Size(24, 8),
         empty="No call ended in this time range",
@@ -99,7 +99,6 @@ def _by_tool() -> Panel:
 
 
 def _calls() -> list[Panel]:
-    run_outcomes = {**OUTCOMES, **{state.lower(): colour for state, colour in STATES.items()}}
     return [
         bars(
             "Calls by outcome",
@@ -117,7 +116,7 @@ def _calls() -> list[Panel]:
             "Runs by outcome",
             "Runs, at the moment when they ended.",
             {"{{outcome}}": per_interval("muse_runs_total", "outcome")},
-            colours=run_outcomes,
+            colours=OUTCOMES,
         ),
     ]
 
@@ -128,17 +127,16 @@ def _by_model() -> Panel:
             name.replace("_", " ").capitalize(), count_in_range(f'{TOKENS}{{type="{name}"}}', "model"), width=150
         )
 
-    tokens = count_in_range(TOKENS, "model")
     return table(
         "By model",
         "Tokens in the time range. The four types add up to the whole.",
         [
             Text("Model", "model", width=200),
-            Number("Tokens", tokens, bar="blue"),
+            Number("Tokens", None, bar="blue"),
             *map(of_type, TOKEN_TYPES),
             Number("Input from cache", _cache_share("model"), "percentunit", width=150),
         ],
-        rows=tokens,
+        rows=count_in_range(TOKENS, "model"),
         key="model",
         size=Size(24, 5),
         empty="No tokens were spent in this time range",

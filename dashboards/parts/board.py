@@ -27,6 +27,7 @@ def board(
     *,
     pickers: Sequence[Builder[model.VariableModel]] = (),
     since: str = "now-6h",
+    refresh: str = "30s",
 ) -> model.Dashboard:
     """Panels flow from left to right over 24 columns. A string among them is a heading."""
     sources = [variables.metrics_source(), variables.traces_source(shown=uid == Uid.RUN)]
@@ -37,7 +38,7 @@ def board(
         .tags(["muse"])
         .readonly()
         .time(since, "now")
-        .refresh("30s")
+        .refresh(refresh)
         .tooltip(model.DashboardCursorSync.CROSSHAIR)
         .variables([*sources, variables.hosts(), *pickers])
         .links([_link_to(other) for other in Uid if other != uid])

@@ -87,7 +87,7 @@ def graph(
         described(timeseries.Panel(), title, description, size, unit, empty)
         .targets([*_ranges(series)])
         .min(0)
-        .color_scheme(dashboard.FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC))
+        .color_scheme(dashboard.FieldColor().mode(FieldColorModeId.PALETTE_CLASSIC_BY_NAME))
         .draw_style(style.GraphDrawStyle.LINE)
         .line_interpolation(style.LineInterpolation.STEP_AFTER if stacked else style.LineInterpolation.LINEAR)
         .line_width(0 if stacked else 2)

@@ -10,7 +10,7 @@ from dashboards.parts.panels import Size, described
 from dashboards.parts.tables import HIDDEN, bare_table
 from dashboards.parts.variables import TEMPO
 
-SPANS_PER_RUN = 100  # Tempo refuses a search for more, unless it is configured otherwise.
+SPANS_PER_RUN = 100  # Tempo refuses a search for more, unless its `max_spans_per_span_set` is raised.
 RUNS = 20
 
 _TOOL_CALLS = (

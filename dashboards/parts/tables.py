@@ -97,7 +97,8 @@ def table(
     """
     texts = [column for column in columns if isinstance(column, Text)]
     hidden = dict.fromkeys(label for text in texts if text.link for label in text.link.labels)
-    labels = dict.fromkeys([*key.split(", "), *(text.label for text in texts if not text.query), *hidden])
+    own = [text.label for text in texts if not text.query]
+    labels = dict.fromkeys([*key.split(", "), *own, *hidden])
     queries = {"A": f"max by ({', '.join(labels)}) ({rows})"}
     row_value = "Value #A" if any(column.query for column in columns) else "Value"
     titles = {}
@@ -112,7 +113,7 @@ def table(
 
     panel = bare_table(title, description, size, empty)
     panel.targets([instant(query, ref_id) for ref_id, query in queries.items()])
-    panel.transformations(_one_frame(titles, list(hidden), order=row_value))
+    panel.transformations(_one_frame(titles, list(hidden), order=row_value, ties=own[0] if own else "Time"))
     for column in columns:
         properties = [*column.properties(), ("noValue", BLANK)]
         if column.width:
@@ -132,7 +133,7 @@ def bare_table(title: str, description: str, size: Size, empty: str) -> builder.
     return panel
 
 
-def _one_frame(titles: dict[str, str], hidden: list[str], order: str) -> list[DataTransformerConfig]:
+def _one_frame(titles: dict[str, str], hidden: list[str], order: str, ties: str) -> list[DataTransformerConfig]:
     fields = [*titles, *hidden]
     layout = {
         "includeByName": dict.fromkeys(fields, True),
@@ -142,6 +143,7 @@ def _one_frame(titles: dict[str, str], hidden: list[str], order: str) -> list[Da
     }
     return [
         DataTransformerConfig("merge", options={}),
+        DataTransformerConfig("sortBy", options={"sort": [{"field": ties}]}),  # or rows would swap at each refresh
         DataTransformerConfig("sortBy", options={"sort": [{"field": order, "desc": True}]}),
         DataTransformerConfig("organize", options=layout),
     ]

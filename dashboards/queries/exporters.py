@@ -36,8 +36,14 @@ def or_zero(query: str) -> str:
 
 def per_interval(counter: str, by: str) -> str:
     """How much a counter grew in each step of a graph. `increase` would miss what falls between two windows."""
-    before = f"{counter} offset $__interval or (0 * {counter} and on ({TARGET}) {REPORTING} offset $__interval)"
-    return f"sum by ({by}) ({on_hosts(f'clamp_min({counter} - ({before}), 0)')})"
+
+    def latest(series: str, offset: str = "") -> str:
+        return f"last_over_time({series}[5m]{offset})"  # bridges a failed scrape or a restart
+
+    earlier = " offset $__interval"
+    unborn = f"0 * {latest(counter)} and on ({TARGET}) {latest(REPORTING, earlier)}"
+    growth = f"clamp_min({latest(counter)} - ({latest(counter, earlier)} or {unborn}), 0)"
+    return f"sum by ({by}) ({growth} and on ({TARGET}) {latest(REPORTING)})"
 
 
 def in_range(counter: str, by: str = "") -> str:

@@ -8,6 +8,7 @@ from dashboards.queries.promql import age, first_of, fraction_text, labelled, wi
 # Two exporters can report one session, as when they share a home folder.
 SESSION = f"{TARGET}, session_id"
 BLOCKER = f"{SESSION}, kind"
+_UUID_START = "[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}"
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Sessions:
 
     @property
     def named(self) -> str:
-        """`info` with a label `name`: Muse's name for the session, or else its id."""
-        by_id = f'label_replace({self.info}, "name", "$1", "session_id", "(.+)")'
+        """`info` with a label `name`: Muse's name for the session, or else its id, of a UUID only the end."""
+        by_id = f'label_replace({self.info}, "name", "$1", "session_id", "(?:{_UUID_START})?(.+)")'
         return f'label_replace({by_id}, "name", "$1", "session_name", "(.+)")'
 
     @property

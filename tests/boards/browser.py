@@ -54,7 +54,7 @@ class Preview:
             panel["id"]: {"replies": view.replies(panel), "step": view.step(panel)}
             for panel in panels(board, "prometheus")
         }
-        height = 38 * max(panel["gridPos"]["y"] + panel["gridPos"]["h"] for panel in board["panels"]) + 100
+        height = 38 * max(panel["gridPos"]["y"] + panel["gridPos"]["h"] for panel in board["panels"]) + 56
         self.page.set_viewport_size({"width": WIDTH, "height": height})
         request = {"board": board, "answers": answers, "from": view.start * 1000, "to": view.end * 1000}
         shown = self.page.evaluate("request => preview(request)", request)
@@ -80,7 +80,7 @@ def preview(folder):
     address = bundle(folder).as_uri()
     executable = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=executable, args=["--disable-quic", "--disable-lcd-text"])
         page = browser.new_page(locale="en-US", timezone_id="UTC", offline=True)
         shown = Preview(page)
         page.goto(address, timeout=120_000)

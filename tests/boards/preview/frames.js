@@ -18,7 +18,8 @@ data.standardTransformersRegistry.setInit(() =>
 const STANDARD = ['unit', 'decimals', 'min', 'max', 'fieldMinMax', 'displayName', 'noValue', 'color', 'thresholds'];
 const CUSTOM = [
   ...['align', 'cellOptions', 'hideFrom.viz', 'minWidth', 'width', 'wrapText'],
-  ...['barAlignment', 'drawStyle', 'fillOpacity', 'lineInterpolation', 'lineStyle', 'lineWidth', 'showPoints', 'stacking'],
+  ...['axisSoftMax', 'barAlignment', 'drawStyle', 'fillOpacity', 'showPoints', 'stacking'],
+  ...['lineInterpolation', 'lineStyle', 'lineWidth'],
 ];
 
 function property(path, isCustom) {
