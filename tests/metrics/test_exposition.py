@@ -13,9 +13,7 @@ from tests.support.sessions import CHECK_IN, begin
 GOLDEN = Path(__file__).with_name("golden.prom")
 START = 1_700_000_000
 # These depend on the machine or the moment.
-VOLATILE = re.compile(
-    r"^(# \w+ )?process_.*\n|^(\w*(?:_age_seconds|last_pass_\w+|_visible|build_info))\b.*$", re.MULTILINE
-)
+VOLATILE = re.compile(r"(?m)^(# \w+ )?process_.*\n|^(\w*(?:_age_seconds|last_pass_\w+|_visible|build_info))\b.*$")
 
 
 def test_metrics_match_the_golden_file_and_promtool_finds_no_fault(store, tmp_path, serve):

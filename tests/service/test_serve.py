@@ -1,8 +1,9 @@
 """The real process, over HTTP."""
 
+import asyncio
 import signal
 
-from fastapi.testclient import TestClient
+import httpx
 from prometheus_client import CollectorRegistry
 
 from muse_exporter.demo.writer import SessionWriter
@@ -64,9 +65,13 @@ def test_nothing_is_served_before_the_first_pass():
     class Starting:
         ready, healthy = False, True
 
-    client = TestClient(create_app(Starting(), CollectorRegistry(), Settings(), None), base_url="http://127.0.0.1")
+    async def status_of(path):
+        transport = httpx.ASGITransport(create_app(Starting(), CollectorRegistry(), Settings(), None))
+        async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
+            return (await client.get(path)).status_code
+
     paths = ("/metrics", "/readyz", "/api/sessions", "/healthz")
-    assert [client.get(path).status_code for path in paths] == [503, 503, 503, 200]
+    assert [asyncio.run(status_of(path)) for path in paths] == [503, 503, 503, 200]
 
 
 def test_by_default_only_names_leave_and_no_secret_is_kept(store, serve):
