@@ -94,12 +94,12 @@ def test_a_reason_sets_commands_as_code_and_stays_text():
 @pytest.mark.parametrize("preamble", ["", "The backup is a day old. "])
 def test_a_check_in_is_shown_in_full_and_once(preamble):
     check_in = CheckIn("drop it (all)", "unused", "keeping it", "I stop")
-    asked = f"{preamble}**About to:** drop it (all) Why: unused Considered: keeping it If no: I stop"
+    asked = f"{preamble}**About to:** drop it (all) Why: unused Considered: keeping it If no: I stop (Yes / No)"
     blocker = Blocker(BlockerKind.QUESTION, 9_880, asked, "question", check_in)
 
     text = text_of(get(FixedView(report("a", State.BLOCKED, blockers=(blocker,)))))
 
-    assert f"for 2m {preamble}About to drop it (all) Why unused Considered keeping it If no I stop" in text
+    assert f"for 2m {preamble}About to drop it (all) Why unused Considered keeping it If no I stop (Yes / No)" in text
 
 
 def test_many_ended_sessions_are_folded_away():

@@ -23,7 +23,7 @@ def waiting(stage: Stage) -> None:
     seconds = stage.seconds_until(log, ago=7 * MINUTE)
     agent.run("pytest -v", Suite(64).whole(seconds), seconds=seconds)
     agent.think()
-    log.ask(CHECK_IN, header="Check-in")
+    log.ask(CHECK_IN, ("Drop it", "Keep it"), header="Check-in")
 
 
 def stale(stage: Stage) -> None:

@@ -1,6 +1,7 @@
 """Turns templates into pages. Everything that a template prints is escaped."""
 
 import hashlib
+import shlex
 import time
 from collections.abc import Callable
 from typing import Any
@@ -34,11 +35,12 @@ class Renderer:
             instant=format_instant,
             time_of_day=wording.time_of_day,
             with_code=wording.with_code,
-            beyond_check_in=wording.beyond_check_in,
+            around_check_in=wording.around_check_in,
             number="{:,}".format,
             percent="{:.2%}".format,
             segment=lambda text: quote(text, safe="", errors="replace"),
             element_id=element_id,
+            shell_word=shlex.quote,
             name=privacy.name,
             line=privacy.for_display,
         )

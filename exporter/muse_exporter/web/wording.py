@@ -27,11 +27,12 @@ def with_code(sentence: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(piece) if index % 2 else piece for index, piece in pieces)
 
 
-def beyond_check_in(blocker: Blocker) -> str:
-    """What was asked, less the four lines that are shown as a table."""
+def around_check_in(blocker: Blocker) -> tuple[str, str]:
+    """What was said before and after the four lines that are shown as a table. Without them, all is before."""
     text = blocker.summary
     if blocker.check_in is None:
-        return text
+        return text, ""
     for label, value in zip(_CHECK_IN_LABELS, blocker.check_in, strict=True):
-        text = re.sub(rf"(?i)[-*_]*{label}[*_:\s]+{re.escape(' '.join(value.split()))}", "", text, count=1)
-    return " ".join(text.split()) if any(map(str.isalnum, text)) else ""
+        text = re.sub(rf"(?i)[-*_]*{label}[*_:\s]+{re.escape(' '.join(value.split()))}", "\0", text, count=1)
+    before, *after = (piece.strip() if any(map(str.isalnum, piece)) else "" for piece in text.split("\0"))
+    return before, " ".join(filter(None, after))

@@ -12,6 +12,7 @@ from muse_exporter.vocabulary import Outcome
 ROWS_PER_PAGE = 200
 NARROWEST_BAR = 0.003
 
+_PROBLEMS = frozenset(Outcome) - {Outcome.OK}
 _KINDS = {Run: "run", Worker: "subagent", ModelCall: "model", Wait: "wait", Call: "call"}
 
 
@@ -21,16 +22,16 @@ class Show(StrEnum):
     PROBLEMS = "problems"
     OPEN = "open"
 
-    def admits(self, step: Step) -> bool:
+    def select(self, rows: Sequence[Row]) -> Sequence[Row]:
         match self:
             case Show.ALL:
-                return True
+                return rows
             case Show.CALLS:
-                return not isinstance(step, ModelCall)
+                return [row for row in rows if not isinstance(row.step, ModelCall)]
             case Show.PROBLEMS:
-                return step.outcome not in (None, Outcome.OK)
+                return [row for row in rows if row.step.outcome in _PROBLEMS]
             case Show.OPEN:
-                return step.outcome is None
+                return [row for row in rows if row.step.outcome is None]
 
 
 class Bar(NamedTuple):
@@ -65,12 +66,12 @@ class Waterfall:
 
 def build_waterfall(rows: Sequence[Row], show: Show, first: int | None, now: float) -> Waterfall:
     """Without `first`, the run's last rows."""
-    admitted = {choice: [row for row in rows if choice.admits(row.step)] for choice in Show}
+    admitted = {choice: choice.select(rows) for choice in Show}
     chosen = admitted[show]
     if first is None or not 0 <= first < len(chosen):
         first = max(0, len(chosen) - ROWS_PER_PAGE)
     page = chosen[first : first + ROWS_PER_PAGE]
-    still_open = [row for row in chosen[:first] if row.step.outcome is None][:ROWS_PER_PAGE]
+    still_open = Show.OPEN.select(chosen[:first])[:ROWS_PER_PAGE]
 
     # The run's own bar spans every page, and would squeeze this one's calls into a sliver.
     timed = page if len(page) == len(chosen) else [row for row in page if not isinstance(row.step, Run)]
