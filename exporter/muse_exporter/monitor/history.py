@@ -1,6 +1,7 @@
 """One session read again from the start, with every step kept, for waterfalls and recovery."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,7 +66,8 @@ class Replay:
     def history(self, report: SessionReport, findings: Findings) -> History:
         logs, family = self.logs, self.logs.family
         abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
-        steps = self._closed | {step.key: step for step in (*family.open_steps(), *abandoned)}
+        runs = map(copy, family.main.turns)  # one may have gone on after its span was made
+        steps = self._closed | {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
         workspace = family.main.facts.workspace
         return History(
             report=report,

@@ -1,5 +1,8 @@
 """Follows one agent's runs. At most one is open."""
 
+from collections.abc import Iterator
+from copy import copy
+
 from muse_exporter import privacy
 from muse_exporter.runs.facts import SessionFacts
 from muse_exporter.runs.steps import Run, Worker
@@ -18,6 +21,10 @@ class Turns:
         self._worker = worker
         self._by_id: dict[str, Run] = {}
         self._emitted: set[str] = set()
+
+    def __iter__(self) -> Iterator[Run]:
+        """The recent runs as they stand now."""
+        return iter(self._by_id.values())
 
     @property
     def is_open(self) -> bool:
@@ -56,4 +63,4 @@ class Turns:
         run.outcome, run.ended_at = VERDICTS.get(verdict or "", Outcome.UNKNOWN), max(at, run.started_at)
         if self.owes_span:
             self._emitted.add(self.latest_id or "")
-            self._emit(run)
+            self._emit(copy(run))  # a later record may reopen the run or bring its verdict, but a span is final
