@@ -17,9 +17,9 @@ def test_a_partial_line_waits_for_its_end(tmp_path):
     path = tmp_path / "log"
     path.write_bytes(b"first\nsec")
     follower = LineFollower(str(path))
-    assert (drain(follower), follower.unfinished) == ([b"first"], b"sec")
+    assert (drain(follower), follower.unfinished) == ([b"first\n"], b"sec")
     path.write_bytes(b"first\nsecond\n")
-    assert drain(follower) == [b"second"]
+    assert drain(follower) == [b"second\n"]
 
 
 def test_a_long_line_is_not_held(tmp_path):
@@ -28,13 +28,13 @@ def test_a_long_line_is_not_held(tmp_path):
     follower = LineFollower(str(path), max_line_bytes=20)
     assert (drain(follower, 8), follower.unfinished) == ([], b"")
     path.write_bytes(b"x" * 100 + b"\nnext\n")
-    assert drain(follower, 8) == [None, b"next"]
+    assert drain(follower, 8) == [None, b"next\n"]
 
 
 def test_utf16_may_be_split_inside_a_character(tmp_path):
     path = tmp_path / "log"
     path.write_bytes("a\u010a😀\nb\n".encode("utf-16"))
-    assert drain(LineFollower(str(path)), 5) == ["a\u010a😀".encode(), b"b"]
+    assert drain(LineFollower(str(path)), 5) == ["a\u010a😀\n".encode(), b"b\n"]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -66,4 +66,4 @@ def test_random_file_operations_agree_with_a_model(tmp_path, seed):
             except RewrittenError:
                 follower = LineFollower(str(path))
                 seen = drain(follower)
-            assert seen == content.split(b"\n")[:-1]
+            assert seen == [line + b"\n" for line in content.split(b"\n")[:-1]]

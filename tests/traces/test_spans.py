@@ -5,7 +5,11 @@ from opentelemetry.sdk.trace import Event, ReadableSpan
 from opentelemetry.trace import SpanContext, SpanKind, StatusCode
 from opentelemetry.trace import Status as SdkStatus
 
+from muse_exporter.monitor.reading import load_history
+from muse_exporter.service.backfill import Backfill
+from muse_exporter.settings import Settings
 from muse_exporter.traces.encoding import SpanData, SpanEvent, encode
+from muse_exporter.traces.spans import SpanMaker
 from muse_exporter.vocabulary import Content
 from tests.support.receiver import attributes
 from tests.support.sessions import begin, spans_of
@@ -74,6 +78,33 @@ def test_work_cut_off_ends_unknown_at_the_last_record_before_the_loss(store):
     assert [(attributes(span)["muse.outcome"], span.status.code, seconds(span)) for span in spans_of(store)] == [
         ("unknown", Status.STATUS_CODE_UNSET, 7)
     ] * 2
+
+
+@pytest.mark.parametrize("goes_on", [lambda log: log.model_call(), lambda log: log.end_run("completed")])
+def test_a_runs_span_is_final_though_the_run_goes_on(store, goes_on):
+    log = begin(store, 60)
+    log.advance(5)
+    log.end()
+    (at_the_loss,) = spans_of(store)
+    log.advance(100)
+    log.resume()
+    goes_on(log)
+    assert spans_of(store)[0] == at_the_loss
+    assert [span.name for span in spans_of(store)].count("invoke_agent muse") == 1
+    (shown,) = load_history(Settings(logs=(store,)), log.session_id).runs
+    assert shown.outcome == (None if log.run_is_open else "ok")
+
+
+def test_a_fault_in_one_session_leaves_the_backfill_of_the_others(store, monkeypatch):
+    bad, good = begin(store, session_id="a"), begin(store, session_id="b")
+    for log in (bad, good):
+        log.end_run()
+    make = SpanMaker.span
+    monkeypatch.setattr(SpanMaker, "span", lambda maker, step: 1 / (step.run_id != bad.run_id) and make(maker, step))
+    backfill = Backfill(Settings(logs=(store,)), since=0)
+    (span,) = map(Span.FromString, backfill.spans(backfill.start(), lambda size: None))
+    assert attributes(span)["gen_ai.conversation.id"] == "b"
+    assert (backfill.cut_short, [problem.path for problem in backfill.problems]) == (1, [str(bad.path)])
 
 
 def test_open_work_has_no_span(store):

@@ -13,6 +13,7 @@ import click
 
 from muse_exporter import privacy
 from muse_exporter.cli.options import sending_options
+from muse_exporter.cli.terminal.words import counted
 from muse_exporter.durations import parse_duration
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.settings import Settings
@@ -36,15 +37,19 @@ def command(settings: Settings, since: str | None) -> None:
         raise UsageError("--otlp-endpoint: backfill needs a backend to send to")
     backfill = Backfill(settings, -math.inf if since is None else _instant(since))
     gc.freeze()  # the collector would otherwise walk every imported module again and again
+    gc.set_threshold(20_000)  # reading makes many objects, and few cycles
     slices = backfill.start()
     with _progress_bar(backfill.total_bytes) as advance:
         tally = deliver_all(otlp, backfill.spans(slices, advance))
     for problem in backfill.problems:
         click.echo(privacy.for_display(str(problem), privacy.LONG_TEXT), err=True)
-    click.echo(f"Sent {tally.sent:,} spans from {backfill.sessions:,} sessions to {otlp.display_url}.")
+    spans, sessions = counted(tally.sent, "span"), counted(backfill.sessions, "session")
+    click.echo(f"Sent {spans} from {sessions} to {otlp.display_url}.")
     if not tally.is_complete:
         missing = f"{'at least ' if tally.gave_up else ''}{tally.undelivered + tally.dropped.total():,}"
         raise ExporterError(f"{missing} spans were not accepted: {tally.last_error}")
+    if backfill.cut_short:
+        raise ExporterError(f"{counted(backfill.cut_short, 'session')} could not be read to the end")
 
 
 def _instant(text: str) -> float:

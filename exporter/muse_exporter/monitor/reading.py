@@ -201,3 +201,7 @@ class Reading:
 
 def copy_of(path: str, original: str) -> Problem:
     return Problem(path, None, f"skipped, since it holds the same session as {original}")
+
+
+def fault_in(path: str, error: Exception) -> Problem:
+    return Problem(path, None, f"a fault in the exporter ({type(error).__name__}); please report it")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from muse_exporter.monitor.log import Rules
 from muse_exporter.monitor.news import ALL_IS_NEW
-from muse_exporter.monitor.reading import copy_of
+from muse_exporter.monitor.reading import copy_of, fault_in
 from muse_exporter.monitor.selection import by_precedence
 from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.runs.steps import Step
@@ -33,6 +33,7 @@ class Slice(NamedTuple):
     spans: list[bytes]
     bytes_read: int
     problems: list[Problem]
+    is_cut_short: bool = False
 
 
 class Backfill:
@@ -43,6 +44,8 @@ class Backfill:
         self._processes = processes or min(os.cpu_count() or 1, _MAX_PROCESSES)
         self._paths: dict[str, str] = {}
         self.problems = list(catalog.problems.values())
+        self.cut_short = 0
+        """Sessions that a fault in the exporter kept from being read to their end."""
         self.total_bytes = sum(found.stamp.size for found in self._logs)
 
     @property
@@ -57,8 +60,9 @@ class Backfill:
         return self._in_parallel(tasks)
 
     def spans(self, slices: Iterable[Slice], on_read: Callable[[int], None]) -> Iterator[bytes]:
-        for path, session_id, spans, bytes_read, problems in slices:
+        for path, session_id, spans, bytes_read, problems, is_cut_short in slices:
             on_read(bytes_read)
+            self.cut_short += is_cut_short
             if (original := self._paths.setdefault(session_id, path)) == path:
                 self.problems += problems
                 yield from spans
@@ -67,12 +71,12 @@ class Backfill:
 
     def _in_parallel(self, tasks: list[list[str]]) -> Iterator[Slice]:
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        pool = ProcessPoolExecutor(self._processes, context)
+        pool = ProcessPoolExecutor(self._processes, context, _start_worker, (self._settings, self._since))
         waiting, running = deque(tasks), deque[Future[list[Slice]]]()
 
         def top_up() -> None:
             while waiting and len(running) < 4 * self._processes:  # a slow backend must not fill the memory
-                running.append(pool.submit(_read_task, self._settings, self._since, waiting.popleft()))
+                running.append(pool.submit(_read_task, waiting.popleft()))
 
         def results() -> Iterator[Slice]:
             try:
@@ -99,10 +103,6 @@ def _tasks(logs: Iterable[Found]) -> Iterator[list[str]]:
         yield paths
 
 
-def _read_task(settings: Settings, since: float, paths: list[str]) -> list[Slice]:
-    return list(_Reader(settings, since).slices(paths))
-
-
 class _Reader:
     def __init__(self, settings: Settings, since: float) -> None:
         self._settings, self._since = settings, since
@@ -110,18 +110,38 @@ class _Reader:
 
     def slices(self, paths: Iterable[str]) -> Iterator[Slice]:
         for path in paths:
-            logs, offset = SessionLogs(path, self._rules, count_tokens=False), 0
-            while not logs.is_caught_up:
-                logs.poll(time.time())
-                news = logs.take_news()
-                steps = [output for output in news.outputs if isinstance(output, Step)] if news else []
-                if logs.is_caught_up:
-                    steps += logs.family.abandoned_steps(process_gone=False)
-                bytes_read, offset = logs.main.lines.offset - offset, logs.main.lines.offset
-                problems: list[Problem] = logs.problems if logs.is_caught_up else []
-                if logs.main.reader.log_id is not None or logs.is_caught_up:
-                    yield Slice(path, logs.session_id, self._spans(logs, steps), bytes_read, problems)
+            logs = SessionLogs(path, self._rules, count_tokens=False)
+            try:
+                yield from self._slices_of(logs)
+            except Exception as error:  # one session must not stop the others
+                yield Slice(path, logs.session_id, [], 0, [fault_in(path, error)], is_cut_short=True)
+
+    def _slices_of(self, logs: SessionLogs) -> Iterator[Slice]:
+        offset = 0
+        while not logs.is_caught_up:
+            logs.poll(time.time())
+            news = logs.take_news()
+            steps = [output for output in news.outputs if isinstance(output, Step)] if news else []
+            if logs.is_caught_up:
+                steps += logs.family.abandoned_steps(process_gone=False)
+            bytes_read, offset = logs.main.lines.offset - offset, logs.main.lines.offset
+            problems: list[Problem] = logs.problems if logs.is_caught_up else []
+            if logs.main.reader.log_id is not None or logs.is_caught_up:
+                yield Slice(logs.path, logs.session_id, self._spans(logs, steps), bytes_read, problems)
 
     def _spans(self, logs: SessionLogs, steps: list[Step]) -> list[bytes]:
         maker = SpanMaker(self._settings, logs.session_id, has_real_times=logs.has_real_times)
         return [encode(maker.span(step)) for step in steps if (step.ended_at or 0) >= self._since]
+
+
+_workers_reader: _Reader
+"""One for all of a worker process's tasks, so that what it has learned about commands is kept."""
+
+
+def _start_worker(settings: Settings, since: float) -> None:
+    global _workers_reader
+    _workers_reader = _Reader(settings, since)
+
+
+def _read_task(paths: list[str]) -> list[Slice]:
+    return list(_workers_reader.slices(paths))

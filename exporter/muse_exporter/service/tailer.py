@@ -11,7 +11,7 @@ from muse_exporter import privacy
 from muse_exporter.evidence.git import GitWatcher
 from muse_exporter.metrics.counting import ERRORS
 from muse_exporter.metrics.health import Health
-from muse_exporter.monitor.reading import copy_of
+from muse_exporter.monitor.reading import copy_of, fault_in
 from muse_exporter.monitor.witness import Witness, workspace_path
 from muse_exporter.runs.declared import Job, assess_job
 from muse_exporter.runs.fleet import Subject
@@ -207,5 +207,5 @@ class Tailer:
             path = session.logs.path
             if path not in self._faults:
                 logger.exception("A fault in handling %s; please report it", path)
-            self._faults[path] = Problem(path, None, f"a fault in the exporter ({type(error).__name__})")
+            self._faults[path] = fault_in(path, error)
             self.ledger.totals.add(ERRORS, "session")

@@ -27,22 +27,22 @@ class SpanMaker:
         self._session_id = session_id
         self._allowed_hosts = settings.allowed_url_hosts
         self._tells_text = settings.content is Content.REDACTED
-        self._common: list[Attribute] = [("gen_ai.conversation.id", self._name(session_id))]
+        self._common: list[Attribute] = [("gen_ai.conversation.id", privacy.name(session_id))]
         if not has_real_times:
             self._common.append(("muse.clock", "file_mtime"))
 
     def span(self, step: Step) -> SpanData:
         match step:
             case Call():
-                span = self._span(step, f"execute_tool {self._name(step.tool)}", self._call(step))
+                span = self._span(step, f"execute_tool {privacy.name(step.tool)}", self._call(step))
                 error = "timeout" if step.timed_out else "nonzero_exit" if step.exit_code else "tool_failed"
             case ModelCall():
                 span = self._chat(step)
-                error = self._name(step.retries[-1].error_kind) if step.retries else "model_failed"
+                error = privacy.name(step.retries[-1].error_kind) if step.retries else "model_failed"
             case Wait():
                 span, error = self._span(step, f"wait {step.kind}", self._wait(step)), "_OTHER"
             case Worker():
-                role = self._name(step.role)
+                role = privacy.name(step.role)
                 span, error = self._span(step, f"invoke_agent {role}", self._agent(role)), "subagent_failed"
             case Run():
                 span, error = self._span(step, "invoke_agent muse", self._run(step)), "run_failed"
@@ -58,8 +58,8 @@ class SpanMaker:
         attributes: list[Attribute] = [
             *self._common,
             ("muse.silence.seconds", round(silent_for)),
-            ("muse.open_calls", tuple(self._name(call.label) for call in open_calls)),
-            ("muse.open_call_ids", tuple(self._name(call.call_id) for call in open_calls)),
+            ("muse.open_calls", tuple(privacy.name(call.label) for call in open_calls)),
+            ("muse.open_call_ids", tuple(privacy.name(call.call_id) for call in open_calls)),
         ]
         ids = span_id_of(self._session_id, key), span_id_of(self._session_id, run_id)
         return SpanData(trace_id_of(run_id), *ids, "stale_unknown", at, at, attributes)
@@ -83,7 +83,7 @@ class SpanMaker:
 
     def _run(self, run: Run) -> Iterator[Attribute]:
         yield from self._agent("muse")
-        yield "muse.run.id", self._name(run.run_id)
+        yield "muse.run.id", privacy.name(run.run_id)
         repository = PurePath(run.workspace).name if run.workspace else None
         for key, text in (
             ("gen_ai.request.model", run.model),
@@ -92,12 +92,12 @@ class SpanMaker:
             ("vcs.ref.head.name", run.branch),
         ):
             if text:
-                yield key, self._name(text)
+                yield key, privacy.name(text)
 
     def _call(self, call: Call) -> Iterator[Attribute]:
         yield "gen_ai.operation.name", "execute_tool"
         yield "gen_ai.provider.name", PROVIDER
-        yield "gen_ai.tool.name", self._name(call.tool)
+        yield "gen_ai.tool.name", privacy.name(call.tool)
         yield "gen_ai.tool.call.id", privacy.name(call.call_id)
         if call.command is not None:
             yield "muse.command.program", call.command.program
@@ -123,11 +123,11 @@ class SpanMaker:
             yield from self._texts(("muse.wait.text", wait.text))
 
     def _chat(self, call: ModelCall) -> SpanData:
-        span = self._span(call, f"chat {self._name(call.model)}" if call.model else "chat", self._model(call))
+        span = self._span(call, f"chat {privacy.name(call.model)}" if call.model else "chat", self._model(call))
         span.is_client = True
         for retry in call.retries:
             attributes: list[Attribute] = [
-                ("error.type", self._name(retry.error_kind)),
+                ("error.type", privacy.name(retry.error_kind)),
                 ("muse.retry.attempt", retry.attempt),
                 ("muse.retry.delay_ms", round(retry.delay * 1000)),
             ]
@@ -138,9 +138,9 @@ class SpanMaker:
         yield "gen_ai.operation.name", "chat"
         yield "gen_ai.provider.name", PROVIDER
         if call.model:
-            yield "gen_ai.request.model", self._name(call.model)
+            yield "gen_ai.request.model", privacy.name(call.model)
         if call.finish_reason:
-            yield "gen_ai.response.finish_reasons", (self._name(call.finish_reason),)
+            yield "gen_ai.response.finish_reasons", (privacy.name(call.finish_reason),)
         if (usage := call.usage) is not None:
             yield "gen_ai.usage.input_tokens", usage.input
             yield "gen_ai.usage.output_tokens", usage.output
@@ -151,7 +151,3 @@ class SpanMaker:
     def _texts(self, *pairs: tuple[str, str | None]) -> Iterator[Attribute]:
         # Tempo cuts an attribute at 2 KB.
         return ((key, privacy.for_export(text, self._allowed_hosts, 1000)) for key, text in pairs if text)
-
-    def _name(self, text: str) -> str:
-        name = privacy.name(text)
-        return privacy.for_export(name, self._allowed_hosts) if "://" in name else name

@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from muse_exporter.cli.terminal import output
+from muse_exporter.cli.terminal.words import counted
 from muse_exporter.durations import format_age
 from muse_exporter.monitor.reading import Overview
 from muse_exporter.runs.report import SessionReport
@@ -27,7 +28,7 @@ def overview(listing: Overview, settings: Settings, width: int, now: float) -> I
         places = (f"{path}{'' if os.path.exists(path) else ' (which does not exist yet)'}" for path in settings.logs)
         yield Text(f"No sessions in {', '.join(places)}. Start Muse, pass --logs, or try `muse-exporter demo`.")
     if listing.older_sessions:
-        older = f"{listing.older_sessions:,} session{'s' * (listing.older_sessions != 1)}"
+        older = counted(listing.older_sessions, "session")
         yield Text(f"{older} older than {format_age(settings.retain)} not shown; see --all.", "dim")
 
 
