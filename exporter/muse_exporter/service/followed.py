@@ -133,7 +133,7 @@ class Followed:
         maker = SpanMaker(self._settings, log.session_id, has_real_times=log.has_real_times)
         if is_silent and log.run is not None:
             run_id, since = log.run.run_id, report.last_heartbeat_at or log.active_at
-            key, at = f"{run_id}/silence/{since:.0f}", min(now, since + lane.stale_after)
+            key, at = f"{run_id}/silence/{since:.6f}", min(now, since + lane.stale_after)
             calls = [step for step in family.open_steps() if isinstance(step, Call)]
             self._ledger.queue_once(log.session_id, key, lambda: maker.silence(key, run_id, at, at - since, calls))
         if is_gone or has_lost_workers:
