@@ -24,7 +24,7 @@ def _live_session(store: Path) -> SessionWriter:
 
 
 def _seconds_to_metrics(served: Served, log: SessionWriter) -> float:
-    time.sleep(random.uniform(0, 0.1))  # or the samples would fall in step with the tailer's passes
+    time.sleep(random.uniform(0, 0.3))  # or the samples would fall in step with the tailer's passes
     log.end_run()
     run_id = log.start_run()
     return seconds_until(lambda: run_id in served.get("/metrics"))

@@ -5,7 +5,10 @@ import re
 import subprocess
 from pathlib import Path
 
+from prometheus_client.core import GaugeMetricFamily
+
 from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.metrics.exposition import Gauge, GaugeWriter, text_of
 from muse_exporter.state.records import set_first_start
 from tests.support.programs import ROOT, program
 from tests.support.sessions import CHECK_IN, begin
@@ -57,3 +60,12 @@ def test_hostile_text_stays_a_bounded_label(store, serve):
     assert info.labels["branch"] == 'x"} 1 muse_forged{a="\\'
     assert len(blocker.labels["summary"]) <= 200
     assert "internal.example.com" not in blocker.labels["summary"]
+
+
+def test_kept_series_read_as_the_library_writes_them_and_leave_with_their_session():
+    writer, awkward = GaugeWriter(), 'a "b" 1\n\\\u2028'
+    for samples in ([(("x",), 1), ((awkward,), 1.7e9)], [((awkward,), 2.5), ((None,), True)], []):
+        family = GaugeMetricFamily("g", "Help.", labels=["id"])
+        for (label,), value in samples:
+            family.add_metric([label or ""], value)
+        assert writer.write([Gauge("g", "Help.", ("id",), samples)]) == text_of([family])

@@ -2,12 +2,14 @@
 
 import asyncio
 import signal
+from dataclasses import replace
 
 import httpx
-from prometheus_client import CollectorRegistry
 
+from muse_exporter.cli.serve import announce
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.settings import Settings
+from muse_exporter.settings import Address, Settings
+from muse_exporter.vocabulary import Content
 from muse_exporter.web.app import create_app
 from tests.support.exporter import Exporter, cli_json, wait_for
 from tests.support.receiver import Receiver
@@ -66,12 +68,23 @@ def test_nothing_is_served_before_the_first_pass():
         ready, healthy = False, True
 
     async def status_of(path):
-        transport = httpx.ASGITransport(create_app(Starting(), CollectorRegistry(), Settings(), None))
+        transport = httpx.ASGITransport(create_app(Starting(), Settings(), None))
         async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
             return (await client.get(path)).status_code
 
     paths = ("/metrics", "/readyz", "/api/sessions", "/healthz")
     assert [asyncio.run(status_of(path)) for path in paths] == [503, 503, 503, 200]
+
+
+def test_off_loopback_it_prints_a_link_with_the_token_and_warns_of_open_text(tmp_path, caplog):
+    caplog.set_level("INFO")
+    settings = Settings(listen=Address("10.0.0.21", 19477), content=Content.REDACTED, state_dir=tmp_path)
+    announce(settings, None, "made up")
+    assert "/?token=made%20up" in caplog.text
+    assert "/metrics needs no token" in caplog.text
+    caplog.clear()
+    announce(replace(settings, token="chosen", content=Content.METADATA), None, "chosen")
+    assert ("chosen" in caplog.text, "needs no token" in caplog.text) == (False, False)
 
 
 def test_by_default_only_names_leave_and_no_secret_is_kept(store, serve):

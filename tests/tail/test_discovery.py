@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -33,6 +34,19 @@ def test_a_store_and_a_log_that_appear_later_are_found_once(tmp_path):
     (folder / "session.jsonl").touch()
     assert paths(catalog.discover(now + 2)) == [str(folder / "session.jsonl")]
     assert catalog.discover(now + 4) == []
+
+
+def test_a_new_month_is_found_at_the_next_pass_however_large_the_store(store):
+    for day in range(1000):
+        (store / f"sessions/2026/{day // 100:02}/{day % 100:02}").mkdir(parents=True)
+    for folder in [store / "sessions/2026", *store.glob("sessions/2026/0[5-9]/*")]:
+        os.utime(folder, (1, 1))
+    catalog, now = Catalog([store]), time.time()
+    assert catalog.discover(now) == []
+    log = store / "sessions/2026/10/01/one/session.jsonl"
+    log.parent.mkdir(parents=True)
+    log.touch()
+    assert paths(catalog.discover(now + 0.1)) == [str(log)]
 
 
 @pytest.fixture

@@ -39,17 +39,19 @@ def run_service(settings: Settings, *, demo: bool = False) -> None:
             token = access.token_for(settings)
             if demo:
                 logger.info("This is a demo: its sessions are made up, and removed at exit")
-            _announce(settings, otlp.display_url if otlp else None, token)
-            if settings.content is Content.REDACTED and not access.is_loopback(settings.listen.host):
-                logger.warning("/metrics needs no token, and with --content redacted it shows command lines")
-            server.serve(create_app(sidecar, sidecar.registry, settings, token, demo=demo), listener)
+            announce(settings, otlp.display_url if otlp else None, token)
+            server.serve(create_app(sidecar, settings, token, demo=demo), listener)
     logger.info("Stopped")
 
 
-def _announce(settings: Settings, otlp_url: str | None, token: str | None) -> None:
+def announce(settings: Settings, otlp_url: str | None, token: str | None) -> None:
+    from muse_exporter.web import access
+
     read = ", ".join(map(str, (*settings.logs, *settings.progress)))
     logger.info("muse-exporter %s is reading %s, with its state in %s", __version__, read, settings.state_dir)
     logger.info("Spans go to %s", otlp_url or "no backend, as there is no --otlp-endpoint")
     # A token that the user chose is theirs to keep out of logs.
     query = f"?token={quote(token)}" if token and not settings.token else ""
     logger.info("Listening on %s; open %s/%s", settings.listen, settings.base_url, query)
+    if settings.content is Content.REDACTED and not access.is_loopback(settings.listen.host):
+        logger.warning("/metrics needs no token, and with --content redacted it shows command lines")

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from prometheus_client.core import GaugeMetricFamily, Metric
-
 from muse_exporter import privacy
+from muse_exporter.metrics.exposition import Gauge, Labels
 from muse_exporter.runs.report import Blocker, SessionReport
 from muse_exporter.settings import Settings
 from muse_exporter.settings.model import THRESHOLDS
 from muse_exporter.vocabulary import BlockerKind, Content, Heartbeat, Liveness, State
 
-Rows = Iterable[tuple[tuple[str | None, ...], float]]
+Rows = Iterable[tuple[Labels, float]]
 """A gauge's own label values, each set with its value."""
 
+_WHOSE = ("session_id", "lane")
 _WORD = re.compile(r"[A-Za-z_-]{1,32}")
 
 _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
@@ -49,7 +49,7 @@ _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
 }
 
 
-class _Gauge(NamedTuple):
+class _Labelled(NamedTuple):
     name: str
     help: str
     labels: tuple[str, ...]
@@ -64,50 +64,40 @@ class SessionGauges:
         progress = ("head_sha", "pr", "working_on", "next_checkpoint")
         blocker = ("kind", "summary", "about_to", "why", "considered", "if_no")
         self._gauges = (
-            _Gauge("state", "1 for the session's state.", ("state",), lambda r: _one_of(State, r.state)),
-            _Gauge("info", "Names for the latest run.", info, lambda r: [(self._labels(r, info), 1)]),
-            _Gauge("progress_info", "Where the work stands.", progress, self._progress),
-            _Gauge("phase", "1 for the present phase.", ("phase",), self._phase),
-            _Gauge("heartbeat_state", "1 for the heartbeat's state.", ("state",), _heartbeat),
-            _Gauge("tests", "Results of the latest test command.", ("result",), _tests),
-            _Gauge("milestones", "Todo items or declared milestones.", ("status",), _milestones),
-            _Gauge("blockers", "Open blockers.", ("kind",), _blockers),
-            _Gauge("blocked_since_timestamp_seconds", "When the oldest blocker opened.", ("kind",), _blocked_since),
-            _Gauge("blocker_info", "What the oldest blocker of each kind asks.", blocker, self._blocker_info),
-            _Gauge("model_retry_attempt", "The model attempt that last failed.", ("error_kind",), _retry),
-            _Gauge("tool_calls", "The session's ended tool calls.", ("outcome",), _tool_calls),
+            _Labelled("state", "1 for the session's state.", ("state",), lambda r: _one_of(State, r.state)),
+            _Labelled("info", "Names for the latest run.", info, lambda r: [(self._labels(r, info), 1)]),
+            _Labelled("progress_info", "Where the work stands.", progress, self._progress),
+            _Labelled("phase", "1 for the present phase.", ("phase",), self._phase),
+            _Labelled("heartbeat_state", "1 for the heartbeat's state.", ("state",), _heartbeat),
+            _Labelled("tests", "Results of the latest test command.", ("result",), _tests),
+            _Labelled("milestones", "Todo items or declared milestones.", ("status",), _milestones),
+            _Labelled("blockers", "Open blockers.", ("kind",), _blockers),
+            _Labelled("blocked_since_timestamp_seconds", "When the oldest blocker opened.", ("kind",), _blocked_since),
+            _Labelled("blocker_info", "What the oldest blocker of each kind asks.", blocker, self._blocker_info),
+            _Labelled("model_retry_attempt", "The model attempt that last failed.", ("error_kind",), _retry),
+            _Labelled("tool_calls", "The session's ended tool calls.", ("outcome",), _tool_calls),
         )
 
-    def collect(self, reports: Sequence[SessionReport], now: float) -> Iterator[Metric]:
+    def collect(self, reports: Sequence[SessionReport], now: float) -> Iterator[Gauge]:
         def heartbeat_age(report: SessionReport) -> float | None:
             return max(0.0, now - (report.last_heartbeat_at or report.active_at)) if report.work_open else None
 
+        sessions = [((report.session_id, report.lane), report) for report in reports]
         for name, help_text, labels, rows in self._gauges:
-            family = GaugeMetricFamily(f"muse_run_{name}", help_text, labels=("session_id", "lane", *labels))
-            for report in reports:
-                for values, number in rows(report):
-                    family.add_metric((report.session_id, report.lane, *(value or "" for value in values)), number)
-            yield family
+            samples = [(whose + values, number) for whose, report in sessions for values, number in rows(report)]
+            yield Gauge(f"muse_run_{name}", help_text, (*_WHOSE, *labels), samples)
         age = ("Time since the last heartbeat, while work is open.", heartbeat_age)
         for name, (help_text, read) in {"heartbeat_age_seconds": age, **_PLAIN}.items():
-            family = GaugeMetricFamily(f"muse_run_{name}", help_text, labels=("session_id", "lane"))
-            for report in reports:
-                if (value := read(report)) is not None:
-                    family.add_metric((report.session_id, report.lane), value)
-            yield family
-        yield self._thresholds()
-
-    def _thresholds(self) -> Metric:
-        family = GaugeMetricFamily("muse_lane_threshold_seconds", "Each lane's limits.", labels=("lane", "threshold"))
-        for lane in (self._settings.default_lane, *self._settings.lanes):
-            for threshold in THRESHOLDS:
-                family.add_metric((lane.name, threshold), getattr(lane, threshold))
-        return family
+            samples = [(whose, value) for whose, report in sessions if (value := read(report)) is not None]
+            yield Gauge(f"muse_run_{name}", help_text, _WHOSE, samples)
+        lanes = (self._settings.default_lane, *self._settings.lanes)
+        limits = [((lane.name, threshold), getattr(lane, threshold)) for lane in lanes for threshold in THRESHOLDS]
+        yield Gauge("muse_lane_threshold_seconds", "Each lane's limits.", ("lane", "threshold"), limits)
 
     def _leaving(self, text: str | None) -> str | None:
         return _for_export(text, self._settings.allowed_url_hosts) if text else None
 
-    def _labels(self, report: SessionReport, fields: Iterable[str]) -> tuple[str | None, ...]:
+    def _labels(self, report: SessionReport, fields: Iterable[str]) -> Labels:
         return tuple(self._leaving(getattr(report, name)) for name in fields)
 
     def _progress(self, report: SessionReport) -> Rows:

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
-from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client import ProcessCollector
 from prometheus_client.core import Metric
 
 from muse_exporter.errors import ExporterError, UsageError
+from muse_exporter.metrics.exposition import GaugeWriter, text_of
 from muse_exporter.metrics.health import health_metrics, outbox_metrics
 from muse_exporter.metrics.sessions import SessionGauges
 from muse_exporter.monitor.history import History, Replay
@@ -33,17 +34,15 @@ from muse_exporter.vocabulary import Problem
 
 logger = logging.getLogger(__name__)
 
-PASS_EVERY = 0.1
+PASS_EVERY = 0.15
 STUCK_AFTER = 30.0
 
 
 class Sidecar:
     def __init__(self, settings: Settings, tailer: Tailer, sender: Sender | None) -> None:
-        self.registry = CollectorRegistry()
-        self.registry.register(self)
-        ProcessCollector(registry=self.registry)
         self._settings, self._tailer, self._sender = settings, tailer, sender
-        self._gauges = SessionGauges(settings)
+        self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
+        self._process = ProcessCollector(registry=None)
         self._histories = Histories(settings)
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="tailer", daemon=True)
@@ -116,16 +115,20 @@ class Sidecar:
 
         return self._histories.get(found, describe)
 
-    def collect(self) -> Iterator[Metric]:
-        settings, ledger, now = self._settings, self._tailer.ledger, time.time()
+    def metrics(self) -> bytes:
+        reports, now = self.reports(), time.time()
+        return self._gauge_writer.write(self._gauges.collect(reports, now)) + text_of(self._other_metrics(now))
+
+    def _other_metrics(self, now: float) -> Iterator[Metric]:
+        settings, ledger = self._settings, self._tailer.ledger
         age = time.monotonic() - self._last_pass_tick
         health = replace(self._tailer.picture.health, last_pass_at=self._last_pass_at, last_pass_age=age)
         stats = self._sender.stats if self._sender else OutboxStats()
         dropped = {**stats.dropped, "overflow": stats.dropped["overflow"] + ledger.spans_lost}
-        yield from self._gauges.collect(self.reports(), now)
         yield from ledger.totals.collect()
         yield from health_metrics(health, settings.host, settings.base_url)
         yield from outbox_metrics(replace(stats, dropped=dropped), now)
+        yield from self._process.collect()
 
 
 @contextmanager

@@ -19,6 +19,9 @@ class View(Protocol):
     def reports(self) -> list[SessionReport]:
         """As of now, those that need a person first."""
 
+    def metrics(self) -> bytes:
+        """As of now, in Prometheus's text format. One thread at a time may ask."""
+
     def problems(self) -> list[Problem]: ...
 
     def history(self, session: str) -> History | None:

@@ -13,8 +13,8 @@ LOG_NAME = "session.jsonl"
 CHILDREN = "subagent"
 
 _MAX_DEPTH = 6
-_BUSY_FOLDERS = 8
-_FOLDERS_PER_SECOND = 400
+_BUSY_FOLDERS = 4
+_FOLDERS_PER_SECOND = 100
 _NO_SESSIONS_INSIDE = frozenset({"tool-outputs", "approval-review"})
 
 
@@ -70,7 +70,7 @@ class Catalog:
             found += self._check(listing, now)
         if checks_all:
             self._checked_all_at = now
-            self._busy = sorted(self._folders.values(), key=lambda listing: -listing.modified_at)[:_BUSY_FOLDERS]
+            self._busy = self._likeliest_to_change()
         return found
 
     def forget(self, log: str) -> None:
@@ -81,6 +81,12 @@ class Catalog:
             self._folders[folder] = Listing(folder, _MAX_DEPTH)
             if parent := self._folders.get(os.path.dirname(folder)):
                 parent.is_settled = False
+
+    def _likeliest_to_change(self) -> list[Listing]:
+        """The folders that changed last, and those on the way to the latest date, where Muse puts new sessions."""
+        latest = max(self._folders, default="") + os.sep
+        newest = sorted(self._folders, key=lambda path: -self._folders[path].modified_at)[:_BUSY_FOLDERS]
+        return [each for path, each in self._folders.items() if path in newest or latest.startswith(path + os.sep)]
 
     def _visit_root(self, root: str, now: float) -> Iterator[Found]:
         if root in self._logs or root in self._folders:

@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 SWEEP_RATE = 400
 """Logs checked each second. A store of up to this size needs no watches, which the user's editor also wants."""
+_SWEEP_RATE_BESIDE_EVENTS = 100
 _SWEEP_RATE_WITHOUT_EVENTS = 1600
 
 
@@ -58,11 +59,12 @@ class Dormant:
         if abs(now - self._swept_at) < 1:
             return due
         self._swept_at = now
-        if len(self._stamps) > self._sweep_rate:
+        rate = self._sweep_rate
+        if len(self._stamps) > rate:
             self._events.start()
+            rate = _SWEEP_RATE_WITHOUT_EVENTS if self._events.has_failed else min(rate, _SWEEP_RATE_BESIDE_EVENTS)
         if not self._turns:
-            self._turns.extend(self._stamps)
-        rate = _SWEEP_RATE_WITHOUT_EVENTS if self._events.has_failed else self._sweep_rate
+            self._turns.extend(reversed(self._stamps))  # the newest are the likeliest to be resumed
         return due + [self._turns.popleft() for _ in range(min(rate, len(self._turns)))]
 
 
@@ -100,8 +102,8 @@ class _FileEvents:
             for changes in watchfiles.watch(
                 *folders,
                 watch_filter=lambda _, path: path.endswith(LOG_NAME),
-                debounce=200,
-                step=100,
+                debounce=400,
+                step=200,
                 stop_event=self._stopping,
                 force_polling=False,
                 ignore_permission_denied=True,

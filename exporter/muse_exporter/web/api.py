@@ -5,7 +5,6 @@ from typing import Any
 import msgspec
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CollectorRegistry, generate_latest
 
 from muse_exporter.monitor.history import History
 from muse_exporter.recovery.advice import advise
@@ -19,7 +18,7 @@ _NOT_READY: _Responses = {503: {"description": "The first pass over the logs is 
 _NOT_FOUND: _Responses = {404: {"description": "No one session has this id, part of an id or name."}, **_NOT_READY}
 
 
-def router(view: View, registry: CollectorRegistry, settings: Settings) -> APIRouter:
+def router(view: View, settings: Settings) -> APIRouter:
     routes = APIRouter()
 
     def require_ready() -> None:
@@ -57,7 +56,7 @@ def router(view: View, registry: CollectorRegistry, settings: Settings) -> APIRo
     async def metrics() -> Response:
         """Prometheus metrics. 503 until ready, since a missing series would resolve its alert."""
         require_ready()
-        return Response(generate_latest(registry), media_type=_METRICS_TYPE)
+        return Response(view.metrics(), media_type=_METRICS_TYPE)
 
     @routes.get("/healthz", response_class=PlainTextResponse, responses={503: {"description": "Stuck or dead."}})
     async def healthz() -> Response:

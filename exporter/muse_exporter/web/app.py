@@ -1,7 +1,6 @@
 """Puts the routes together."""
 
 from fastapi import FastAPI
-from prometheus_client import CollectorRegistry
 
 from muse_exporter import __version__
 from muse_exporter.service.view import View
@@ -9,12 +8,10 @@ from muse_exporter.settings import Settings
 from muse_exporter.web import access, api, pages
 
 
-def create_app(
-    view: View, registry: CollectorRegistry, settings: Settings, token: str | None, *, demo: bool = False
-) -> FastAPI:
+def create_app(view: View, settings: Settings, token: str | None, *, demo: bool = False) -> FastAPI:
     # The interactive API pages load their scripts from a CDN.
     app = FastAPI(title="muse-exporter", version=__version__, docs_url=None, redoc_url=None)
-    app.include_router(api.router(view, registry, settings))
+    app.include_router(api.router(view, settings))
     app.include_router(pages.router(view, settings, demo=demo))
     access.protect(app, settings, token)
     return app

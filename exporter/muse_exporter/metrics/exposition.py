@@ -1,0 +1,52 @@
+"""Prometheus's text format for many gauges, at a cost that stays low as sessions multiply."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.utils import floatToGoString
+
+Labels = tuple[str | None, ...]
+
+_number: Callable[[float], str] = floatToGoString
+
+
+class Gauge(NamedTuple):
+    name: str
+    help: str
+    labels: tuple[str, ...]
+    samples: Iterable[tuple[Labels, float]]
+
+
+class GaugeWriter:
+    """prometheus-client writes each series' name and labels once. They are kept for as long as the series lasts."""
+
+    def __init__(self) -> None:
+        self._series: dict[str, dict[Labels, str]] = {}
+
+    def write(self, gauges: Iterable[Gauge]) -> bytes:
+        return "".join([line for gauge in gauges for line in self._lines(gauge)]).encode()
+
+    def _lines(self, gauge: Gauge) -> list[str]:
+        samples, known = dict(gauge.samples), self._series.get(gauge.name, {})
+        new = [labels for labels in samples if labels not in known]
+        family = GaugeMetricFamily(gauge.name, gauge.help, labels=gauge.labels)
+        for labels in new:
+            family.add_metric([value or "" for value in labels], 0)
+        help_line, type_line, *lines, _ = text_of([family]).decode().split("\n")
+        known |= {labels: line.rpartition(" ")[0] for labels, line in zip(new, lines, strict=True)}
+        self._series[gauge.name] = {labels: known[labels] for labels in samples}
+        values = (f"{known[labels]} {_number(value)}\n" for labels, value in samples.items())
+        return [f"{help_line}\n{type_line}\n", *values]
+
+
+def text_of(metrics: Iterable[Metric]) -> bytes:
+    return generate_latest(_Collected(metrics))
+
+
+class _Collected(NamedTuple):
+    metrics: Iterable[Metric]
+
+    def collect(self) -> Iterator[Metric]:
+        return iter(self.metrics)
