@@ -16,6 +16,7 @@ MEASUREMENTS = {
         liveness.freshness,
         liveness.idle,
         liveness.busy,
+        liveness.page,
         liveness.beat,
     )
 }

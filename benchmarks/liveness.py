@@ -96,3 +96,16 @@ def beat(folder: Path) -> Iterator[Result]:
     command = [EXPORTER, "beat", "--session", "bench", "--phase", "TESTING", "--tests", "84/127"]
     seconds = statistics.median(seconds_to_run(command, cwd=folder) for _ in range(21))
     yield Result("beat", f"{seconds * 1000:.0f} ms", "150 ms", seconds < 0.15)
+
+
+def page(folder: Path) -> Iterator[Result]:
+    store = folder / "muse"
+    log = _live_session(store)
+    with log.buffered():
+        for number in range(10_000):
+            log.model_call()
+            log.command(f"grep -rn handler_{number} src")
+    with serving(store, folder / "state") as served:
+        first, *later = (seconds_until(lambda: served.get(f"/sessions/{log.session_id}")) for _ in range(11))
+    yield Result("the page of a run with 10,000 tool calls: first view", f"{first:.2f} s")
+    yield Result("each update", f"{statistics.median(later) * 1000:.0f} ms")
