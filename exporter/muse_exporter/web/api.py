@@ -58,11 +58,13 @@ def router(view: View, settings: Settings) -> APIRouter:
         require_ready()
         return Response(view.metrics(), media_type=_METRICS_TYPE)
 
+    @routes.head("/healthz", include_in_schema=False)
     @routes.get("/healthz", response_class=PlainTextResponse, responses={503: {"description": "Stuck or dead."}})
     async def healthz() -> Response:
         """200 while the tailer makes its passes."""
         return PlainTextResponse("ok\n") if view.healthy else PlainTextResponse("the exporter is stuck\n", 503)
 
+    @routes.head("/readyz", include_in_schema=False)
     @routes.get("/readyz", response_class=PlainTextResponse, responses=_NOT_READY)
     async def readyz() -> str:
         """200 once the first pass is done."""
