@@ -55,6 +55,7 @@ def test_command_patterns(load):
         ({"retain": "10"}, "--retain: '10' is not a duration"),
         ({"listen": "nowhere"}, "--listen: 'nowhere' is not an address"),
         ({"otlp_endpoint": "localhost:4318"}, "--otlp-endpoint: expected a URL"),
+        ({"external_url": "https://dev:pw@example.com"}, "--external-url: expected a URL without credentials"),
         ({"overdue_after": "2h", "stale_after": "1h"}, "must not be longer"),
         ({"environ": {"MUSE_EXPORTER_CONTENT": "all"}}, "MUSE_EXPORTER_CONTENT: 'all' is neither"),
         ({"toml": "stale_afer = '1h'"}, "stale_afer: no such setting; did you mean stale_after"),

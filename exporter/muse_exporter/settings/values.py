@@ -71,6 +71,13 @@ def url(value: object) -> str:
     return text(value).rstrip("/")
 
 
+def public_url(value: object) -> str:
+    parts = urlsplit(url(value))
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("expected a URL without credentials or a query, since it goes out in metrics and alerts")
+    return url(value)
+
+
 def trace_url(value: object) -> str:
     if "{trace_id}" not in url(value):
         raise ValueError("expected a URL with {trace_id} in it")
@@ -90,7 +97,7 @@ PARSERS: dict[str, Parser] = {
     "content": content,
     "allowed_url_hosts": names,
     "listen": address,
-    "external_url": url,
+    "external_url": public_url,
     "token": text,
     "trace_url": trace_url,
     "otlp_endpoint": url,
