@@ -107,3 +107,20 @@ def test_material_change_is_an_edit_a_commit_or_a_new_test_result(store):
 def test_the_pull_request_is_taken_from_the_command_that_made_it(store):
     begin(store).command("gh pr create --fill", "https://github.com/acme/app/pull/123\n")
     assert look(store).pr == "#123"
+
+
+def test_a_call_that_the_harness_refuses_after_its_start_is_denied(store):
+    log = begin(store)
+    log.call("read_file", path="notes.txt", result="tool denied: is what this file says")
+    call = log.announce("write_file", path="/etc/hosts").begin()
+    call.event("output", chunk="tool denied: outside the workspace")
+    call.fail("outside the workspace")
+    assert outcomes(look(store)) == {"ok": 1, "denied": 1}
+
+
+def test_a_command_is_no_work_once_a_poll_has_seen_it_exit(store):
+    log = begin(store)
+    log.begin_command("pytest").background().poll(exit_code=1)
+    log.end_run()
+    log.end()
+    assert (look(store).state, outcomes(look(store))) == ("COMPLETED", {"ok": 1, "error": 1})

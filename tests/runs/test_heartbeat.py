@@ -74,3 +74,25 @@ def test_a_clock_that_steps_back_in_the_log_keeps_the_newest_heartbeat(store):
 def test_sleep_excuses_only_a_run_that_was_live_and_only_for_a_while(last_at, now, heartbeat):
     grace = WakeGrace(slept_at=1000, woke_at=10_000, until=10_300)
     assert heartbeat_of(last_at, Lane(), grace, now) == heartbeat
+
+
+@pytest.mark.parametrize(("sampled_before", "heartbeat"), [(True, "CURRENT"), (False, "STALE_UNKNOWN")])
+def test_a_marker_before_bookkeeping_is_as_old_as_the_record_before_it(store, sampled_before, heartbeat):
+    log = begin(store, 30)
+    log.begin_command("./sync.sh")
+    log.clock.go_live()
+    if sampled_before:
+        log.run_event("resource_usage_sampled")
+    log.marker()
+    log.run_event("resource_usage_sampled")
+    assert look(store).heartbeat == heartbeat
+
+
+@pytest.mark.parametrize("task_kind", ["session_name.allocate", "reminder.agent.skill-reminder"])
+@pytest.mark.parametrize("phase", ["retry_scheduled", "stream_succeeded"])
+def test_muses_own_use_of_the_model_is_no_heartbeat(store, task_kind, phase):
+    log = begin(store, 30)
+    log.clock.go_live()
+    log.task_event("chore", "proposed", task_kind=task_kind)
+    log.task_event("chore", "status", details={"phase": phase, "facets": [{"attempt": 1}]})
+    assert look(store).state == "STALE_UNKNOWN"

@@ -7,7 +7,7 @@ import time
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY, HOUR
 from tests.support.exporter import cli
-from tests.support.sessions import begin, service
+from tests.support.sessions import begin, look, overview, service
 
 
 def test_what_was_over_before_the_first_start_is_acknowledged(store):
@@ -116,3 +116,44 @@ def test_a_childs_stray_top_level_folder_is_shown_only_while_it_waits(store):
         assert running.report(stray).state == "BLOCKED"
         approval.approve()
         assert running.settle().report(stray) is None
+    assert look(store).session_id != stray.session_id
+
+
+def test_status_knows_history_that_serve_never_read(store):
+    begin(store, 3 * 24 * 60)
+    with service(store) as running:
+        assert running.reports() == {}
+    assert look(store, state_dir=store.parent / "state").acknowledged
+
+
+def test_acknowledging_history_sends_none_of_its_spans(store):
+    log = begin(store, 60)
+    with service(store) as running:
+        assert cli("ack", log.session_id, "--logs", store, "--state-dir", store.parent / "state").returncode == 0
+        assert running.settle().settle().spans() == []
+
+
+def test_a_blocker_declared_after_the_run_needs_its_own_acknowledgement(store, tmp_path):
+    log = begin(store, workspace=tmp_path)
+    log.end_run()
+    with service(store) as running:
+        time.sleep(0.02)  # file times are coarser than the clock
+        (tmp_path / ".muse-progress").mkdir()
+        (tmp_path / ".muse-progress" / f"{log.session_id}.json").write_text('{"blockers": ["No key."]}')
+        assert running.settle(after=6).report(log).needs_person
+        assert cli("ack", log.session_id, "--logs", store, "--state-dir", store.parent / "state").returncode == 0
+        assert not running.settle(after=6).settle(after=6).report(log).needs_person
+
+
+def test_a_copy_is_a_problem_only_if_it_goes_further(store):
+    log = begin(store)
+    early = log.path.read_bytes()
+    copy = store / "sessions" / "zz" / "session.jsonl"
+    copy.parent.mkdir()
+    copy.write_bytes(early)
+    log.advance(10)
+    log.end_run()
+    assert look(store).state == "COMPLETED"
+    copy.write_bytes(log.path.read_bytes())
+    log.path.write_bytes(early)
+    assert [problem.path for problem in overview(store).problems] == [str(copy)]

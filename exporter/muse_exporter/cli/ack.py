@@ -45,9 +45,11 @@ def _acknowledge(settings: Settings, session: str) -> None:
     subject, _ = Reading(settings).subject(session)
     now = time.time()
     session_id, moves = (subject.job_id, 0) if isinstance(subject, Job) else (subject.log.session_id, subject.log.moves)
-    with _records(settings) as records:
-        records.save_acknowledgement(session_id, Acknowledgement(now, moves))
     report = assess_one(subject, now)
+    is_history = report.acknowledged and subject.acknowledgement is not None and not subject.acknowledgement.by_person
+    if not is_history:  # which must stay marked as such, or `serve` would send its spans
+        with _records(settings) as records:
+            records.save_acknowledgement(session_id, Acknowledgement(now, moves))
     click.echo(f"Acknowledged {report.session_id} as {report.state}. Its alerts stop until it is active again.")
 
 

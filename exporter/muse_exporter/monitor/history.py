@@ -76,7 +76,7 @@ class Replay:
             workspace=Path(workspace) if workspace and "\0" not in workspace else None,
             opened_at=logs.main.reader.first_at,
             heads=tuple(family.main.facts.heads),
-            losses=tuple(loss.last_alive_at for loss in family.main.losses),
+            losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
             has_real_times=logs.has_real_times,
             findings=findings,
             problems=tuple(logs.problems),

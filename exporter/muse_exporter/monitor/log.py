@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 MAX_LISTED_PROBLEMS = 100
 _MAX_UNKNOWN_TYPES = 100
 _TOKENS_ONLY = "/tokens"
+_WORKER = "/worker"
 
 
 class Rules(NamedTuple):
@@ -180,7 +181,10 @@ class FollowedLog:
     @property
     def _mark_key(self) -> str:
         # A child that was first read for its tokens alone still owes its spans once a parent claims it.
-        return self.log_id + _TOKENS_ONLY if isinstance(self.fold, Bystander) else self.log_id
+        if isinstance(self.fold, Bystander):
+            return self.log_id + _TOKENS_ONLY
+        # Muse 1.2.1 writes a second log under a worker's id, with numbers of its own.
+        return self.log_id + _WORKER if self.fold.worker else self.log_id
 
     @property
     def _position(self) -> Mark:

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.evidence.git import read_git
+from muse_exporter.monitor.duplicates import is_stray, problems_of_copy, worker_ids
 from muse_exporter.monitor.history import History, Replay
 from muse_exporter.monitor.log import Rules
 from muse_exporter.monitor.news import NOTHING_IS_NEW
@@ -20,8 +21,9 @@ from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.monitor.witness import Witness
 from muse_exporter.runs.assessment import Observation
 from muse_exporter.runs.declared import Job
+from muse_exporter.runs.first_start import acknowledgement_as_history
 from muse_exporter.runs.fleet import Subject, assess_all, assess_one
-from muse_exporter.runs.report import SessionReport
+from muse_exporter.runs.report import Acknowledgement, SessionReport
 from muse_exporter.runs.snapshot import Snapshot
 from muse_exporter.settings import Settings
 from muse_exporter.settings.model import default_store
@@ -85,7 +87,7 @@ class Reading:
         self.rules = Rules.of(settings.commands, NOTHING_IS_NEW)
         self._settings = settings
         self._problems: list[Problem] = []
-        self.answers, self._rows = self._read_state()
+        self.answers, self._rows, self._first_start = self._read_state()
         self._catalog = Catalog(settings.logs)
         self._found = by_precedence(self._catalog.discover(time.time()))
         ask_git = cache(read_git)
@@ -97,8 +99,9 @@ class Reading:
         chosen = self._found if everything else self.active_since(since)
         sessions = self._distinct([self._read(found.path) for found in chosen], lambda logs: logs)
         readable = [logs for logs in sessions if not logs.main.is_unreadable]
-        subjects: list[Subject] = [*self.observe(readable), *self._witness.jobs(self.answers, time.time())]
-        reports = assess_all(subjects, time.time())
+        workers = worker_ids(readable)
+        observations = [each for each in self.observe(readable) if not is_stray(each.log, workers)]
+        reports = assess_all([*observations, *self._jobs()], time.time())
         shown = [report for report in reports if everything or report.active_at >= since or report.is_alive_at_work]
         problems = [*self._problems, *self._catalog.problems.values(), *self._witness.progress.problems]
         problems += (problem for logs in sessions for problem in logs.problems)
@@ -113,7 +116,7 @@ class Reading:
 
     def find(self, session: str, *, by_name: bool = True) -> str | Job:
         """The path of a session's log, or the job, that an id, a part of one or a name stands for."""
-        jobs = {job.job_id: job for job in self._witness.jobs(self.answers, time.time())}
+        jobs = {job.job_id: job for job in self._jobs()}
         known: dict[str, str | Job] = {**jobs, **paths_by_id(self._found, self.rules)}
         if (session_id := match_id(session, known)) is not None:
             return known[session_id]
@@ -167,7 +170,18 @@ class Reading:
         evidence = self._witness.gather(logs, snapshot, row.cpu_active_at if row else None, time.time())
         lane = self._settings.lane_for(snapshot.workspace, snapshot.model)
         acknowledgement = self.answers.acknowledgements.get(snapshot.session_id)
-        return Observation(snapshot, evidence, lane, self._settings.host, acknowledgement)
+        observation = Observation(snapshot, evidence, lane, self._settings.host, acknowledgement)
+        # Of a session that it has followed, `serve` has decided whether it is history.
+        return observation if row else observation._replace(acknowledgement=self._acknowledgement(observation))
+
+    def _jobs(self) -> list[Job]:
+        jobs = self._witness.jobs(self.answers, time.time())
+        return [job._replace(acknowledgement=self._acknowledgement(job)) for job in jobs]
+
+    def _acknowledgement(self, subject: Subject) -> Acknowledgement | None:
+        if subject.acknowledgement is not None or self._first_start is None:
+            return subject.acknowledgement
+        return acknowledgement_as_history(subject, self._first_start)
 
     def _neighbours(self, paths: Sequence[str]) -> list[Snapshot]:
         """The sessions written to more recently, which have the better claim to a record that names none."""
@@ -186,21 +200,18 @@ class Reading:
         for item in items:
             logs = logs_of(item)
             if (original := first.setdefault(logs.session_id, item)) is not item:
-                self._problems.append(copy_of(logs.path, logs_of(original).path))
+                self._problems += problems_of_copy(logs, logs_of(original))
         return list(first.values())
 
-    def _read_state(self) -> tuple[Answers, dict[str, SessionRow]]:
+    def _read_state(self) -> tuple[Answers, dict[str, SessionRow], float | None]:
         try:
             if (connection := connect_if_present(self._settings.state_dir)) is not None:
                 with closing(connection):
-                    return Records(connection).answers(), Records(connection).sessions()
+                    records = Records(connection)
+                    return records.answers(), records.sessions(), records.saved_first_start()
         except (ExporterError, sqlite3.Error) as error:
             self._problems.append(Problem(str(self._settings.state_dir), None, f"no acknowledgements: {error}"))
-        return Answers(), {}
-
-
-def copy_of(path: str, original: str) -> Problem:
-    return Problem(path, None, f"skipped, since it holds the same session as {original}")
+        return Answers(), {}, None
 
 
 def fault_in(path: str, error: Exception) -> Problem:

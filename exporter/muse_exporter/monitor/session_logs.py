@@ -118,7 +118,7 @@ class SessionLogs:
         running = [
             (each.call, Path(log.folder))
             for log in self
-            if log.folder and isinstance(log.fold, Agent) and not self.family.is_cut_off(log.fold)
+            if log.folder and isinstance(log.fold, Agent) and self.family.is_at_work(log.fold)
             for each in log.fold.calls
             if each.call.action is Action.SHELL and each.call.began_at is not None and each.call.is_work
         ]

@@ -98,6 +98,16 @@ class ProcessEnded(Event):
     crashed: bool
 
 
+class OutputOmitted(Event):
+    """A marker. It has no time of its own, so `at` is the earliest that it can have been written."""
+
+
+class ChoreProposed(Event):
+    """A task that Muse runs for itself, such as naming the session. It may call the model."""
+
+    task_id: str
+
+
 # Runs
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 import msgspec
 
 from muse_exporter.muse.decoding import BadJsonError, LenientDecoder
-from muse_exporter.muse.events import Event, LogIdentified, RunOrphaned, TaskEnded
+from muse_exporter.muse.events import Event, LogIdentified, OutputOmitted, RunOrphaned, TaskEnded
 from muse_exporter.muse.routes import route
 from muse_exporter.muse.wire import Line
 from muse_exporter.vocabulary import Outcome
@@ -112,7 +112,9 @@ class RecordReader:
 
     def _take_other(self, record: Line) -> None:
         if record.retained_marker is not None:
-            self.ends_with_marker = self.ends_with_marker or record.stream.id in (None, self.log_id)
+            if not self.ends_with_marker and record.stream.id in (None, self.log_id):
+                self.ends_with_marker = True
+                self._on_event(OutputOmitted(self.newest_at), self.alive_at)
         elif record.retained_frame is not None:
             for child in record.children:
                 self.read(child.record_json.encode())

@@ -35,7 +35,9 @@ def proposed(at: float, payload: Payload) -> Event | None:
     family, _, name = (payload.event.task_kind or "").partition(".")
     if family == "tool":
         return events.CallProposed(at, run_id(payload), _task_id(payload), name)
-    return events.ModelProposed(at, run_id(payload), _task_id(payload)) if family == "model" else None
+    if family == "model":
+        return events.ModelProposed(at, run_id(payload), _task_id(payload))
+    return events.ChoreProposed(at, _task_id(payload)) if family in ("reminder", "session_name") else None
 
 
 def scheduled(at: float, payload: Payload) -> Event | None:

@@ -48,12 +48,15 @@ class Agent:
         self.heartbeat_at = 0.0
         self.moves = 0
         self.last_exit: Loss | None = None
+        self.exits: deque[Loss] = deque(maxlen=100)
+        """Each as it was first noticed: a resume says it several times."""
         self.losses: deque[Loss] = deque(maxlen=100)
         """The exits that cut work off."""
         self.interruption: Loss | None = None
         self.check_in: CheckIn | None = None
         """The run's last message, if it is a check-in that nobody has answered."""
         self._check_in_is_fresh = False
+        self._chores: deque[str] = deque(maxlen=32)
         self.alive_at = 0.0
         """The last record that showed the process to be alive."""
         self._emit = toolbox.emit
@@ -67,12 +70,12 @@ class Agent:
 
     @property
     def has_work(self) -> bool:
-        return self.turns.is_open or bool(self.workers) or any(c.call.background and c.call.is_work for c in self.calls)
+        return self.turns.is_open or bool(self.workers) or self.calls.has_background_work
 
     def output_seen(self, at: float) -> None:
         """Some command printed something. With only a dev server running, that is no heartbeat."""
-        if any(each.call.began_at is not None and each.call.is_work for each in self.calls):
-            self.heartbeat_at = max(self.heartbeat_at, at)
+        if at > self.heartbeat_at and any(each.call.began_at is not None and each.call.is_work for each in self.calls):
+            self.heartbeat_at = at
 
     # Runs
 
@@ -148,6 +151,8 @@ class Agent:
     def _lose_process(self, noticed_at: float, *, crashed: bool) -> None:
         at = (self.alive_at or noticed_at) if crashed else noticed_at
         self.last_exit = Loss(at, noticed_at, crashed)
+        if not self.exits or self.exits[-1].last_alive_at != at:
+            self.exits.append(self.last_exit)
         if self.has_work:
             self.interruption = self.last_exit
             self.losses.append(self.last_exit)
@@ -164,12 +169,20 @@ class Agent:
         self.models.open(event.task_id, self._working_run_of(event), event.at)
         return True
 
+    def _on_chore(self, event: events.ChoreProposed) -> bool:
+        self._chores.append(event.task_id)
+        return False
+
     def _on_model_attempted(self, event: events.ModelAttempted) -> bool:
+        if event.task_id in self._chores:
+            return False
         if event.succeeded:
             self.models.retry = None
         return self._on_work(event)
 
     def _on_model_retrying(self, event: events.ModelRetrying) -> bool:
+        if event.task_id in self._chores:
+            return False
         self.models.retrying(event, self._working_run_of(event))
         return True
 
@@ -217,6 +230,10 @@ class Agent:
         is_open = self._run_of(event).outcome is None
         self.calls.results(event)
         return is_open
+
+    def _on_output_omitted(self, event: events.OutputOmitted) -> bool:
+        self.output_seen(event.at)
+        return False
 
     def _on_task(self, event: events.TaskEvent) -> bool:
         return event.task_id in self.models or self.calls.task_event(event)
@@ -281,6 +298,11 @@ class Agent:
         return True
 
     def _on_worker_bound(self, event: events.WorkerBound) -> bool:
+        is_unknown = event.child_session_id is not None and event.child_session_id not in self.workers.by_child
+        if is_unknown and event.call_id and self.turns.latest:
+            # A call dispatched it, so it is a worker even if the record of its spawn is unreadable.
+            spawn = events.WorkerSpawned(event.at, None, event.subagent_id, "worker", None)
+            self.workers.spawn(spawn, self.turns.latest, self.facts.head_sha)
         self.workers.bind(event, self.calls.key_of(event.call_id))
         return False
 
@@ -300,6 +322,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Agent, Any], bool]] = {
     events.RunEnded: Agent._on_run_ended,
     events.RunOrphaned: Agent._on_run_orphaned,
     events.ModelProposed: Agent._on_model_proposed,
+    events.ChoreProposed: Agent._on_chore,
     events.ModelAttempted: Agent._on_model_attempted,
     events.ModelRetrying: Agent._on_model_retrying,
     events.ModelSpoke: Agent._on_model_spoke,
@@ -316,6 +339,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Agent, Any], bool]] = {
     events.OutputStreamed: Agent._on_task,
     events.OutputReturned: Agent._on_task,
     events.OutputSaved: Agent._on_task,
+    events.OutputOmitted: Agent._on_output_omitted,
     events.TaskEnded: Agent._on_task_ended,
     events.ApprovalRequested: Agent._on_approval_requested,
     events.ApprovalReviewed: Agent._on_approval_reviewed,

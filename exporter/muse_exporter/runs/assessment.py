@@ -45,6 +45,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
     situation = Situation(log, heartbeat, evidence.process.liveness, blockers)
     state = state_of(situation)
 
+    moved_at = _newest(now, last_heartbeat_at, *(blocker.since for blocker in declared))
     committed_at = git.committed_at if (git.committed_at or 0) >= int(log.opened_at) else None
     tests, tests_at = _tests(log, evidence)
     todos = log.todos if log.todos and (log.todos.completed or log.todos.remaining) else None
@@ -58,7 +59,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         reason=reason_for(state, situation, evidence, counted_from, now),
         lane=lane.name,
         host=privacy.name(evidence.process.host or host),
-        acknowledged=acknowledgement is not None and acknowledgement.covers(log.moves, last_heartbeat_at),
+        acknowledged=acknowledgement is not None and acknowledgement.covers(log.moves, moved_at),
         process=evidence.process,
         pid=evidence.process.pid or log.pid,
         tmux_pane=log.tmux_pane,

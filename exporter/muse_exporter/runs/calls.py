@@ -43,6 +43,10 @@ class Calls:
     def __iter__(self) -> Iterator[CallInProgress]:
         return iter(list(self._open.values()))
 
+    @property
+    def has_background_work(self) -> bool:
+        return any(each.call.background and each.call.is_work for each in self._open.values())
+
     def key_of(self, call_id: str | None) -> str | None:
         current = self._by_call.get(call_id or "")
         return current.call.key if current else self._closed_keys.get(call_id or "")
@@ -186,13 +190,13 @@ class Calls:
             handle = current.call.arguments.handle
             handle = result.session_id if handle is None else handle
             if polled := next((each for each in self if each.handle is not None and each.handle == handle), None):
-                polled.receive(result, at)
+                polled.receive_poll(result, at)
 
     def _end(self, current: CallInProgress, event: events.TaskEnded) -> None:
         outcome = event.outcome
         if outcome in (Outcome.OK, Outcome.UNKNOWN) or current.verdict is Outcome.DENIED:
             outcome = current.verdict or outcome
-        elif event.refused_by_policy and current.call.began_at is None:
+        elif current.answered_denied or (event.refused_by_policy and current.call.began_at is None):
             outcome = Outcome.DENIED
         if outcome is Outcome.OK:
             self.begin(current, current.call.started_at)

@@ -4,7 +4,7 @@ from msgspec import Raw
 
 from muse_exporter.commands import results
 from muse_exporter.muse.events import Action, Arguments
-from muse_exporter.muse.tools import OUTCOMES, CommandResult, parse_result
+from muse_exporter.muse.tools import OUTCOMES, CommandResult, harness_outcome, parse_result
 from muse_exporter.runs.report import OpenCall
 from muse_exporter.runs.steps import Call
 from muse_exporter.runs.test_output import TestOutput, furthest
@@ -22,6 +22,7 @@ class CallInProgress:
         "_summary",
         "_tests",
         "_toolbox",
+        "answered_denied",
         "call",
         "handle",
         "has_answered",
@@ -35,6 +36,8 @@ class CallInProgress:
         self.verdict: Outcome | None = None
         """How it ended, where a record has said so ahead of the closing one."""
         self.has_answered = False
+        self.answered_denied = False
+        """It counts only if the call fails: a file that was read may start with the same words."""
         self.handle: int | None = None
         self.saved_output: str | None = None
         self.tests_at: float | None = None
@@ -68,24 +71,34 @@ class CallInProgress:
     def answer(self, text: Raw, at: float) -> CommandResult | None:
         """Takes a result of the call's own, and returns it parsed if the call is a command or a poll."""
         call = self.call
-        self.has_answered = True
+        self.has_answered, self.answered_denied = True, harness_outcome(text) is Outcome.DENIED
         result = parse_result(text) if call.action in (Action.SHELL, Action.POLL) else None
         if result is None or call.action is Action.POLL:
             return result
         if call.command is None and result.command is not None:  # `muse exec --json` shows no arguments
             call.arguments = Arguments(command=result.command)
             self._classify()
-        self.receive(result, at)
+        self._receive(result, at)
         if result.still_running:
             call.background, self.handle = True, result.session_id
         else:
-            call.exit_code = result.exit_code
-            call.timed_out |= result.terminal_status == "timed_out"
-            self.verdict = self.verdict or OUTCOMES.get(result.terminal_status or "")
+            self._take_ending(result)
         return result
 
-    def receive(self, result: CommandResult, at: float) -> None:
-        """Takes this command's output, from its own result or from a poll."""
+    def receive_poll(self, result: CommandResult, at: float) -> None:
+        self._receive(result, at)
+        if result.exit_code is not None:
+            self._take_ending(result)
+            self.call.poll_saw_exit = True
+
+    def _take_ending(self, result: CommandResult) -> None:
+        call = self.call
+        call.exit_code = call.exit_code if result.exit_code is None else result.exit_code
+        call.timed_out |= result.terminal_status == "timed_out"
+        by_exit_code = None if call.exit_code is None else Outcome.ERROR if call.exit_code else Outcome.OK
+        self.verdict = self.verdict or OUTCOMES.get(result.terminal_status or "", by_exit_code)
+
+    def _receive(self, result: CommandResult, at: float) -> None:
         command = self.call.command
         if command is not None and (command.effects or command.commits or command.program.startswith(("gh", "glab"))):
             self._output = (self._output + result.output)[-_KEPT_OUTPUT:]

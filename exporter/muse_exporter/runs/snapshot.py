@@ -113,9 +113,9 @@ def take_snapshot(family: Family, logs: LogFacts, findings: Findings) -> Snapsho
     present = [agent for agent in agents if not family.is_cut_off(agent)]
     at_work = [agent for agent in agents if family.is_at_work(agent)]
     in_progress = sorted((each for agent in present for each in agent.calls), key=lambda each: each.call.started_at)
-    running = [each.call for each in in_progress if each.call.began_at is not None and each.call.is_work]
+    running = [each.call for agent in at_work for each in agent.calls if each.call.began_at and each.call.is_work]
     heartbeat_at = max(agent.heartbeat_at for agent in agents) or None
-    interruption = _interruption(main, heartbeat_at or 0, work_open=bool(at_work))
+    interruption = _interruption(family, heartbeat_at or 0, work_open=bool(at_work))
     effects = _effect_calls(family)
     phases = [agent.progress.phase for agent in (main, *at_work) if agent.progress.phase]
     heads = [head for head in (facts.heads[-1] if facts.heads else None, main.progress.commit) if head]
@@ -154,7 +154,7 @@ def take_snapshot(family: Family, logs: LogFacts, findings: Findings) -> Snapsho
         retry=next((agent.models.retry for agent in at_work if agent.models.retry), None),
         blockers=tuple(_blockers(main, at_work, real, hands_over=hands_over)),
         hands_over=hands_over,
-        last_call_at=real(main.progress.last_call_at),
+        last_call_at=real(max(agent.progress.last_call_at for agent in agents)),
         phase=max(phases)[1] if phases else None,
         is_testing=any(call.command and call.command.runs_tests for call in running),
         test=_latest_test(agents, real),
@@ -176,9 +176,11 @@ def _latest_run(run: Run, real: RealTime) -> LatestRun:
     return LatestRun(run.run_id, real(run.started_at), run.ended_at and real(run.ended_at), run.verdict, run.reason)
 
 
-def _interruption(main: Agent, heartbeat_at: float, *, work_open: bool) -> Loss | None:
+def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> Loss | None:
     """A loss, or a verdict that we do not know, unless work has moved since."""
-    run, loss = main.turns.latest, main.interruption
+    run, loss = family.main.turns.latest, family.main.interruption
+    if loss is None and run is not None and run.ended_at is not None:
+        loss = next((each for each in family.losses_of_workers() if each.noticed_at >= run.ended_at), None)
     if loss is None and run is not None and run.outcome is Outcome.UNKNOWN and run.ended_at is not None:
         loss = Loss(run.ended_at, run.ended_at, crashed=False)
     has_moved = loss is not None and work_open and heartbeat_at > loss.noticed_at + CLOCK_SLACK
@@ -192,11 +194,12 @@ def _blockers(main: Agent, at_work: list[Agent], real: RealTime, *, hands_over: 
             if wait.person_needed_at is not None:
                 stops = agent is main and wait.call_key not in background
                 yield Blocker(wait.kind, real(wait.person_needed_at), wait.summary, wait.program, wait.check_in, stops)
+        if (since := agent.progress.goal_blocked_at) is not None:
+            summary = f"{'The agent' if agent is main else 'A subagent'} marked its goal as blocked."
+            yield Blocker(BlockerKind.DECLARED, real(since), summary, "goal", agent.check_in, agent is main)
     run, check_in = main.turns.latest, main.check_in
     if hands_over and run and run.ended_at and check_in:
         yield Blocker(BlockerKind.QUESTION, real(run.ended_at), check_in.about_to, "check-in", check_in)
-    if (since := main.progress.goal_blocked_at) is not None:
-        yield Blocker(BlockerKind.DECLARED, real(since), "The agent marked its goal as blocked.", "goal", check_in)
 
 
 def _latest_test(agents: list[Agent], real: RealTime) -> LatestTest | None:

@@ -141,6 +141,8 @@ class Call(Step):
     result_at: float | None = None
     """When its final result was logged."""
     background: bool = False
+    poll_saw_exit: bool = False
+    """Nobody waits for it any more, whether or not its own closing records follow."""
     approval_wait: float = 0.0
     exit_code: int | None = None
     timed_out: bool = False
@@ -159,7 +161,9 @@ class Call(Step):
     @property
     def is_work(self) -> bool:
         """Whether anyone waits for it: a foreground call, or a background command known to end by itself."""
-        return not self.background or (self.command is not None and self.command.ends_by_itself)
+        if not self.background:
+            return True
+        return self.command is not None and self.command.ends_by_itself and not self.poll_saw_exit
 
     @property
     def label(self) -> str:

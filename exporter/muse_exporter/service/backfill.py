@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import NamedTuple
 
+from muse_exporter.monitor.duplicates import copy_of
 from muse_exporter.monitor.log import Rules
 from muse_exporter.monitor.news import ALL_IS_NEW
-from muse_exporter.monitor.reading import copy_of, fault_in
+from muse_exporter.monitor.reading import fault_in
 from muse_exporter.monitor.selection import by_precedence
 from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.runs.steps import Step

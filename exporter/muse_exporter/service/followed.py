@@ -9,6 +9,7 @@ from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.monitor.witness import Witness
 from muse_exporter.runs.assessment import Observation, assess
 from muse_exporter.runs.evidence import Evidence
+from muse_exporter.runs.first_start import acknowledgement_as_history
 from muse_exporter.runs.report import Acknowledgement, SessionReport
 from muse_exporter.runs.snapshot import Snapshot
 from muse_exporter.runs.steps import Call
@@ -16,7 +17,7 @@ from muse_exporter.service.ledger import Ledger
 from muse_exporter.settings import Lane, Settings
 from muse_exporter.state.records import SessionRow
 from muse_exporter.traces.spans import SpanMaker
-from muse_exporter.vocabulary import Heartbeat, Liveness, State
+from muse_exporter.vocabulary import Liveness, State
 
 _LIVELY_FOR = 10 * MINUTE
 _QUIET_REVIEW_EVERY = 5.0
@@ -113,21 +114,21 @@ class Followed:
     def _acknowledge_history(self, observation: Observation) -> bool:
         """Decided at first sight, and again as an old log that is being copied in grows."""
         log, first_start = observation.log, self._ledger.horizon.first_start
-        acknowledgement = Acknowledgement(first_start, log.moves, by_person=False)
-        is_history = log.active_at < first_start and was_over(assess(observation, first_start), first_start)
-        is_by_person = observation.acknowledgement is not None and observation.acknowledgement.by_person
-        is_new = is_history and not is_by_person and observation.acknowledgement != acknowledgement
-        if is_new:
-            self._ledger.acknowledge(log.session_id, acknowledgement)
-        self._may_be_history = is_history
-        return is_new
+        acknowledgement = acknowledgement_as_history(observation, first_start)
+        self._may_be_history = acknowledgement is not None
+        earlier = observation.acknowledgement
+        if acknowledgement is None or acknowledgement == earlier or (earlier and earlier.at > first_start):
+            return False
+        self._ledger.acknowledge(log.session_id, acknowledgement)
+        return True
 
     def _send_what_no_record_will(self, log: Snapshot, report: SessionReport, lane: Lane, now: float) -> None:
         # Twice in a row with no record between, since Muse writes its last records just before it exits.
         self._gone_reviews = self._gone_reviews + 1 if report.process.liveness is Liveness.GONE else 0
         is_gone, family = self._gone_reviews >= 2, self.logs.family
         is_silent = report.state is State.STALE_UNKNOWN and (is_gone or not self._gone_reviews)
-        has_lost_workers = any(loss.noticed_at >= self._ledger.horizon.first_start for loss in family.main.losses)
+        first_start, last_exit = self._ledger.horizon.first_start, family.main.last_exit
+        has_lost_workers = bool(family.workers) and last_exit is not None and last_exit.noticed_at >= first_start
         if not (is_gone or is_silent or has_lost_workers):
             return
         maker = SpanMaker(self._settings, log.session_id, has_real_times=log.has_real_times)
@@ -137,15 +138,8 @@ class Followed:
             calls = [step for step in family.open_steps() if isinstance(step, Call)]
             self._ledger.queue_once(log.session_id, key, lambda: maker.silence(key, run_id, at, at - since, calls))
         if is_gone or has_lost_workers:
-            for step in family.abandoned_steps(process_gone=is_gone):
+            for step in family.abandoned_steps(process_gone=is_gone, noticed_since=first_start):
                 self._ledger.write_off(log.session_id, step, maker)
-
-
-def was_over(report: SessionReport, first_start: float) -> bool:
-    """Whether a report made as of the first start shows something that had already ended or gone silent."""
-    liveness = report.process.liveness
-    is_quiet = report.heartbeat in (None, Heartbeat.STALE_UNKNOWN) or liveness is Liveness.GONE
-    return is_quiet and liveness is not Liveness.ALIVE and report.active_at < first_start
 
 
 def is_retained(report: SessionReport, retain: float, now: float) -> bool:

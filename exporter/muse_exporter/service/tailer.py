@@ -11,12 +11,14 @@ from muse_exporter import privacy
 from muse_exporter.evidence.git import GitWatcher
 from muse_exporter.metrics.counting import ERRORS
 from muse_exporter.metrics.health import Health
-from muse_exporter.monitor.reading import copy_of, fault_in
+from muse_exporter.monitor.duplicates import is_stray, problems_of_copy, worker_ids
+from muse_exporter.monitor.reading import fault_in
 from muse_exporter.monitor.witness import Witness, workspace_path
 from muse_exporter.runs.declared import Job, assess_job
+from muse_exporter.runs.first_start import acknowledgement_as_history
 from muse_exporter.runs.fleet import Subject
-from muse_exporter.runs.report import Acknowledgement, SessionReport
-from muse_exporter.service.followed import Followed, is_retained, was_over
+from muse_exporter.runs.report import SessionReport
+from muse_exporter.service.followed import Followed, is_retained
 from muse_exporter.service.ledger import Ledger
 from muse_exporter.service.roster import Roster
 from muse_exporter.settings import Settings
@@ -132,8 +134,7 @@ class Tailer:
     def _retained_jobs(self, now: float) -> Iterator[Job]:
         first_start = self.ledger.horizon.first_start
         for job in self._witness.jobs(self.ledger.answers, now):
-            if job.acknowledgement is None and was_over(assess_job(job, first_start), first_start):
-                job = job._replace(acknowledgement=Acknowledgement(first_start, 0, by_person=False))
+            job = job._replace(acknowledgement=job.acknowledgement or acknowledgement_as_history(job, first_start))
             if is_retained(assess_job(job, now), self._settings.retain, now):
                 yield job
 
@@ -142,12 +143,11 @@ class Tailer:
 
     def _publish(self, *, with_problems: bool) -> None:
         observed = [(session, session.observation) for session in self._roster if session.observation]
-        # Muse 1.2.1 logs a child's approvals in a top-level folder of their own, which never gets a verdict.
-        children = {child for session, _ in observed for child in session.logs.family.main.workers.by_child}
+        children = worker_ids(session.logs for session, _ in observed)
         subjects: list[tuple[SessionReport, Subject]] = [
             (session.report, observation)
             for session, observation in observed
-            if session.report and (observation.log.session_id not in children or observation.log.blockers)
+            if session.report and not is_stray(observation.log, children)
         ]
         subjects += ((assess_job(job, self._round_at), job) for job in self._jobs)
         if omitted := max(0, len(subjects) - self._settings.max_sessions):
@@ -169,9 +169,7 @@ class Tailer:
         problems = [*self._faults.values(), *self._roster.catalog.problems.values(), *self._witness.progress.problems]
         for session in self._roster:
             original = self._roster.original_of(session)
-            problems += (
-                session.logs.problems if original is session else [copy_of(session.logs.path, original.logs.path)]
-            )
+            problems += session.logs.problems if original is session else problems_of_copy(session.logs, original.logs)
         return problems
 
     def _log_new(self, problems: tuple[Problem, ...]) -> None:

@@ -40,10 +40,14 @@ class Records:
         self._execute_many = connection.executemany
 
     def first_start(self, now: float) -> float:
-        if (row := self._execute("SELECT value FROM facts WHERE name = 'first_start'").fetchone()) is not None:
-            return float(row[0])
+        if (saved := self.saved_first_start()) is not None:
+            return saved
         self._execute("INSERT INTO facts VALUES ('first_start', ?)", (now,))
         return now
+
+    def saved_first_start(self) -> float | None:
+        row = self._execute("SELECT value FROM facts WHERE name = 'first_start'").fetchone()
+        return float(row[0]) if row else None
 
     def mark(self, log: str) -> Mark | None:
         row = self._execute("SELECT sequence, recorded_at, line FROM marks WHERE log = ?", (log,)).fetchone()
