@@ -29,6 +29,7 @@ CORRECTED_LATER = {
     "tap_prove_verbose",
     "tap_subtests",
     "vitest_bail",
+    "vitest_tap_nested",
 }
 
 
@@ -174,6 +175,10 @@ def test_a_later_report_takes_back_an_imitated_summary():
     assert fed(ending).counts() == TestCounts(0, 1, 0, 1, finished=True)
 
 
+def test_dots_still_count_where_a_test_logs_on_their_line():
+    assert fed("..WARNING:root:slow\n.F.Error: retrying\ns.", hint="unittest").counts() == TestCounts(5, 1, 1)
+
+
 def test_dots_that_a_test_prints_do_not_outvote_the_summary():
     assert fed(".........\n..\n2 passed in 0.1s\n", hint="pytest").end() == TestCounts(2, 0, 0, 2, finished=True)
 
@@ -209,6 +214,7 @@ def test_memory_does_not_grow_with_the_output(chunk):
 
 def test_a_hint_from_bare_arguments():
     assert runner_named_in(["uv", "run", ".venv/bin/pytest", "-k", "go"]) == "pytest"
+    assert runner_named_in(["sh", "-c", "cd api&&pytest -q"]) == "pytest"
     assert runner_named_in(["make", "test"]) is None
 
 

@@ -29,7 +29,8 @@ READERS: dict[str, type[Reader]] = {reader.runner: reader for reader in _IN_ORDE
 
 def runner_named_in(arguments: Sequence[str]) -> str | None:
     """A hint from a command's arguments, for callers that cannot afford to load the shell parser."""
-    names = (argument.rpartition("/")[2] for argument in arguments)
+    words = (word for argument in arguments for word in re.split(r"[\s;&|()]+", argument))  # as in `sh -c "..."`
+    names = (word.rpartition("/")[2] for word in words)
     return next((name for name in names if name in READERS), None)
 
 

@@ -11,7 +11,9 @@ class Go(BatchReader):
     """Subtests count as tests of their own, as they do in gotestsum."""
 
     runner = "go"
-    _saw_a_start = False
+    _saw_a_start = _is_verbose = False
+    _doubtful_failures = 0
+    """Failures alone are what go prints without -v. With the starts filtered out, a later pass shows otherwise."""
 
     def reset(self) -> None:
         super().reset()
@@ -21,11 +23,16 @@ class Go(BatchReader):
     @on(rf'{_EVENT}"run"', Sign.SURE)
     def _test_starts(self) -> None:
         self.busy = self._saw_a_start = True
+        self._doubtful_failures = 0
 
     @on(r" *+--- (PASS|FAIL|SKIP): \S+ \(", Sign.SURE)
     def _result(self, word: str) -> None:
-        if self.busy or word != "FAIL":
+        if self.busy or word != "FAIL" or (self._is_verbose and not self._saw_a_start):
+            self.count(FAILED, self._doubtful_failures)
+            self._is_verbose, self._doubtful_failures = True, 0
             self._event(word)
+        else:
+            self._doubtful_failures += 1
 
     @on(rf'{_EVENT}"(pass|fail|skip)",(?:"Package":"[^"]*",)?"Test":', Sign.SURE)
     def _event(self, word: str) -> None:

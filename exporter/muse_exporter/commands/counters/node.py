@@ -78,7 +78,10 @@ class Node(Reader):
                 self.close(parse_summary(self._totals, _OUTCOMES))
 
     def abandon(self) -> None:
-        if not self.passed:
+        if "fail" in self._totals and not self.done:
+            # What `| grep` left of the summary may lack the skipped tests.
+            self.close(parse_summary(self._totals, _OUTCOMES)._replace(total=None))
+        elif not self.passed:
             # Failures alone are what `| tail` leaves of the list after the summary.
             self.reset()
         super().abandon()

@@ -1,9 +1,10 @@
-"""pytest, with or without xdist."""
+"""pytest, with or without xdist and sugar."""
 
 from muse_exporter.commands.counters.reader import FAILED, PASSED, SKIPPED, Reader, Sign, on, parse_summary, whole
 from muse_exporter.vocabulary import TestCounts
 
 _MARKS = {".": PASSED, "X": PASSED, "F": FAILED, "E": FAILED, "s": SKIPPED, "x": SKIPPED}
+_SUGAR_MARKS = {"✓": PASSED, "X": PASSED, "⨯": FAILED, "ₓ": FAILED, "s": SKIPPED, "x": SKIPPED}  # noqa: RUF001
 _OUTCOMES = {
     "passed": PASSED,
     "xpassed": PASSED,
@@ -29,7 +30,7 @@ class Pytest(Reader):
 
     def reset(self) -> None:
         super().reset()
-        self._verbose = False
+        self._verbose = self._is_sugared = False
         self._awaits_file = False
         """The last row of dots did not fill its line, so the next begins with a file's name."""
         self._first_row: tuple[int, int] | None = None
@@ -107,6 +108,22 @@ class Pytest(Reader):
             self._first_row = self._first_row or (self.done, int(progress[:-1]))
             self._reached_the_end = progress == "100%"
 
+    # pytest-sugar redraws its row after each test.
+    @on(rf" \S.*?([{''.join(_SUGAR_MARKS)}]) ++\d{{1,3}}% ")
+    def _sugar_row(self, latest_mark: str) -> None:
+        if self._is_sugared:
+            self.count(_SUGAR_MARKS[latest_mark])
+
+    @on(r"Test session starts \(.*pytest-sugar", Sign.SURE)
+    def _sugar_starts(self) -> None:
+        self._session_starts()
+        self._is_sugared = True
+
+    @on(r"Results \([\d.]+s[^:]*\):$")
+    def _sugar_results(self) -> None:
+        if self._is_sugared:
+            self.close(self._with_total(whole(self.passed, self.failed, self.skipped)))
+
     @on(r"=+ (FAILURES|ERRORS|X?PASSES|XFAILURES|warnings summary|short test summary info) =+$", Sign.SURE)
     def _report_section(self, title: str) -> None:
         if not self._nested_sessions:
@@ -166,6 +183,8 @@ class Pytest(Reader):
         last = self.summary or self._doubtful_summary
         if last is not None and not (self._in_captured_output and last.failed < self.failed):
             self.close(last)
+        elif self._verbose and self.planned is None:
+            self.close(None)  # -v always states the total, so these are the rows that a filter let through
         elif self._reached_the_end and self._first_row and self.done and self.planned in (None, self.done):
             # -qq prints no summary. The first percentage tells whether rows are missing.
             results, percentage = self._first_row

@@ -13,7 +13,7 @@ def outcome_of(failed: str | None, directive: str | None) -> str:
 
 
 class Tap(Reader):
-    """Subtests are indented, and count only as their parent."""
+    """Subtests are indented, and count only as their parent. Braces, as Vitest prints them, hold a file's tests."""
 
     runner = "tap"
     last_outcome: str | None = None
@@ -22,6 +22,7 @@ class Tap(Reader):
         super().reset()
         self._lost_its_head = False
         self._proved = TestCounts()
+        self._files_left: int | None = None
 
     @on(r"TAP version \d+", Sign.SURE)
     @on(r"Bail out!")
@@ -35,9 +36,25 @@ class Tap(Reader):
         self.planned = int(total)
         self._close_if_complete()
 
+    @on(r"( *+)(?:not )?ok \d+ - .* # time=\S+ \{$")
+    def _group_opens(self, indent: str) -> None:
+        if not indent and self._files_left is None:
+            self._files_left, self.planned, self.busy = self.planned or 0, None, True
+
+    @on(r"\}$")
+    def _file_closes(self) -> None:
+        if self._files_left:
+            self._files_left -= 1
+            if not self._files_left:
+                self.close(whole(self.passed, self.failed, self.skipped))
+
     @on(rf"(?=(?:not )?ok 1\b){RESULT}", Sign.SURE)
     @on(RESULT)
     def _result(self, failed: str | None, number: str | None, directive: str | None) -> None:
+        if self._files_left:  # a file that is skipped or cannot be loaded has no braces
+            self.count(outcome_of(failed, directive))
+            self._file_closes()
+            return
         if number is None and self.planned is None:
             return
         if number == "1" and self.done:
@@ -52,6 +69,8 @@ class Tap(Reader):
     @on(rf"    ++{RESULT}")
     def _subtest(self, failed: str | None, number: str | None, directive: str | None) -> None:
         self.last_outcome = outcome_of(failed, directive)
+        if self._files_left is not None:
+            self.count(self.last_outcome)
 
     def _close_if_complete(self) -> None:
         if self._lost_its_head:

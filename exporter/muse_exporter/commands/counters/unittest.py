@@ -48,6 +48,12 @@ class Unittest(Reader):
             self.count_marks(marks, _MARKS)
             self.busy = True
 
+    @on(r"((?:[FEsxu]*+\.)++)(?=\S)(?![FEsxu]*$)")
+    def _dots_before_output(self, marks: str) -> None:
+        """What a test logs follows on the same line. A letter after the last dot may be the start of that."""
+        if self.busy or self.closed is None:
+            self._dots(marks)
+
     @on(rf"{_NAME} \.\.\. {_WORD}?", Sign.SURE)
     @on(rf"{_NAME}$()", Sign.LIKELY)
     def _test(self, word: str | None) -> None:
