@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from muse_exporter.cli.beat import command
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.evidence.progress import ProgressReader
 from muse_exporter.evidence.records.beat import Beat
+from muse_exporter.evidence.records.places import Place, temp_places
 from muse_exporter.evidence.records.writer import RecordWriter
 from muse_exporter.runs.evidence import ProgressRecord
 from muse_exporter.settings.model import default_store
@@ -156,7 +158,24 @@ def test_an_unwritable_workspace_falls_back_to_the_temp_folder(beat, record, pat
     assert (record().phase, record().tests.done) == ("READING", 1)
 
 
-def test_a_record_that_cannot_be_written_anywhere_is_only_a_warning(beat, workspace):
+def test_a_record_that_is_not_a_sessions_falls_back_too_and_stays_with_its_folder(beat, path, workspace, monkeypatch):
+    path.parent.touch()
+    jobs, elsewhere = workspace / "app.py" / "jobs", workspace.parent
+    monkeypatch.setenv("TMPDIR", str(elsewhere))
+    monkeypatch.delenv("MUSE_SESSION_ID")
+    try:
+        assert "instead" in beat("--phase", "READING")
+        assert "instead" in beat("--progress", jobs, "--phase", "TESTING")
+        assert read_record("any", workspace, takes_unnamed=True).phase == "READING"
+        assert ProgressReader().jobs([jobs], time.time())["progress"].phase == "TESTING"
+        assert read_record("any", elsewhere, takes_unnamed=True) is None
+    finally:
+        for place in (*temp_places(Place(workspace)), *temp_places(Place(jobs))):
+            shutil.rmtree(place.path)
+
+
+def test_a_record_that_cannot_be_written_anywhere_is_only_a_warning(beat, workspace, monkeypatch):
+    monkeypatch.setattr("muse_exporter.evidence.records.writer.temp_places", lambda _: [Place(workspace / "app.py")])
     assert "progress was not recorded" in beat("--progress", workspace / "app.py")
 
 

@@ -57,12 +57,13 @@ def test_only_the_latest_test_command_is_counted(folder):
     assert OutputReader().live(calls, NOW) == LiveOutput(1010, TestCounts(1, total=5), 1005)
 
 
-def test_a_file_that_starts_again_is_counted_again(folder):
+@pytest.mark.parametrize("failures", [1, 6], ids=["shorter", "longer"])
+def test_a_file_that_starts_again_is_counted_again(folder, failures):
     reader = OutputReader()
     spool(folder, "a", pytest_output("....", 9))
     reader.live([suite(folder)], NOW)
-    spool(folder, "a", pytest_output("F", 9), mode="w")
-    assert reader.live([suite(folder)], NOW).tests == TestCounts(0, 1, total=9)
+    spool(folder, "a", pytest_output("F" * failures, 9), mode="w")
+    assert reader.live([suite(folder)], NOW).tests == TestCounts(0, failures, total=9)
 
 
 def test_a_large_file_is_read_in_steps_and_gives_no_count_from_its_middle(folder, monkeypatch):

@@ -68,6 +68,15 @@ def test_a_bad_record_keeps_the_last_good_one_until_it_is_mended(tmp_path, recor
     assert (read_record("s", tmp_path, reader).phase, reader.problems) == ("TESTING", [])
 
 
+def test_a_bad_value_keeps_its_last_good_one_and_the_rest_is_read(tmp_path, records, reader):
+    write(records / "s.md", "Phase: READING\nState: BLOCKED")
+    read_record("s", tmp_path, reader)
+    write(records / "s.md", "Phase: TESTING\nState: BLO", EARLIER + 60)
+    record = read_record("s", tmp_path, reader)
+    assert (record.phase, record.state, record.heartbeat_at) == ("TESTING", "BLOCKED", EARLIER + 60)
+    assert len(reader.problems) == 1
+
+
 def test_a_problem_gives_the_line_and_goes_with_its_file_or_session(tmp_path, records, reader):
     path = write(records / "s.json", '{\n"phase": "READING",\n"private words"\n}')
     read_record("s", tmp_path, reader)

@@ -48,7 +48,7 @@ def parse(content):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "  \n\n"], ids=["lf", "crlf", "cr", "spaced"])
 def test_a_record_reads_the_same_however_it_was_saved(text, encoding, newline):
-    assert parse(text.rstrip().replace("\n", newline).encode(encoding)) == (NIGHTLY, [], {})
+    assert parse(text.rstrip().replace("\n", newline).encode(encoding)) == (NIGHTLY, {}, {})
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,7 @@ def test_a_record_reads_the_same_however_it_was_saved(text, encoding, newline):
         pytest.param(f"```\n{TEXT}```\n", id="fenced"),
         pytest.param(f"```json\n{JSON}```\n", id="fenced JSON"),
         pytest.param(re.sub(r"(?m)^.+$", "\x1b[32m\\g<0>\x1b[0m", TEXT), id="coloured"),
+        pytest.param(re.sub(r"(?m)^", "> ", TEXT), id="quoted"),
         pytest.param(LABEL.sub(r"**\1:**", TEXT), id="bold"),
         pytest.param(LABEL.sub(r"**\1**:", TEXT), id="bold before the colon"),
         pytest.param(re.sub(r"(?m)^(.*):$", r"## \1", TEXT), id="headings"),
@@ -74,7 +75,7 @@ def test_a_record_reads_the_same_however_it_was_saved(text, encoding, newline):
     ],
 )
 def test_a_record_reads_the_same_however_it_was_typed(text):
-    assert parse(text) == (NIGHTLY, [], {})
+    assert parse(text) == (NIGHTLY, {}, {})
 
 
 def test_an_item_that_looks_like_a_field_stays_an_item():
@@ -83,7 +84,7 @@ def test_an_item_that_looks_like_a_field_stays_an_item():
 
 
 def test_what_is_written_reads_back():
-    assert parse(dump_record(NIGHTLY, {"owner": "ops"})) == (NIGHTLY, [], {"owner": "ops"})
+    assert parse(dump_record(NIGHTLY, {"owner": "ops"})) == (NIGHTLY, {}, {"owner": "ops"})
 
 
 @pytest.mark.parametrize(
@@ -104,6 +105,11 @@ def test_what_is_written_reads_back():
         ("passed 80 failed 4", TestCounts(80, 4)),
         ("84/127 failed: 4", TestCounts(80, 4, total=127)),
         ("4 failed 84/127", TestCounts(80, 4, total=127)),
+        ("84/127 failed 4", TestCounts(80, 4, total=127)),
+        ("84 / 127 passing (4 still failing)", TestCounts(84, 4, total=127)),
+        ("80 passed, 4 failed out of 127", TestCounts(80, 4, total=127)),
+        ("80 passed, 2 xfailed, 1 xpassed", TestCounts(81, 0, 2)),
+        ({"done": 84, "failed": ["test_a"]}, TestCounts(83, 1)),
         ("84 / ?", TestCounts(84)),
         (84, TestCounts(84)),
         ("not run yet", None),
@@ -114,7 +120,7 @@ def test_what_is_written_reads_back():
 )
 def test_counts(declared, counts):
     record, complaints, _ = parse({"tests": declared})
-    assert (record.tests, complaints) == (counts, [])
+    assert (record.tests, complaints) == (counts, {})
 
 
 @pytest.mark.parametrize(
@@ -134,13 +140,14 @@ def test_counts(declared, counts):
         ("headSha", "the latest"),
         ("startedAt", "01/02/2026"),
         ("startedAt", "25:61"),
+        ("startedAt", "2026-09-16 09:30 XYZT"),
         ("lastHeartbeatAt", 7),
     ],
 )
 def test_a_value_that_makes_no_sense_is_left_out_and_named(key, value):
-    record, (complaint,), _ = parse({"phase": "READING", key: value})
+    record, complaints, _ = parse({"phase": "READING", key: value})
     assert record == ProgressRecord(WRITTEN_AT, phase="READING")
-    assert complaint.startswith(f"`{key}` ")
+    assert complaints[key].startswith(f"`{key}` ")
 
 
 @pytest.mark.parametrize(
@@ -151,6 +158,11 @@ def test_a_value_that_makes_no_sense_is_left_out_and_named(key, value):
         ("2099-01-01T00:00:00Z", WRITTEN_AT),
         ("2026-09-16T16:05:00+02:00", utc(14, 5)),
         ("2026-09-16 14:05 UTC", utc(14, 5)),
+        ("2026/09/16 14:05 UTC (just now)", utc(14, 5)),
+        ("Wed Sep 16 14:05:00 UTC 2026", utc(14, 5)),
+        ("Wed Sep  9 02:05:00 PM UTC 2026", utc(14, 5, day=9)),
+        ("Wed, 16 Sep 2026 16:05:00 +0200", utc(14, 5)),
+        ("16:05+02:00", WRITTEN_AT),
         (utc(14, 5), utc(14, 5)),
         (int(utc(14, 5) * 1000), utc(14, 5)),
     ],
@@ -166,16 +178,39 @@ def test_a_time_of_day_is_its_latest_occurrence(declared, started_at):
     assert parse(f"Started: {declared}").record.started_at == started_at
 
 
-@pytest.mark.parametrize("nothing", ["none", "None.", "(none)", "N/A", "-", "none so far", "No blockers", ""])
+@pytest.mark.parametrize(
+    "nothing",
+    [
+        *("none", "None.", "(none)", "N/A", "-", "none so far", "No blockers", "", "no", "0", "_none_"),
+        *("None at this time", "No known blockers", "none (all clear)", "none, carrying on"),
+    ],
+)
 def test_words_for_no_blocker(nothing):
     assert parse(f"Blockers:\n- {nothing}").record.blockers == ()
 
 
 def test_a_blocker_that_starts_like_one_of_those_words_stays():
-    assert parse({"blockers": ["none of the keys work", {"summary": "no disk"}]}).record.blockers == (
-        "none of the keys work",
-        "no disk",
-    )
+    texts = ("none of the keys work", "none, except for the review", "unknown, the build hangs")
+    assert parse({"blockers": [*texts, {"summary": "no disk"}]}).record.blockers == (*texts, "no disk")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"state": "COMPLETED", "status": "active", "completed": True, "run": {"number": 3}},
+        {"status": "done", "heartbeat": "CURRENT"},
+        "State: COMPLETED\nStatus: all good\nBase: main\n",
+        "State: COMPLETED\nNotes:\n- State: FAILED at first\n",
+        "State: RUNNING\nState: COMPLETED\n",
+        "| Field | Value |\n|---|---|\n| **State** | COMPLETED |\n",
+    ],
+)
+def test_a_writers_own_words_displace_no_field(content):
+    assert parse(content)[:2] == (ProgressRecord(WRITTEN_AT, state=State.COMPLETED), {})
+
+
+def test_a_pull_request_may_be_an_object():
+    assert parse({"pr": {"title": "Upgrade", "number": 12}}).record.pr == "12"
 
 
 def test_text_is_redacted_cleaned_and_cut():
@@ -192,6 +227,7 @@ def test_text_is_redacted_cleaned_and_cut():
     [
         (" \n", "is empty"),
         (JSON[:60], "is not valid JSON"),
+        ("State: RUNN", "`state` is not one of"),
         ("Dear diary", "has none of a progress record's fields"),
         ({"tests": [[84]]}, "`tests` is not text or a number"),
         ({"blockers": True}, "`blockers` is not a list of texts"),
@@ -227,4 +263,4 @@ def test_any_values_give_a_record_that_can_be_written_or_a_named_refusal(fields)
     except MalformedRecordError:
         return
     assert record.heartbeat_at <= WRITTEN_AT
-    assert parse(dump_record(record, {})).complaints == []
+    assert parse(dump_record(record, {})).complaints == {}

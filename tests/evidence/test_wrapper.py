@@ -79,6 +79,10 @@ def test_the_environment_passes_through(wrap):
     assert wrap("env", env=environment).communicate()[0] == subprocess.check_output(["env"], env=environment)
 
 
+def test_leading_assignments_set_variables_as_in_a_shell(wrap):
+    assert wrap("CI=yes", "printenv", "CI").communicate()[0] == b"yes\n"
+
+
 def test_joined_streams_keep_their_order(wrap):
     wrapper = wrap("sh", "-c", "for n in $(seq 200); do echo o; echo e >&2; done", stderr=subprocess.STDOUT)
     assert wrapper.communicate()[0] == b"o\ne\n" * 200

@@ -16,6 +16,7 @@ MAX_FULL_OUTPUT_BYTES = 16 * 2**20
 
 _OUTPUTS = "tool-outputs"
 _CHUNK = 2**16
+_COMPARED_BYTES = 1024
 _FORGET_AFTER = 5 * MINUTE
 
 
@@ -67,6 +68,7 @@ class _Spool:
         self._seen: Stamp | None = None
         self._counter: TestCounter | None = None
         self._offset = 0
+        self._last_bytes = b""
 
     def look(self, now: float, *, count: bool) -> None:
         self.looked_at = now
@@ -82,10 +84,12 @@ class _Spool:
                 self._count(file, found.size)
 
     def _count(self, file: BinaryIO, size: int) -> None:
-        if self._counter is None:
-            self._counter = TestCounter(runner=self.call.runner)
+        # A file that was written anew in place may be no shorter than before.
+        if self._counter is None or _bytes_before(file, self._offset) != self._last_bytes:
+            self._counter, self._offset = TestCounter(runner=self.call.runner), 0
         file.seek(self._offset)
         self._offset += _feed(self._counter, file, MAX_BYTES_PER_LOOK)
+        self._last_bytes = _bytes_before(file, self._offset)
         # A count from the middle of the file would pass for the present one.
         if self._offset >= size and (tests := self._counter.counts()) != self.tests:
             self.tests, self.tests_at = tests, self.written_at
@@ -116,6 +120,10 @@ def _inside(folder: Path, logged_path: str) -> Path | None:
     if _OUTPUTS in parts:
         return Path(*parts[parts.index(_OUTPUTS) :])
     return None
+
+
+def _bytes_before(file: BinaryIO, offset: int) -> bytes:
+    return file.read(offset - file.seek(max(offset - _COMPARED_BYTES, 0)))
 
 
 def _feed(counter: TestCounter, file: BinaryIO, limit: int) -> int:

@@ -16,7 +16,7 @@ from muse_exporter.vocabulary import Problem
 class _Session:
     workspace: Path | None
     folders: list[RecordFolder]
-    """The workspace's own comes first."""
+    unnamed_folders: list[RecordFolder]
     files: list[RecordFile] = field(default_factory=list)
 
 
@@ -49,22 +49,24 @@ class ProgressReader:
         session = self._sessions.get(session_id)
         if session is None or session.workspace != workspace:
             folders = [self._folder(place) for place in _places(workspace)]
-            session = self._sessions[session_id] = _Session(workspace, folders)
+            unnamed_folders = self._with_fallbacks(workspace_place(workspace)) if workspace else []
+            session = self._sessions[session_id] = _Session(workspace, folders, unnamed_folders)
         session.files = []
         for folder in session.folders:
             folder.refresh(now)
             session.files += folder.read(session_id, now)
-        if takes_unnamed and workspace:
-            own = session.folders[0]
-            for stem in own.unnamed_stems:
-                if stem != session_id and stem not in other_sessions:
-                    session.files += own.read(stem, now)
+        for folder in session.unnamed_folders if takes_unnamed else ():
+            if folder not in session.folders:
+                folder.refresh(now)
+            for stem in folder.unnamed_stems:
+                if stem == session_id or stem not in other_sessions:
+                    session.files += folder.read(stem, now)
         return newest([file.record for file in session.files if file.record])
 
     def jobs(self, folders: Iterable[Path], now: float) -> dict[str, ProgressRecord]:
         """Every record in `folders`, by its `runId` or else its file's stem. Of two with one name, the newer."""
         jobs: dict[str, ProgressRecord] = {}
-        self._job_folders = [self._folder(Place(folder)) for folder in folders]
+        self._job_folders = [each for folder in folders for each in self._with_fallbacks(Place(folder))]
         self._job_files = []
         for folder in self._job_folders:
             folder.refresh(now)
@@ -81,8 +83,13 @@ class ProgressReader:
         if session := self._sessions.pop(session_id, None):
             for folder in session.folders:
                 folder.forget(session_id)
-            in_use = {*self._job_folders, *(folder for other in self._sessions.values() for folder in other.folders)}
+            in_use = set(self._job_folders)
+            for other in self._sessions.values():
+                in_use.update(other.folders, other.unnamed_folders)
             self._folders = {place: folder for place, folder in self._folders.items() if folder in in_use}
+
+    def _with_fallbacks(self, place: Place) -> list[RecordFolder]:
+        return [self._folder(each) for each in (place, *temp_places(place))]
 
     def _folder(self, place: Place) -> RecordFolder:
         if place not in self._folders:

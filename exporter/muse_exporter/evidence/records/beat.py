@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from muse_exporter import privacy
-from muse_exporter.evidence.records.format import MAX_ITEMS, show_item
-from muse_exporter.evidence.records.values import parse_phase, says_nothing
+from muse_exporter.evidence.records.format import MAX_ITEMS, is_blank, show_item
+from muse_exporter.evidence.records.values import parse_phase
 from muse_exporter.runs.evidence import ProgressRecord
 from muse_exporter.vocabulary import State, TestCounts
 
@@ -80,4 +80,4 @@ class Beat:
 
 
 def _items(key: str, texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(show_item(key, text) for text in texts[:MAX_ITEMS] if not says_nothing(text)))
+    return tuple(dict.fromkeys(show_item(key, text) for text in texts[:MAX_ITEMS] if not is_blank(key, text)))

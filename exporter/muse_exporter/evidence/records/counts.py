@@ -15,17 +15,22 @@ _WORDS = {
     **dict.fromkeys(("done", "run", "ran", "completed"), "done"),
     **dict.fromkeys(("total", "planned", "collected"), "total"),
     "xfailed": "xfailed",
+    "xpassed": "xpassed",
 }
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _NUMBER = r"(?<![\w./-])(?<!\d,)(\d{1,9})(?![\d%]|[.,]\d)"
 _GROUPED_DIGITS = re.compile(r"(?<![\d,.])\d{1,3}(?:[,.'\u00a0\u202f]\d{3})+(?!\d)")
 # Compiled at their first use, which most beats never reach.
+_OWN_NUMBER = rf" ?[:=]| \d++(?! (?:tests? )?(?:{_WORD})\b| ?[/%]|\S*\w)"  # in `84/127 failed 4`, not 84 have failed
 _FRACTION = (
     rf"(?:(?<!\d )\b({_WORD}):? )?"
     rf"{_NUMBER} ?(?:/|of|out of) ?(\d{{1,9}}|\?)(?![\d/%]|[.,]\d)"
-    rf"(?: (?:tests? )?({_WORD})\b(?! ?[:=]))?"
+    rf"(?: (?:tests? )?({_WORD})\b(?!{_OWN_NUMBER}))?"
 )
-_LABELLED_NUMBER = rf"{_NUMBER} (?:tests? )?({_WORD})\b|\b({_WORD}) ?[:= ] ?{_NUMBER}"
+_OF_TOTAL = r"(?:(?<=ed )|(?<=ing )|(?<=out ))of"
+_LABELLED_NUMBER = (
+    rf"{_NUMBER} (?:tests? )?(?:(?:still|known|new|are|in) )?({_WORD})\b|\b({_WORD}|{_OF_TOTAL}) ?[:= ] ?{_NUMBER}"
+)
 _HINT = "is not a count such as `84 / 127` or `80 passed, 4 failed`"
 
 
@@ -49,7 +54,7 @@ def _stated_in(text: str) -> dict[str, int]:
         if total != "?":
             stated.append(("total", total))
     for count, word, leading_word, trailing_count in re.findall(_LABELLED_NUMBER, re.sub(_FRACTION, ";", text)):
-        stated.append((word or leading_word, count or trailing_count))
+        stated.append(("total" if leading_word == "of" else word or leading_word, count or trailing_count))
     counts: dict[str, int] = {}
     for word, count in stated:
         if counts.setdefault(_WORDS[word], int(count)) != int(count):
@@ -61,7 +66,7 @@ def counts_from_object(fields: Mapping[str, object]) -> TestCounts | None:
     stated = {}
     for key, value in fields.items():
         if key.lower() in _WORDS and value is not None:
-            spelled = str(value).removesuffix(".0")
+            spelled = str(len(value) if isinstance(value, list) else value).removesuffix(".0")  # a list of names
             if not re.fullmatch(r"[0-9]{1,9}", spelled):
                 raise ValueError(f"has a `{key.lower()}` that is not a whole number from 0 to {_MAX_COUNT - 1:,}")
             stated[_WORDS[key.lower()]] = int(spelled)
@@ -73,6 +78,7 @@ def _add_up(stated: Mapping[str, int], *, finished: bool) -> TestCounts:
     skipped = stated.get("skipped", 0) + stated.get("xfailed", 0)
     # What is done, and not said to have failed or been skipped, has passed.
     passed = stated.get("passed", stated["done"] - failed - skipped if "done" in stated else 0)
+    passed += stated.get("xpassed", 0) if "passed" in stated else 0
     counts = TestCounts(passed, failed, skipped, stated.get("total"), finished)
     if passed < 0 or counts.done != stated.get("done", counts.done):
         raise ValueError("has passed, failed and skipped tests that do not add up to those done")

@@ -1,19 +1,23 @@
 """Follows one folder of records, reading a file only when it has changed."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from muse_exporter.evidence.files import Stamp, read_regular, stamp
-from muse_exporter.evidence.records.format import MAX_RECORD_BYTES, MalformedRecordError, date_changes, parse_record
-from muse_exporter.evidence.records.places import SUFFIXES, Place
+from muse_exporter.evidence.records.format import (
+    MAX_RECORD_BYTES,
+    MalformedRecordError,
+    date_changes,
+    mend,
+    parse_record,
+)
+from muse_exporter.evidence.records.places import SESSION_ID, SUFFIXES, Place
 from muse_exporter.runs.evidence import ProgressRecord
 from muse_exporter.vocabulary import Problem
 
 MAX_FILES = 10_000
 
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 # A second change within one tick of the file system's clock leaves the stamp as it was.
 _COARSEST_TICK = 2.0
 _FINE_TICK = 0.02
@@ -54,7 +58,7 @@ class RecordFolder:
         self._names_by_stem = {}
         for name in names:
             self._names_by_stem.setdefault(os.path.splitext(name)[0], []).append(name)
-        self.unnamed_stems = [stem for stem in self._names_by_stem if not _UUID.fullmatch(stem)]
+        self.unnamed_stems = [stem for stem in self._names_by_stem if not SESSION_ID.fullmatch(stem)]
         self._files = {name: self._files[name] for name in names if name in self._files}
 
     def read(self, stem: str, now: float) -> list[RecordFile]:
@@ -101,8 +105,9 @@ class RecordFolder:
         except MalformedRecordError as error:
             file.problems = (Problem(file.path, error.line, f"progress record: {error}"),)
         else:
-            file.record = replace(parsed.record, **date_changes(parsed.record, file.record))
-            file.problems = tuple(Problem(file.path, None, f"progress record: {text}") for text in parsed.complaints)
+            record, complaints = mend(parsed, file.record), parsed.complaints.values()
+            file.record = replace(record, **date_changes(record, file.record))
+            file.problems = tuple(Problem(file.path, None, f"progress record: {text}") for text in complaints)
 
 
 def _has_settled(found: Stamp | None, now: float) -> bool:

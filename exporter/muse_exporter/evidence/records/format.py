@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -21,26 +22,36 @@ MAX_DEPTH = 32
 
 # Each key, the attribute that it fills, and the other labels that it goes by.
 _KEYS: Mapping[str, tuple[str, ...]] = {
-    "runId": ("run_id", "run"),
-    "state": ("state", "status"),
+    "runId": ("run_id",),
+    "state": ("state",),
     "phase": ("phase",),
     "phaseAt": ("phase_at",),
     "workingOn": ("working_on",),
     "startedAt": ("started_at", "started"),
-    "lastHeartbeatAt": ("heartbeat_at", "last heartbeat", "heartbeat"),
+    "lastHeartbeatAt": ("heartbeat_at", "last heartbeat"),
     "lastMaterialChangeAt": ("material_change_at", "last material change"),
     "branch": ("branch",),
-    "baseSha": ("base_sha", "base"),
-    "headSha": ("head_sha", "head"),
+    "baseSha": ("base_sha",),
+    "headSha": ("head_sha",),
     "pr": ("pr", "pull request"),
-    "completedMilestones": ("completed_milestones", "completed"),
-    "remainingMilestones": ("remaining_milestones", "remaining"),
+    "completedMilestones": ("completed_milestones",),
+    "remainingMilestones": ("remaining_milestones",),
     "blockers": ("blockers", "blocker"),
     "blockersAt": ("blockers_at",),
     "blockedSince": ("blocked_since",),
     "tests": ("tests",),
     "testsAt": ("tests_at",),
     "nextCheckpoint": ("next_checkpoint",),
+}
+# Words that a writer may well use for something else. They count where the key is missing and the value fits it.
+_LOOSE_LABELS = {
+    "run": "runId",
+    "status": "state",
+    "heartbeat": "lastHeartbeatAt",
+    "base": "baseSha",
+    "head": "headSha",
+    "completed": "completedMilestones",
+    "remaining": "remainingMilestones",
 }
 _VERSION_KEY = "formatVersion"
 _SAME_MOMENT = 0.002
@@ -55,7 +66,8 @@ _PARSERS: Mapping[str, Callable[[str], object]] = {
     "headSha": values.parse_sha,
 }
 _FENCE = re.compile(r"^```\w*[ \t\r]*$", re.MULTILINE)
-_ITEM_TEXT_KEYS = ("summary", "text", "title", "name", "description", "reason")
+_ITEM_TEXT_KEYS = ("summary", "text", "title", "name", "description", "reason", "message")
+_MAY_BE_OBJECTS = _LISTS | {"pr", "workingOn", "nextCheckpoint"}
 
 
 def _squash(label: str) -> str:
@@ -80,8 +92,8 @@ class NewerFormatError(MalformedRecordError):
 class Parsed(NamedTuple):
     record: ProgressRecord
     """The times that `date_changes` fills in are None unless the file states them."""
-    complaints: list[str]
-    """About values that were left out."""
+    complaints: dict[str, str]
+    """About values that were left out, by their key."""
     extra: dict[str, object]
     """Keys that are not ours."""
 
@@ -90,21 +102,23 @@ def parse_record(data: bytes, *, is_json: bool, written_at: float) -> Parsed:
     text = _FENCE.sub("", _decode(data).strip("\ufeff"))
     if not text.strip():
         raise MalformedRecordError("is empty")
-    fields, extra = (
-        _from_json(text) if is_json or text.lstrip().startswith("{") else (parse_text_form(text, _key_for), {})
-    )
+    is_json = is_json or text.lstrip().startswith("{")
+    document = _from_json(text) if is_json else parse_text_form(text, _key_for)
+    fields, extra = _sort_out(document, written_at)
     _check_version(fields.pop(_VERSION_KEY, None))
     if not fields:
         raise MalformedRecordError("has none of a progress record's fields, such as `state` or `phase`")
     attributes: dict[str, Any] = {"heartbeat_at": written_at}
-    complaints = []
+    complaints = {}
     for key, raw in fields.items():
         try:
             if value := _convert(key, raw, written_at):
                 attributes[_KEYS[key][0]] = value
         except ValueError as error:
-            complaints.append(f"`{key}` {error}")
-    return Parsed(ProgressRecord(**attributes), complaints, extra)
+            complaints[key] = f"`{key}` {error}"
+    if len(complaints) == len(fields):
+        raise MalformedRecordError(next(iter(complaints.values())))
+    return Parsed(ProgressRecord(**attributes), complaints, extra if is_json else {})
 
 
 def dump_record(record: ProgressRecord, extra: Mapping[str, object]) -> bytes:
@@ -118,6 +132,12 @@ def dump_record(record: ProgressRecord, extra: Mapping[str, object]) -> bytes:
         elif value:
             fields[key] = value
     return json.dumps(fields | dict(extra), indent=2, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def mend(parsed: Parsed, earlier: ProgressRecord | None) -> ProgressRecord:
+    """A value that makes no sense keeps its last good one. The file itself is still a heartbeat."""
+    attributes = {_KEYS[key][0] for key in parsed.complaints} - {"heartbeat_at"}
+    return replace(parsed.record, **{name: getattr(earlier, name) for name in attributes if earlier})
 
 
 def date_changes(record: ProgressRecord, earlier: ProgressRecord | None) -> dict[str, Any]:
@@ -140,7 +160,28 @@ def newest(records: Sequence[ProgressRecord]) -> ProgressRecord | None:
 
 
 def _key_for(label: str) -> str | None:
-    return _KEY_BY_LABEL.get(_squash(label))
+    return _KEY_BY_LABEL.get(_squash(label)) or _LOOSE_LABELS.get(_squash(label))
+
+
+def _sort_out(document: Mapping[str, object], written_at: float) -> tuple[dict[str, object], dict[str, object]]:
+    """Our fields by their keys, and the writer's own by their labels."""
+    fields = {key: raw for label, raw in document.items() if (key := _KEY_BY_LABEL.get(_squash(label)))}
+    taken, extra = set(fields), {}
+    for label, raw in document.items():
+        key = _LOOSE_LABELS.get(_squash(label))
+        if key and key not in taken and _fits(key, raw, written_at):
+            fields[key] = raw
+        elif _squash(label) not in _KEY_BY_LABEL:
+            extra[label] = raw
+    return fields, extra
+
+
+def _fits(key: str, raw: object, written_at: float) -> bool:
+    try:
+        _convert(key, raw, written_at)
+    except (ValueError, MalformedRecordError):
+        return False
+    return key not in _LISTS or isinstance(raw, list | str)
 
 
 def _decode(data: bytes) -> str:
@@ -152,7 +193,7 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252", "replace")  # what Windows editors call ANSI
 
 
-def _from_json(text: str) -> tuple[dict[str, Any], dict[str, object]]:
+def _from_json(text: str) -> Mapping[str, object]:
     try:
         document = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -163,8 +204,7 @@ def _from_json(text: str) -> tuple[dict[str, Any], dict[str, object]]:
         raise MalformedRecordError(f"is nested too deeply: the limit is {MAX_DEPTH} levels")
     if not isinstance(document, dict):
         raise MalformedRecordError("is not a JSON object")
-    fields = {key: value for label, value in document.items() if (key := _key_for(label))}
-    return fields, {label: value for label, value in document.items() if not _key_for(label)}
+    return document
 
 
 def _is_too_deep(value: object, depth: int = 1) -> bool:
@@ -187,7 +227,7 @@ def _check_version(raw: object) -> None:
 def _convert(key: str, raw: object, written_at: float) -> object:
     if key == "tests" and isinstance(raw, dict):
         return counts_from_object(raw)
-    texts = [text for text in _texts(key, raw) if not values.says_nothing(text)]
+    texts = [text for text in _texts(key, raw) if not is_blank(key, text)]
     if not texts:
         return None
     if key in _LISTS:
@@ -200,6 +240,10 @@ def _convert(key: str, raw: object, written_at: float) -> object:
     return _PARSERS[key](texts[0]) if key in _PARSERS else privacy.for_display("; ".join(texts))
 
 
+def is_blank(key: str, text: str) -> bool:
+    return values.denies_blockers(text) if key == "blockers" else values.says_nothing(text)
+
+
 def show_item(key: str, text: str) -> str:
     """A blocker keeps its lines and more of its length, since it may be a check-in."""
     return privacy.for_display_lines(text) if key == "blockers" else privacy.for_display(text)
@@ -208,8 +252,9 @@ def show_item(key: str, text: str) -> str:
 def _texts(key: str, raw: object) -> list[str]:
     texts = []
     for item in raw if isinstance(raw, list) else [raw]:
-        if key in _LISTS and isinstance(item, dict):
-            item = next((item[name] for name in _ITEM_TEXT_KEYS if name in item), item)
+        if key in _MAY_BE_OBJECTS and isinstance(item, dict):
+            names = ("url", "number") if key == "pr" else _ITEM_TEXT_KEYS
+            item = next((item[name] for name in names if name in item), item or None)
         if isinstance(item, list | dict) or item is True:
             raise MalformedRecordError(f"`{key}` is not {'a list of texts' if key in _LISTS else 'text or a number'}")
         if item is not None and item is not False:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,10 @@ from muse_exporter.evidence.files import UnsafeFileError, open_folder
 FOLDER_NAME = ".muse-progress"
 SUFFIXES = (".json", ".md", ".txt")
 
+SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
 _PROJECT_MARKERS = (".git", ".muse")
+_LARGE_PRIME = 10**18 + 9  # makes a short hash of a path, without the wait for hashlib to load
 
 
 class Place(NamedTuple):
@@ -39,10 +43,16 @@ def workspace_place(workspace: Path) -> Place:
     return Place(workspace, FOLDER_NAME)
 
 
-def temp_places() -> list[Place]:
-    """Both, since an agent's shell and a service often disagree about TMPDIR."""
+def temp_places(instead_of: Place | None = None) -> list[Place]:
+    """Both, since an agent's shell and a service often disagree about TMPDIR.
+
+    A session's id is unique. Any other name is so only in its own folder, which `instead_of` gives.
+    """
+    name = f"muse-progress-{os.geteuid()}"
+    if instead_of:
+        name += f"-{int.from_bytes(os.fsencode(os.path.realpath(instead_of.root))) % _LARGE_PRIME:x}"
     roots = dict.fromkeys(Path(root) for root in (os.environ.get("TMPDIR", ""), "/tmp") if os.path.isabs(root))
-    return [Place(root, f"muse-progress-{os.geteuid()}", private=True) for root in roots]
+    return [Place(root, name, private=True) for root in roots]
 
 
 def project_root(start: Path) -> Path | None:

@@ -9,20 +9,26 @@ _MAX_LINE = 4000
 _BULLET = re.compile(r"(?:[-*+\u2022\u2013]|\d{1,3}[.)])(?:\s+|$)(?:\[[ xX]\]\s*)?")
 _LABEL = re.compile(r"[*_`]{0,3}([A-Za-z][A-Za-z _-]{0,40}?)[*_`]{0,3}\s?[:\uff1a](?:[*_]{1,3}(?=\s|$))?(.*)")
 _RULE = re.compile(r"```.*|~~~.*|[-=_*]{3,}|<!--.*-->")
+_QUOTE = re.compile(r"^> ?")
+_TABLE_ROW = re.compile(r"\|([^|]*)\|([^|]*)\|")
 _WRAPPED = re.compile(r"(\*\*|`|\")([^*`\"]*)\1")
 
 
 def parse_text_form(text: str, key_for: Callable[[str], str | None]) -> dict[str, list[str]]:
-    """The lines under each known key. `key_for` gives the key that a label stands for, if any."""
+    """The lines under each known label. `key_for` gives the key that a label stands for, if any."""
     form = _Form(key_for)
     for line in text.splitlines():
-        form.read("".join(split_at_controls(line[:_MAX_LINE])[::2]))
-    return form.fields
+        plain = _QUOTE.sub("", "".join(split_at_controls(line[:_MAX_LINE])[::2]))
+        form.read(f"{row[1].strip(': ')}: {row[2]}" if (row := _TABLE_ROW.fullmatch(plain.strip())) else plain)
+    # A remark such as `- State: failed at first`, under a heading of the writer's own, overrides no field.
+    plain_keys = set(map(key_for, form.fields))
+    return {label: items for label, items in form.bulleted.items() if key_for(label) not in plain_keys} | form.fields
 
 
 class _Form:
     def __init__(self, key_for: Callable[[str], str | None]) -> None:
         self.fields: dict[str, list[str]] = {}
+        self.bulleted: dict[str, list[str]] = {}
         self._key_for = key_for
         self._items: list[str] | None = None
         self._takes_items = False
@@ -49,9 +55,9 @@ class _Form:
 
     def _read_bullet(self, item: str, indent: int) -> None:
         is_item = self._items is not None and self._takes_items and (indent > 0 or not self._label_was_bullet)
-        if not is_item and self._start(item):
-            self._label_was_bullet = True
-        elif self._items is not None and (indent > 0 or not self._label_was_bullet):
+        if not is_item and self._start(item, is_bullet=True):
+            return
+        if self._items is not None and (indent > 0 or not self._label_was_bullet):
             self._items.append(_unwrap(item))
             self._item_indent = indent
         else:
@@ -68,14 +74,15 @@ class _Form:
         else:
             self._items = None
 
-    def _start(self, line: str) -> bool:
+    def _start(self, line: str, *, is_bullet: bool = False) -> bool:
         label = _LABEL.fullmatch(line) or (_LABEL.fullmatch(f"{line}:") if line.startswith("**") else None)
-        key = self._key_for(label[1]) if label else None
-        if not label or not key:
+        if not label or not self._key_for(label[1]):
             return False
         value = _unwrap(label[2].strip())
-        self._items = self.fields[key] = [value] if value else []
-        self._takes_items, self._label_was_bullet, self._item_indent = not value, False, 0
+        fields = self.bulleted if is_bullet else self.fields
+        fields.pop(label[1], None)  # the last to be written comes last
+        self._items = fields[label[1]] = [value] if value else []
+        self._takes_items, self._label_was_bullet, self._item_indent = not value, is_bullet, 0
         return True
 
 

@@ -20,7 +20,7 @@ from muse_exporter.evidence.records.format import (
     newest,
     parse_record,
 )
-from muse_exporter.evidence.records.places import SUFFIXES, Place, temp_places, workspace_place
+from muse_exporter.evidence.records.places import SESSION_ID, SUFFIXES, Place, temp_places, workspace_place
 from muse_exporter.evidence.records.workspace import find_workspace
 from muse_exporter.runs.evidence import ProgressRecord
 
@@ -42,9 +42,9 @@ class RecordWriter:
         self._is_job = job_folder is not None
         self._warn = warn
         self._warned: set[str] = set()
-        # The exporter looks in the temp folder only for the records of sessions that it knows.
-        self._fallbacks = temp_places() if session_id and not job_folder else []
         self._place = Place(job_folder) if job_folder else workspace_place(find_workspace(_cwd(), self._stem))
+        is_unique = not job_folder and SESSION_ID.fullmatch(self._stem)
+        self._fallbacks = temp_places(None if is_unique else self._place)
 
     def update(self, change: Change) -> None:
         """`change` gets the present record. It may be applied twice, so it must not count."""
@@ -63,7 +63,7 @@ class RecordWriter:
 
     def _update(self, place: Place, change: Change) -> None:
         with suppress(FileExistsError):
-            place.path.mkdir(0o700 if place.private else 0o777, parents=self._is_job)
+            place.path.mkdir(0o700 if place.private else 0o777, parents=self._is_job and not place.private)
         with place.open() as folder:
             _lock(folder)
             if not self._is_job:
@@ -86,7 +86,7 @@ class RecordWriter:
                     if (place, name) == (target, self._name) and not isinstance(error, FileNotFoundError):
                         self._make_way(place, folder, error)
         now = time.time()
-        blank = Parsed(ProgressRecord(0.0, started_at=now if self._is_job else None), [], {})
+        blank = Parsed(ProgressRecord(0.0, started_at=now if self._is_job else None), {}, {})
         latest = newest([parsed.record for parsed in found])
         return next((parsed for parsed in found if parsed.record is latest), blank)
 

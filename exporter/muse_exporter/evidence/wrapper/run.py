@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import select
 import shutil
 import signal
@@ -17,6 +18,8 @@ from muse_exporter.evidence.wrapper.signals import SignalRelay, die_of
 from muse_exporter.evidence.wrapper.streams import Stream, open_streams
 
 _NOT_FOUND, _CANNOT_RUN = 127, 126
+# `timeout` exits 124, and a shell between us and the runner reports its death as 128 and the signal's number.
+_STOPPED_FROM_OUTSIDE = (124, *(128 + each for each in (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)))
 # More than a pipe can hold, but an end to it if a background process writes on.
 _LAST_BYTES = 2 * 2**20
 
@@ -24,6 +27,8 @@ _LAST_BYTES = 2 * 2**20
 def run_tests(arguments: Sequence[str], reporter: Reporter, warn: Callable[[str], None]) -> int:
     """The command's exit code. If a signal killed it, the same one kills this process."""
     _undo_locale_coercion()
+    if re.match(r"[A-Za-z_]\w*=", arguments[0]):  # `CI=1 pytest`, as it would be typed without us
+        arguments = ["env", *arguments]
     stdout, stderr = open_streams()
     streams = dict.fromkeys((stdout, stderr))
     signals = SignalRelay()
@@ -48,8 +53,7 @@ def run_tests(arguments: Sequence[str], reporter: Reporter, warn: Callable[[str]
                 os.read(woken, 512)
     for stream in streams:
         _drain(stream, reporter)
-    # A shell between us and the runner reports its death by a signal as 128 and the signal's number.
-    was_killed = command.returncode < 0 or command.returncode in (128 + signal.SIGKILL, 128 + signal.SIGTERM)
+    was_killed = command.returncode < 0 or command.returncode in _STOPPED_FROM_OUTSIDE
     reporter.finish(time.time(), by_itself=not (was_killed or signals.was_signalled))
     signals.close()
     return die_of(-command.returncode) if command.returncode < 0 else command.returncode
