@@ -14,6 +14,9 @@ EFFECTS = {
         make test || git push
         ssh build 'cd app && git push'
         ./ci-build-push.sh
+        git submodule foreach 'git push'
+        trap 'git push' EXIT
+        pwsh -c 'git.exe push'
     """,
     "release": """
         gh release create v1.2.0 --notes x
@@ -41,6 +44,11 @@ EFFECTS = {
         gcloud run deploy app
         aws --region eu-west-1 lambda update-function-code --function-name f
         aws s3 sync dist s3://site
+        aws s3 cp a s3://site/a --acl public-read
+        aws s3 cp - s3://site/a
+        rsync -a dist/ web:/srv --chmod 644
+        cap production deploy
+        acme deploy prod
         rsync -avz dist/ web:/srv/site
         vercel --prod
         az webapp create --plan small
@@ -62,6 +70,8 @@ EFFECTS = {
         uv run alembic upgrade head
         python manage.py migrate
         bin/rails db:migrate
+        go run ./cmd/migrate up
+        goose -dir m postgres app up
         npx prisma migrate deploy
         psql -c 'drop table old'
         psql "$DB" -tAc "select 1; UPDATE a SET b = 1"
@@ -79,6 +89,7 @@ EFFECTS = {
         curl -sXPOST https://example.com/a
         curl --request=PUT https://example.com/a
         curl --json '{}' https://example.com/a
+        Invoke-RestMethod -Method Post -Uri https://example.com/a
         wget --post-data a=1 https://example.com/a
         http https://example.com/a name=x
         gh api repos/a/b/labels -f name=x
@@ -90,6 +101,7 @@ EFFECTS = {
         curl -X DELETE https://example.com/a/1
         kubectl delete pod a
         terraform destroy
+        aws s3 mv s3://site/a .
         aws s3 rm s3://site --recursive
         aws ec2 terminate-instances --instance-ids i-1
     """,
@@ -98,6 +110,7 @@ EFFECTS = {
 NO_EFFECTS = """
     git push --dry-run
     git push -n
+    git push -fn origin main
     git stash push
     git log --grep push
     echo git push
@@ -135,6 +148,18 @@ NO_EFFECTS = """
     gh api graphql -f query='{ viewer { login } }'
     gh release list
     aws s3 cp s3://site/a .
+    aws s3 cp s3://site/a -
+    aws s3 cp --acl private s3://site/a .
+    aws eks update-kubeconfig --name a
+    ssh web './deploy.sh --dry-run'
+    php artisan migrate --pretend
+    rails generate migration AddRefund
+    go run ./cmd/migrate status
+    acme deploy list
+    ./gradlew bundleRelease
+    lsb_release -a
+    . /etc/os-release
+    source deploy.env
     aws s3 ls
     gcloud run services list
     rsync -an dist/ web:/srv/site
@@ -187,6 +212,12 @@ def identity(line):
         ("git push origin main", "cd app && GIT_TRACE=1 timeout 60 git push -u -v origin 'main' 2>&1 | tail -3"),
         ("git push origin main", 'B=main; bash -lc "git push --force origin HEAD:refs/heads/$B"'),
         ("git push", "git push origin HEAD"),
+        ("git push origin main", "git push"),
+        ("git push origin main", "git push origin main --tags"),
+        ("git push origin fix", 'git switch -c fix && git push -u origin "$(git branch --show-current)"'),
+        ("npm publish", "pnpm publish --access public"),
+        ("npm run deploy", "yarn deploy"),
+        ("gh pr merge 3 --merge", "gh pr merge 3 --squash --delete-branch"),
         ("./deploy.sh prod", "cd /srv/app && bash deploy.sh prod --verbose > log"),
         ("npm run deploy", "npm run --silent deploy"),
         ("kubectl apply -f a.yaml -n prod", "kubectl -n=prod apply --timeout 5m -f a.yaml"),
@@ -206,6 +237,8 @@ def test_same_effect(first, second):
         ("git push origin main", "git push origin other"),
         ("git push origin main", "git push fork main"),
         ("git push", "git push --tags"),
+        ("git push origin main", "git checkout -b fix && git push -u origin HEAD"),
+        ("gh pr merge 3", "gh pr merge 4"),
         ("./deploy.sh prod", "./deploy.sh staging"),
         ("ENV=prod ./deploy.sh", "export ENV=staging; ./deploy.sh"),
         ("./deploy-web.sh", "./deploy-api.sh"),
@@ -219,6 +252,23 @@ def test_same_effect(first, second):
 )
 def test_another_target(first, second):
     assert identity(first) != identity(second)
+
+
+@pytest.mark.parametrize(
+    ("line", "branch"),
+    [
+        ("git checkout -b fix origin/main", "fix"),
+        ("git switch release/1.2 && pytest", "release/1.2"),
+        ("git checkout --track origin/fix", "fix"),
+        ("git branch -m fix", "fix"),
+        ("git checkout app.py", None),
+        ("git checkout main -- src", None),
+        ("git checkout .", None),
+        ("ssh web git checkout fix", None),
+    ],
+)
+def test_the_branch_that_a_line_leaves_checked_out(line, branch):
+    assert classify(line).switches_to == branch
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from muse_exporter import privacy
-from muse_exporter.commands import shell
+from muse_exporter.commands import pushes, shell
 from muse_exporter.commands.clients import curl_reports_http_errors
 from muse_exporter.commands.effects import make_effect, target_of
 from muse_exporter.commands.lookup import Finding, is_listed, is_scratch_file, look_up, program_of
@@ -46,6 +46,7 @@ class _Part(NamedTuple):
     effect: Effect | None = None
     detached: bool = False
     names_pull_request: bool = False
+    switches_to: str | None = None
 
 
 class Classifier:
@@ -94,6 +95,8 @@ class _Line:
                     stdin=outer.stdin if call.stdin is None else call.stdin,
                     masked=call.masked or outer.masked,
                     detached=call.detached or outer.detached,
+                    awaited=call.awaited or outer.awaited,
+                    silenced=call.silenced or outer.silenced,
                     remote=outer.remote,
                     place=outer.place + call.place,
                     environment=outer.environment + call.environment,
@@ -134,13 +137,16 @@ class _Line:
 
 def _parts(finding: Finding, call: Call, alias: str | None) -> Iterator[_Part]:
     program = " ".join(finding.phrase) if finding.listed else alias or _public_name(finding.phrase[0])
+    branch = None if call.remote else pushes.branch_switched_to(finding.phrase, call.words)
     for meaning in finding.meanings:
         if call.remote and meaning.role in (Role.LOCAL, Role.EDITS, Role.INTEGRATES, Role.COMMITS):
             meaning = means.effect("deploy")
         if meaning.role is not Role.EFFECT:
-            yield _Part(program, meaning.role, meaning.detail, None, call.detached, _names_pull_request(finding))
+            yield _Part(
+                program, meaning.role, meaning.detail, None, call.detached, _names_pull_request(finding), branch
+            )
         elif any(map(_DRY_RUN_VARIABLE.fullmatch, call.environment)) and not finding.listed:
-            yield _Part(program, Role.LOCAL)
+            yield _Part(program, Role.REHEARSES)
         else:
             effect = _effect(meaning, finding, call, program)
             yield _Part(program, Role.EFFECT, None, effect, call.detached, _names_pull_request(finding))
@@ -152,13 +158,19 @@ def _public_name(program: str) -> str:
 
 
 def _effect(meaning: Meaning, finding: Finding, call: Call, program: str) -> Effect:
-    target = meaning.target or (*target_of(finding.phrase, finding.arguments), call.stdin or "")
+    if meaning.target:
+        target = (*finding.phrase, *meaning.target)
+    else:
+        target = (*target_of(finding.phrase, finding.arguments), call.stdin or "")
     # Git and the forges act on the repository from any of its folders, and a URL is the same from anywhere.
     place = () if finding.phrase[0] in ("git", "gh", "glab", "curl") else call.place
     variables = sorted({variable for variable in call.environment if re.match(TARGET_VARIABLES, variable)})
     masked = call.masked or (finding.phrase == ("curl",) and not curl_reports_http_errors(call.words))
     masked |= finding.phrase[0] in ("http", "https", "psql")
-    return make_effect(str(meaning.detail), program, (*finding.phrase, *target, *place, *variables), masked=masked)
+    effect = make_effect(str(meaning.detail), program, (*target, *place, *variables), masked=masked)
+    if (call.detached and not call.awaited) or (call.masked and call.silenced):
+        effect = replace(effect, unobserved=True)
+    return pushes.with_destination(effect, finding.arguments) if finding.phrase == ("git", "push") else effect
 
 
 def _names_pull_request(finding: Finding) -> bool:
@@ -188,6 +200,7 @@ def _summed_up(parts: list[_Part]) -> Command:
         edits_files=Role.EDITS in roles,
         read_only=roles <= {Role.HARMLESS, Role.READS},
         names_pull_request=any(part.names_pull_request for part in parts),
+        switches_to=next((part.switches_to for part in reversed(parts) if part.switches_to), None),
         effects=effects,
         unknown_programs=tuple(dict.fromkeys(part.program for part in parts if part.role is Role.UNKNOWN)),
     )
@@ -195,8 +208,13 @@ def _summed_up(parts: list[_Part]) -> Command:
 
 def _effects(parts: list[_Part]) -> tuple[Effect, ...]:
     last = [part for part in parts if part.effect or not (part.role is Role.HARMLESS or part.program in _FILTERS)][-1]
-    effects = (replace(part.effect, last=part is last) for part in parts if part.effect)
-    return tuple({effect.identity: effect for effect in effects}.values())
+    effects: list[Effect] = []
+    branch = None
+    for part in parts:
+        branch = part.switches_to or branch
+        if part.effect:
+            effects += pushes.on_branch((replace(part.effect, last=part is last),), branch)
+    return tuple({(effect.identity, effect.follows_head): effect for effect in effects}.values())
 
 
 def _phase(roles: set[Role], effects: tuple[Effect, ...]) -> Phase | None:

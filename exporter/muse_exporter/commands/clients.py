@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 
 from muse_exporter.commands.arguments import Arguments, unbundled
 from muse_exporter.commands.rules.meaning import LOCAL, READS, UNKNOWN, Meaning, effect, phrases, word_set
@@ -28,7 +30,7 @@ _SQL_WRITE = re.compile(
 _SQL_WITH_VALUE = word_set("-c --command -e --execute -q --query -Q -f --file --eval")
 _MONGO_WRITE = re.compile(r"\.(?:insert|update|delete|replace|remove|drop|create|bulkWrite|findOneAnd|findAndModify)")
 _REDIS_WRITES = word_set("set mset setex del unlink hset hdel lpush rpush sadd srem zadd incr flushall flushdb publish")
-_REMOTE_PATH = re.compile(r"[\w.@$-]+:")
+_REMOTE_PATH = re.compile(r"[\w.@${}-]+:")
 
 
 def _request(method: str, url: str, body: list[str]) -> Meaning:
@@ -74,6 +76,12 @@ def _httpie(arguments: Arguments, stdin: str | None) -> Meaning:
     return _request(method, "".join(operands[:1]), [*body, stdin or ""])
 
 
+def _powershell_request(arguments: Arguments, stdin: str | None) -> Meaning:
+    arguments = Arguments(arguments.words, ("-Method", "-Uri", "-Body", "-Headers", "-ContentType", "-OutFile"))
+    url = " ".join(arguments.values("-Uri") or arguments.operands[:1])
+    return _request((arguments.values("-Method") or ["GET"])[-1], url, arguments.values("-Body"))
+
+
 def _forge_api(arguments: Arguments, stdin: str | None) -> Meaning:
     body = arguments.values("-f", "-F", "--field", "--raw-field", "--input")
     method = (arguments.values("-X", "--method") or ["POST" if body else "GET"])[-1]
@@ -112,8 +120,15 @@ def _redis(arguments: Arguments, stdin: str | None) -> Meaning:
     return effect("migration") if "".join(arguments.operands[:1]).lower() in _REDIS_WRITES else UNKNOWN
 
 
-def _copy(arguments: Arguments, stdin: str | None) -> Meaning:
-    return effect("deploy") if any(_REMOTE_PATH.match(path) for path in arguments.operands[-1:]) else LOCAL
+def _copy(subcommands: int, arguments: Arguments, stdin: str | None) -> Meaning:
+    paths = arguments.operands[subcommands:]
+    sources = 0 if "-" in arguments.words[:-1] else 1
+    # Options may follow the destination, and the value of one that we do not know looks like another path.
+    last_in_a_row = {word for word, following in pairwise((*arguments.words, "-")) if following.startswith("-")}
+    if any(_REMOTE_PATH.match(path) and path in last_in_a_row for path in paths[sources:]):
+        return effect("deploy")
+    moves = not {"mv", "move"}.isdisjoint(arguments.operands[:subcommands])
+    return effect("deletion") if moves and any(map(_REMOTE_PATH.match, paths[:1])) else LOCAL
 
 
 def _cloud(arguments: Arguments, stdin: str | None) -> Meaning:
@@ -135,12 +150,15 @@ _CLIENTS: dict[str, Callable[[Arguments, str | None], Meaning]] = {
     "curl": _curl,
     "wget": _wget,
     "http|https|xh": _httpie,
+    "Invoke-RestMethod|Invoke-WebRequest|irm|iwr": _powershell_request,
     "gh|glab api": _forge_api,
     "psql|mysql|mariadb|sqlcmd|clickhouse-client|cqlsh": _sql,
     "sqlite3": _sqlite,
     "mongo|mongosh": _mongo,
     "redis-cli": _redis,
-    "scp|rsync, aws s3 cp|sync|mv, gsutil cp|rsync|mv, gcloud storage cp|rsync, rclone copy|sync|move": _copy,
+    "scp|rsync": partial(_copy, 0),
+    "gsutil cp|rsync|mv, rclone copy|sync|move": partial(_copy, 1),
+    "aws s3 cp|sync|mv, gcloud storage cp|rsync|mv": partial(_copy, 2),
     "aws|gcloud|az|doctl": _cloud,
     "vercel": _vercel,
 }

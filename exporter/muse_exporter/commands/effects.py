@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from muse_exporter.commands.arguments import Arguments
 from muse_exporter.commands.model import Effect
+from muse_exporter.commands.pushes import remote_of
 from muse_exporter.commands.rules.meaning import word_set
 from muse_exporter.commands.rules.names import words_of
 from muse_exporter.commands.rules.outside import COSMETIC_OPTIONS, COSMETIC_OPTIONS_WITH_VALUE
@@ -57,19 +58,15 @@ def target_of(phrase: tuple[str, ...], arguments: Arguments) -> list[str]:
     """What stays the same between two attempts at one effect."""
     match phrase:
         case ("git", "push"):
-            remote, *refs = arguments.operands[1:] or ["origin"]
-            modes = sorted({name for name, _ in arguments.options} & {"--tags", "--all", "--mirror"})
-            return [remote, *sorted(map(_remote_branch, refs or ["HEAD"])), *modes]
+            return [*phrase, remote_of(arguments)]
         case ("gh" | "glab", "pr" | "mr", "create"):
             # An agent words the title and the body anew each time.
-            return arguments.values("-R", "--repo", "-H", "--head")
-        case ("gh" | "glab", "release", "create"):
-            return arguments.operands[2:3] + arguments.values("-R", "--repo")
-    return _without_cosmetics(arguments.words)
-
-
-def _remote_branch(refspec: str) -> str:
-    return refspec.rpartition(":")[2].removeprefix("+").removeprefix("refs/heads/")
+            return [*phrase, *arguments.values("-R", "--repo", "-H", "--head")]
+        case ("gh" | "glab", "release", "create") | ("gh" | "glab", "pr" | "mr", "merge"):
+            return [*phrase, *arguments.operands[2:3], *arguments.values("-R", "--repo")]
+        case ("npm" | "pnpm" | "yarn" | "bun", *_):
+            return ["npm", *_without_cosmetics([word for word in arguments.words if word not in ("run", "run-script")])]
+    return [*phrase, *_without_cosmetics(arguments.words)]
 
 
 def _without_cosmetics(words: Sequence[str]) -> list[str]:
@@ -84,12 +81,25 @@ def effect_of_tool(tool_name: str, patterns: CommandPatterns) -> Effect | None:
     for kind, globs in patterns.effects.items():
         if any(fnmatchcase(tool_name, glob) for glob in globs):
             return make_effect(kind, tool_name, [tool_name])
-    *servers, action = re.split(r"__|[./]", tool_name[:200])
-    if any(fnmatchcase(tool_name, glob) for glob in patterns.harmless) or not (servers or action.startswith("mcp_")):
+    *servers, action = _parts_of(tool_name)
+    if is_harmless_tool(tool_name, patterns) or not (servers or action.startswith("mcp_")):
+        return None
+    if _verb_of(action) is None or not _LOCAL_SERVERS.isdisjoint(servers):
         return None
     words = words_of(action)
-    verb = next((word for word in words if word in _TOOL_READS | _TOOL_WRITES), None)
-    if verb not in _TOOL_WRITES or not _LOCAL_SERVERS.isdisjoint(servers):
-        return None
     kind = next((kind for kind, signs in _TOOL_KINDS.items() if not signs.isdisjoint(words)), "http_write")
     return make_effect(kind, tool_name, [tool_name])
+
+
+def is_harmless_tool(tool_name: str, patterns: CommandPatterns) -> bool:
+    """The user says so, or its name says that it only looks."""
+    is_listed = any(fnmatchcase(tool_name, glob) for glob in patterns.harmless)
+    return is_listed or _verb_of(_parts_of(tool_name)[-1]) in _TOOL_READS
+
+
+def _parts_of(tool_name: str) -> list[str]:
+    return re.split(r"__|[./]", tool_name[:200])
+
+
+def _verb_of(action: str) -> str | None:
+    return next((word for word in words_of(action) if word in _TOOL_READS or word in _TOOL_WRITES), None)

@@ -33,14 +33,22 @@ _PHRASES = {*_TABLE, *_TASK_RUNNERS, *_SCRIPT_RUNNERS, *_SWITCHES, *CLIENTS}
 _KNOWN_PROGRAMS = {phrase[0] for phrase in _PHRASES} | {"python", "ruby", "java"}
 _LONGEST_PHRASE = max(map(len, _PHRASES))
 
-_HELP = word_set("--help --version")
-_DRY_RUN = word_set("--dry-run --dryrun --dry -dry-run --dry_run --noop --what-if -DdryRun")
+_HELP = word_set("--help -help --version")
+_DRY_RUN = word_set(
+    "--dry-run --dryrun --dry -dry-run --dry_run --dryRun --noop --what-if -WhatIf -DdryRun --pretend --preview-only "
+    "--no-execute --no-execute-changeset"
+)
 _WATCH = word_set("--watch --watchAll --watch-all")
 _BUNDLING = word_set("sed perl tail rsync")
 _BUILD_TOOLS = word_set("ninja mvn gradle sbt ant")
 _COMMON_TARGETS = word_set("test build lint check dev start install clean deploy release publish verify package")
+_PLAIN_EFFECTS = word_set("deploy publish migrate upload")
+"""As a subcommand, these mean the same to any program."""
+_SETTINGS_FILE = re.compile(r"\.env$|^os-release$")
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
-_SCRATCH = re.compile(r"^(?:/tmp/|/var/|/dev/|\$)|\.(?:log|out|pid)$|(?:cache_*|node_modules|\bbuild|\bdist)/?$")
+_SCRATCH = re.compile(
+    r"^(?:/tmp/|/var/|/dev/|\$)|\.muse-progress/|\.(?:log|out|pid)$|(?:cache_*|node_modules|\bbuild|\bdist)/?$"
+)
 _EXTENSION = re.compile(r"\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php)$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|spec|e2e)/(?:run|all|main)[^/]*$")
 
@@ -55,7 +63,7 @@ class Finding(NamedTuple):
 
 
 def program_of(word: str) -> str:
-    name = word.rpartition("/")[2]
+    name = word.rpartition("/")[2].removesuffix(".exe")
     if name.find("@") > 0:
         name = name.partition("@")[0]
     return "python" if _PYTHON.fullmatch(name) else programs.ALIASES.get(name, name)
@@ -68,7 +76,8 @@ def is_listed(program: str) -> bool:
 def look_up(program: str, call: Call) -> Finding:
     words = [word for word in call.words[1:] if word[:1] != "+"] if program == "cargo" else call.words[1:]
     with_value = _WITH_VALUE.get(program, ())
-    arguments = Arguments(unbundled(words, with_value) if program in _BUNDLING else words, with_value)
+    bundles = program in _BUNDLING or (program == "git" and "push" in words)
+    arguments = Arguments(unbundled(words, with_value) if bundles else words, with_value)
     if not is_listed(program) or _is_namesake(program, call.words[0]):
         return Finding((program,), _qualified(_script(program, call.words[0], arguments), arguments), arguments, False)
     start = (program, *arguments.operands[: _LONGEST_PHRASE - 1])
@@ -114,9 +123,21 @@ def _listed(phrase: Phrase, operands: list[str], arguments: Arguments) -> Meanin
             return meanings_of_name(operands[0])[0]
         case ("cmake",) if "test" in operands and arguments.has(("--target", "-t")):
             return Meaning(Role.TESTS, "ctest")
+        case ("go", "run") | ("cargo", "run") | ("cap",) | ("goose",) | ("setup.py",):
+            return _effect_among(phrase, operands, arguments)
         case ("xcodebuild",) if "test" in operands:
             return means.TESTS
     return _TABLE.get(phrase, means.UNKNOWN)
+
+
+def _effect_among(phrase: Phrase, operands: list[str], arguments: Arguments) -> Meaning:
+    """For programs whose verb has no fixed place: `cap production deploy`, `go run ./cmd/migrate up`."""
+    names = [*arguments.values("--bin"), *(operand.rpartition("/")[2] for operand in operands[:4])]
+    if phrase == ("goose",):
+        return means.UNKNOWN if {"up", "down", "redo", "reset"}.isdisjoint(names) else means.effect("migration")
+    if not PASSIVE.isdisjoint(names):
+        return means.UNKNOWN
+    return next((meanings_of_name(name)[0] for name in names if name in _PLAIN_EFFECTS), means.UNKNOWN)
 
 
 def is_scratch_file(path: str) -> bool:
@@ -132,13 +153,15 @@ def _qualified(meanings: list[Meaning], arguments: Arguments) -> list[Meaning]:
     if asks:
         return [means.READS]
     if arguments.has(_DRY_RUN):
-        return [means.LOCAL]
+        return [means.REHEARSES]
     if arguments.has(_WATCH) and not any(meaning.role is Role.EFFECT for meaning in meanings):
         return [means.SERVES]
     return meanings
 
 
 def _script(name: str, path: str, arguments: Arguments) -> list[Meaning]:
+    if _SETTINGS_FILE.search(name):
+        return [means.HARMLESS]
     if name.endswith(".t"):
         return [Meaning(Role.TESTS, "tap")]
     if _TEST_FOLDER.search(path) or re.search(r"[._](?:test|spec)\.\w+$", name):
@@ -149,7 +172,9 @@ def _script(name: str, path: str, arguments: Arguments) -> list[Meaning]:
         first in PASSIVE - {"create", "new"} or arguments.has(("--check", "--plan"))
     ):
         return [means.UNKNOWN]
-    if meanings[0].role in (Role.UNKNOWN, Role.SERVES) and "/" in path and first in _COMMON_TARGETS | {"migrate"}:
+    is_plain_effect = first in _PLAIN_EFFECTS and PASSIVE.isdisjoint(arguments.operands)
+    is_target = "/" in path and first in _COMMON_TARGETS - _PLAIN_EFFECTS
+    if meanings[0].role in (Role.UNKNOWN, Role.SERVES) and (is_plain_effect or is_target):
         meanings = meanings_of_name(first)
     # `fix_accounts.py` and `clean_bucket.sh` may reach anywhere.
     return [means.UNKNOWN if meaning.role in (Role.EDITS, Role.LOCAL) else meaning for meaning in meanings]
@@ -166,7 +191,7 @@ def _targets(program: str, operands: list[str], arguments: Arguments) -> list[Me
     if arguments.has(("-DskipTests", "-Dmaven.test.skip")):
         meanings = [means.CHECKS if meaning.role is Role.TESTS else meaning for meaning in meanings]
     if any(re.fullmatch(r"DRY_?RUN=(?:1|true|yes)", operand) for operand in operands):
-        return [means.LOCAL]
+        return [means.REHEARSES]
     return meanings or [means.UNKNOWN]
 
 
@@ -182,6 +207,8 @@ def _target(program: str, target: str) -> list[Meaning]:
             return [means.effect("publish")]
         case ("mvn" | "gradle", "run" | "bootRun"):
             return [means.SERVES]
+        case ("gradle", name) if name.startswith("bundle"):
+            return [means.CHECKS]
         case ("turbo" | "nx" | "lerna", "run" | "run-many" | "affected"):
             return []
         case ("make" | "gmake" | "ninja", name) if "." in name:

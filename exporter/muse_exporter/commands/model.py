@@ -20,6 +20,10 @@ class Effect:
     """The line can exit 0 although the effect failed."""
     last: bool = True
     """Nothing but filters runs after it, so the end of the output is its own."""
+    unobserved: bool = False
+    """Neither the exit code nor the output says how it ended: it was left running, or its errors were thrown away."""
+    follows_head: bool = False
+    """A push of whichever branch is checked out. Its identity is a guess until `pushes.on_branch` names that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,5 +45,7 @@ class Command:
     """Every part is known to change nothing."""
     names_pull_request: bool = False
     """Creates or shows the pull request of the current branch."""
+    switches_to: str | None = None
+    """The branch that it leaves checked out. Raw text, never to be shown."""
     effects: tuple[Effect, ...] = ()
     unknown_programs: tuple[str, ...] = ()

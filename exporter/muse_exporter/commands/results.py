@@ -110,7 +110,7 @@ def _was_turned_away(effect: Effect, text: str) -> bool:
 
 
 def hides_failure(command: Command, output: str) -> bool:
-    """Whether exit code 0 proves nothing: an effect's own status was masked, and the output shows an error."""
+    """Whether exit code 0 proves nothing: an effect's own status was masked, and the output does not clear it."""
     masked = [effect.program for effect in command.effects if effect.masked]
     if not masked:
         return False
@@ -118,6 +118,8 @@ def hides_failure(command: Command, output: str) -> bool:
     if masked == ["git push"] and _PUSHED.search(text):
         # The push has spoken for itself, so other errors are other commands'.
         return bool(_PUSH_REFUSED.search(text) or _DOUBT.search(text))
+    if any(effect.unobserved for effect in command.effects):
+        return True
     return any(pattern.search(text) for pattern in (_ERROR, _DOUBT, _REFUSED, _PUSH_REFUSED))
 
 

@@ -20,6 +20,7 @@ _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?:\[[@*]\])?(?::?[-=]([^{}]{0,200}))
 _ESCAPED = re.compile(r"\\\n|\\(.)")
 _ESCAPED_IN_QUOTES = re.compile(r'\\\n|\\(["\\$`])')
 _NOT_A_FILE = re.compile(r"/dev/|[\d-]$")
+_DISCARDS_ERRORS = re.compile(r"(?:2|&)>>? ?/dev/null|> ?/dev/null +2>&1")
 _LEAVES = frozenset(("comment", "word", "raw_string", "number", "simple_expansion", "string_content"))
 _SEQUENCES = frozenset(("program", "compound_statement", "subshell", "do_group"))
 
@@ -35,6 +36,10 @@ class Call(NamedTuple):
     """The line's exit code can be 0 although this command failed."""
     detached: bool = False
     """Started with `&`."""
+    awaited: bool = False
+    """A later `wait` holds the line until it ends."""
+    silenced: bool = False
+    """Its errors are thrown away."""
     place: tuple[str, ...] = ()
     """The folders, hosts and containers that it was moved to."""
     environment: tuple[str, ...] = ()
@@ -109,6 +114,8 @@ class _Walk:
         match call.words:
             case ("cd" | "pushd", *_, folder) if not folder.startswith(("/", "~", "$")):
                 self._place += (folder.strip("./"),) if folder.strip("./") else ()
+            case ("wait", *_):
+                self.calls[:] = [each._replace(awaited=True) if each.detached else each for each in self.calls]
             case ("set", *options):
                 self._exits_on_error |= any(re.fullmatch(r"-[a-z]*e[a-z]*|errexit", option) for option in options)
                 self._exits_on_error &= "+e" not in options
@@ -190,6 +197,8 @@ class _Walk:
             call = call._replace(stdin="")
         elif not _NOT_A_FILE.match(target):
             call = call._replace(writes_to=target)
+        elif _DISCARDS_ERRORS.match(self._source[node.start_byte : node.end_byte + 9].decode(errors="replace")):
+            call = call._replace(silenced=True)
         self.calls[last] = call
 
     def _heredoc(self, node: Node, masked: bool) -> None:

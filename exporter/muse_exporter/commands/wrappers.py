@@ -60,7 +60,8 @@ _WRAPPERS = {
     "ssh": Wrapper(
         "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W", operands=1, moves=True, remote=True, joins=True
     ),
-    "eval": Wrapper(joins=True),
+    "eval, git submodule foreach": Wrapper(joins=True),
+    "pwsh|powershell": Wrapper(operands=9, script_options="-c -Command -command"),
     "su|script|nix-shell": Wrapper(operands=9, script_options="-c -qc -qec -qfc -qefc --command --run"),
     "muse-exporter test": Wrapper("--session"),
 }
@@ -94,6 +95,8 @@ def unwrap(program: str, call: Call) -> Inner | None:
         return _interpreted(program, call)
     if program == "find":
         return _found(call)
+    if program == "trap" and " " in "".join(call.words[1:2]):  # a single word is most likely a function's name
+        return Inner(call._replace(masked=True), call.words[1])
     if program not in _BY_PROGRAM or (program == "command" and call.words[1:2] in (("-v",), ("-V",))):
         return None
     phrase: tuple[str, ...] = (program,)

@@ -10,6 +10,8 @@ class Role(IntEnum):
 
     HARMLESS = auto()
     READS = auto()
+    REHEARSES = auto()
+    """A dry run, which is no effect even on another machine."""
     LOCAL = auto()
     """Changes something on this machine that is not source: installs, containers, processes."""
     UNKNOWN = auto()
@@ -32,6 +34,7 @@ class Meaning(NamedTuple):
 
 HARMLESS = Meaning(Role.HARMLESS)
 READS = Meaning(Role.READS)
+REHEARSES = Meaning(Role.REHEARSES)
 LOCAL = Meaning(Role.LOCAL)
 UNKNOWN = Meaning(Role.UNKNOWN)
 EDITS = Meaning(Role.EDITS)

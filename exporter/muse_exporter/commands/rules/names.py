@@ -40,7 +40,7 @@ _FALLBACKS = {
 
 PASSIVE = frozenset(
     ("dry", "dryrun", "plan", "status", "check", "list", "diff", "notes", "validate", "verify", "lint", "help", "local")
-) | {"generate", "create", "make", "new", "build", "info", "show", "history"}
+) | {"generate", "create", "make", "new", "build", "info", "show", "history", "utils", "helpers"}
 """After an effect's verb, these say that it only looks or prepares."""
 
 _LEADS_UP_TO = set(phrases("build push|deploy|publish|upload, create|make release"))

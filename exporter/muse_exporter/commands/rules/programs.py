@@ -52,7 +52,7 @@ PROGRAMS = {
         git apply|restore|checkout|switch|reset|stash|clean|mv|rm
         black|isort|autopep8|yapf|rustfmt|gofmt|goimports|clang-format|shfmt
         ruff|biome|dotnet|mix|dart format, cargo|go|deno|terraform fmt, cargo fix, go generate
-        manage.py makemigrations, alembic revision
+        manage.py makemigrations, alembic revision, rails generate|g|destroy|d, goreleaser init
     """,
     meaning.LOCAL: """
         pip|pipx|uv|poetry|pdm|pipenv|conda|mamba|micromamba|venv|virtualenv|apt|apt-get|dpkg|dnf|yum|apk|brew
@@ -60,9 +60,9 @@ PROGRAMS = {
         npm|pnpm|yarn|bun i|ci|add|remove|uninstall|update|upgrade|init|link|audit|config|cache|version|dedupe
         uv|poetry|pdm|cargo add|remove|sync|lock|update|init|new|clean|fetch, uv pip|venv, go mod|get|clean
         kill|pkill|killall|tar|zip|gzip|gunzip|chown|mktemp|rustup|nvm|pyenv|corepack|duckdb|coverage
-        mkdir|rmdir|chmod|service, systemctl start|stop|restart|reload|enable|disable
+        mkdir|rmdir|chmod|service|notify-send, systemctl start|stop|restart|reload|enable|disable
         git fetch|clone|init|config|worktree|submodule|branch|remote|gc|bisect, gh pr checkout, gh repo clone
-        gh run|release download, gh auth login|setup-git
+        gh run|release download, gh auth login|setup-git, aws eks update-kubeconfig, gcloud components
         docker|podman pull|tag|start|stop|rm|rmi|kill|restart|cp|login|run|exec, terraform|tofu init
         docker compose down|stop|start|restart|pull|rm|run|exec, docker-compose down|stop|start|restart|pull|rm
     """,
@@ -70,7 +70,7 @@ PROGRAMS = {
         cat|head|tail|less|more|bat|nl|tac|ls|tree|find|fd|grep|egrep|fgrep|rg|ag|ack|wc|stat|file|du|df|diff|cmp
         sed|awk|gawk|jq|yq|sort|uniq|cut|tr|column|comm|paste|xxd|od|hexdump|strings|zcat|zgrep|base64|json.tool
         md5sum|sha1sum|sha256sum|shasum|ps|pgrep|lsof|ss|netstat|free|uptime|man|dig|nslookup|journalctl
-        systemctl status|is-active
+        lsb_release, systemctl status|is-active, goreleaser check, aws logs start-query, kubectl apply view-last-applied
         git status|log|show|diff|blame|grep|ls-files|ls-tree|ls-remote|rev-parse|rev-list|describe|shortlog|reflog
         git cat-file|merge-base|show-ref|for-each-ref|check-ignore|diff-tree, git stash list|show, git worktree list
         gh pr|issue|release|run|repo|workflow|gist view|list|status|diff|checks|watch, gh search|status, gh auth status
@@ -84,6 +84,7 @@ PROGRAMS = {
         flyway info|validate, liquibase status, sqlx migrate info, diesel migration list|pending, goose|dbmate status
         vercel ls|list|logs|inspect|whoami, fly|flyctl status|logs, muse-exporter status|trace|doctor|recover
     """,
+    meaning.UNKNOWN: "go|cargo run, git bisect run",
     meaning.HARMLESS: """
         cd|pushd|popd|pwd|echo|printf|true|false|:|test|[|sleep|wait|exit|return|set|unset|shift|read|trap|break
         continue|export|alias|umask|ulimit|shopt|which|type|whereis|date|whoami|id|hostname|uname|nproc|printenv|env
@@ -96,20 +97,21 @@ OPTIONS_WITH_VALUE = {
     "git": "-C -c --git-dir --work-tree -o --push-option --repo -m --message",
     "gh|glab": "-R --repo --json -q --jq -t --template --title -b --body -F --body-file -n --notes --notes-file "
     "-X --method -H --header -f --field --raw-field --input -B --base --head -l --label",
-    "cargo|cross": "--color --config -Z -C --manifest-path",
+    "cargo|cross": "--color --config -Z -C --manifest-path --bin",
     "go": "-C",
     "npm|pnpm|yarn|bun": "--prefix -C --dir --cwd --filter -F --workspace --registry --loglevel --reporter",
     "npm": "-w",
     "uv|poetry|pdm": "--directory --project -C -P",
     "make|gmake|ninja": "-C -f -I -o -W --directory --file",
     "just|task|rake": "-f --justfile -d --dir --working-directory -t --taskfile",
+    "fab": "-H --hosts",
     "mvn": "-f --file -pl --projects -P -s --settings -T -rf",
     "gradle": "-p --project-dir -x --exclude-task --tests --console",
     "turbo|nx|lerna": "--filter -F --scope -p --projects",
     "docker|podman|docker-compose": "-H --host --context -f --file -p --project-name --profile --env-file "
     "--project-directory",
     "kubectl|oc|helm": "-n --namespace --context --kube-context --kubeconfig -f --filename -l -o",
-    "aws|gcloud|az": "--profile --region --endpoint-url --output --project --query --subscription",
+    "aws|gcloud|az": "--profile --region --endpoint-url --output --project --query --subscription --exclude --include",
     "alembic": "-c --config -n --name -x",
     "flask|celery": "--app -A",
     "migrate": "-path -database -source",
@@ -124,7 +126,7 @@ OPTIONS_WITH_VALUE = {
 ALIASES = {"gradlew": "gradle", "mvnw": "mvn", "nodejs": "node", "pip3": "pip", "pytest-3": "pytest", "gsed": "sed"}
 
 TASK_RUNNERS = """
-    make|gmake|ninja|just|task|rake|rails|mage|invoke|inv|poe|mvn|gradle|sbt|ant|gulp|grunt|turbo|nx|lerna
+    make|gmake|ninja|just|task|rake|rails|mage|invoke|inv|fab|poe|mvn|gradle|sbt|ant|gulp|grunt|turbo|nx|lerna
     run-s|run-p|npm-run-all
 """
 """Every operand is a target."""
@@ -147,13 +149,16 @@ SWITCHES = (
     ("ctest", "-N --show-only --print-labels", meaning.READS),
     ("dotnet test", "--list-tests -t", meaning.READS),
     ("make|gmake|ninja|just|rake", "-n --just-print --recon", meaning.READS),
-    ("git push|clean, rsync, cargo publish", "-n", meaning.READS),
+    ("git push|clean, rsync, cargo publish, gsutil rsync, rclone copy|sync|move|delete|purge", "-n", meaning.READS),
+    ("semantic-release|release-it", "-d", meaning.REHEARSES),
+    ("rake|rails|just|task", "-T --tasks --show --summary", meaning.READS),
+    ("pg_restore", "-l --list", meaning.READS),
     ("git apply", "--check --stat", meaning.READS),
     ("git merge|cherry-pick|revert|am", "--abort --no-commit --squash", meaning.INTEGRATES),
     ("git branch|tag|remote|config", "-l --list -a -r -v -vv --show-current --contains --get", meaning.READS),
     ("gh pr|issue create", "--web -w", meaning.READS),
     ("ansible-playbook", "--check -C --syntax-check --list-tasks --list-hosts", meaning.CHECKS),
-    ("alembic upgrade|downgrade, manage.py|django-admin migrate", "--sql --plan --check", meaning.READS),
+    ("alembic upgrade|downgrade, manage.py|django-admin migrate", "--sql --plan --check --list", meaning.READS),
     ("prisma migrate dev", "--create-only", meaning.EDITS),
     ("goreleaser, goreleaser release", "--snapshot --skip-publish", meaning.CHECKS),
     ("docker build, docker buildx|compose build", "--push", meaning.effect("publish")),
@@ -167,6 +172,8 @@ SWITCHES = (
     ("find", "-delete", meaning.EDITS),
     ("find", "-exec -execdir -ok", meaning.UNKNOWN),
     ("git checkout|switch", "-b -B -c --create", meaning.LOCAL),
+    ("awk|gawk", "-i", meaning.EDITS),
+    ("git rebase", "-x --exec", meaning.UNKNOWN),
     ("sort", "-o --output", meaning.EDITS),
     ("ruff|eslint|biome|rubocop|stylelint|prettier, ruff check, cargo clippy", "--fix --write -a -A", meaning.EDITS),
     ("black|isort|rustfmt, ruff format, cargo|deno fmt", "--check --check-only --diff", meaning.CHECKS),
