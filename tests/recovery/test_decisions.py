@@ -111,6 +111,10 @@ def test_the_three_times_of_a_call_are_kept_apart(scene):
         ("git push", lambda call: call.exit(128, "fatal: the remote end hung up"), "effect_unknown", "STOP"),
         ("git push", lambda call: call.exit(1, REJECTED), "returned", "CONTINUE"),
         ("git push", lambda call: call.exit(0), "effect_confirmed", "CONTINUE"),
+        ("nohup ./deploy.sh > /tmp/out &", lambda call: call.exit(0), "effect_unknown", "STOP"),
+        ("./deploy.sh & wait", lambda call: call.exit(0), "effect_confirmed", "CONTINUE"),
+        ("git push >/dev/null 2>&1 || true", lambda call: call.exit(0), "effect_unknown", "STOP"),
+        ("git push 2>/dev/null", lambda call: call.exit(0), "effect_confirmed", "CONTINUE"),
         ("git push --dry-run", lambda call: call.begin(), "called", "CONTINUE"),
         ("pytest", lambda call: call.begin(), "called", "CONTINUE"),
         ("./bin/frobnicate", lambda call: call.begin(), "called", "STOP"),
@@ -125,8 +129,18 @@ def test_the_ladder(scene, command, ending, rung, decision):
     assert (found.evidence, advice.decision, bool(found.how_to_check)) == (rung, decision, decision == "STOP")
 
 
-@pytest.mark.parametrize(("tool", "decision"), [("mcp__chat__post", "STOP"), ("subagent_wait", "CONTINUE")])
-def test_a_plug_ins_tool_that_was_cut_off_needs_a_look(scene, tool, decision):
+@pytest.mark.parametrize(
+    ("tool", "decision"),
+    [
+        ("mcp__chat__post", "STOP"),
+        ("mcp__chat__frobnicate", "STOP"),
+        ("mcp__chat__list_channels", "CONTINUE"),
+        ("mcp__notes__frobnicate", "CONTINUE"),
+        ("subagent_wait", "CONTINUE"),
+    ],
+)
+def test_a_plug_ins_tool_that_was_cut_off_needs_a_look_unless_it_is_harmless(scene, tool, decision):
+    scene.settings = replace(scene.settings, commands=CommandPatterns(harmless=("mcp__notes__*",)))
     scene.log.announce(tool).begin()
     assert scene.advice().decision == decision
 
@@ -164,11 +178,15 @@ def test_an_effect_repeated_after_a_crash_stops_until_both_are_answered_for(scen
     assert with_findings(scene, {first.call_id: True, again.call_id: True}).decision == "CONTINUE"
 
 
-@pytest.mark.parametrize(("ending", "decision"), [(lambda call: None, "STOP"), (lambda call: call.exit(0), "CONTINUE")])
-def test_a_new_session_that_repeats_an_older_ones_cut_off_effect_stops(scene, ending, decision):
+@pytest.mark.parametrize(("got_as_far_as", "decision"), [("begun", "STOP"), ("exited", "STOP"), ("done", "CONTINUE")])
+def test_a_new_session_that_repeats_an_interrupted_ones_effect_stops(scene, got_as_far_as, decision):
     older = SessionWriter(scene.store, at=scene.now - HOUR, workspace=scene.root)
     older.start_run()
-    ending(older.begin_command("npm publish"))
+    first = older.begin_command("npm publish")
+    if got_as_far_as != "begun":
+        first.exit(0)
+    if got_as_far_as == "done":
+        older.end_run()
     again = scene.run("npm publish")
     advice = scene.advice()
     assert advice.decision == decision
@@ -196,6 +214,9 @@ def test_markers_are_listed_but_prove_nothing(scene):
         (lambda scene: None, "ROLL_BACK"),
         (lambda scene: scene.log.resume(crashed=True), "ROLL_BACK"),
         (lambda scene: scene.run("pytest | tail", output=FAILING["output"]), "ROLL_BACK"),
+        (lambda scene: scene.write(".muse-progress/run.md", "Phase: TESTING"), "ROLL_BACK"),
+        (lambda scene: scene.run("echo '{}' > .muse-progress/run.json"), "ROLL_BACK"),
+        (lambda scene: scene.run("jest", output="bash: jest: command not found", exit_code=127), "CONTINUE"),
         (lambda scene: scene.log.end_run(), "CONTINUE"),
         (lambda scene: scene.edit("app.py", "= 2", "= 3"), "CONTINUE"),
         (lambda scene: scene.run("sed -i s/a/b/ notes.md"), "CONTINUE"),

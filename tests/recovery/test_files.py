@@ -211,11 +211,27 @@ def test_what_was_changed_before_the_session_is_pre_existing(scene):
 
 
 @pytest.mark.parametrize(
-    ("command", "decision"), [("make docs", "CONTINUE"), ("grep -r x .", "REBUILD"), ("npm run dev", "REBUILD")]
+    ("command", "seconds", "decision"),
+    [
+        ("make docs", 120, "CONTINUE"),
+        ("pytest --collect-only", 0, "CONTINUE"),
+        ("npm run dev", 0, "CONTINUE"),
+        ("npm run dev", 120, "REBUILD"),
+        ("sleep 300", 120, "REBUILD"),
+    ],
 )
-def test_only_a_command_that_can_write_explains_a_change(scene, command, decision):
-    scene.run(command, lambda: scene.put("notes.md", "new\n"))
+def test_a_command_that_is_not_meant_to_write_explains_only_its_start(scene, command, seconds, decision):
+    scene.run(command, lambda: scene.later(seconds).put("notes.md", "new\n"))
     assert scene.advice().decision == decision
+
+
+@pytest.mark.parametrize(
+    ("command", "missing"), [("pytest", True), ("make lint", True), ("git restore app.py", False), ("./frob", False)]
+)
+def test_tests_and_builds_do_not_explain_an_edit_that_was_undone(scene, command, missing):
+    scene.edit("app.py", "LIMIT = 1", "LIMIT = 2")
+    scene.run(command, lambda: scene.put("app.py", APP))
+    assert scene.advice().workspace.missing == ("app.py",) * missing
 
 
 @pytest.mark.parametrize("resumed", [False, True])

@@ -172,6 +172,16 @@ def test_another_session_counts_if_it_wrote_here_meanwhile(scene, began, tool, d
     assert scene.advice().decision == decision
 
 
+def test_another_sessions_progress_record_or_own_worktree_is_no_write_here(scene):
+    (scene.root / ".git/info/exclude").write_text("trees\n")
+    scene.git("worktree", "add", "trees/other")
+    for folder, path in ((scene.root, ".muse-progress/a.json"), (scene.root / "trees/other", "app.py")):
+        other = SessionWriter(scene.store, at=scene.now, workspace=folder)
+        other.start_run()
+        other.call("write_file", path=path, content="")
+    assert scene.advice().decision == "CONTINUE"
+
+
 def test_a_subagents_result_goes_stale_with_later_edits_but_not_its_own(scene):
     worker = scene.log.spawn_worker("reviewer")
     scene.write("review.md", "fine\n", agent=worker)

@@ -2,8 +2,9 @@
 
 import math
 import posixpath
+import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import accumulate, dropwhile
@@ -19,10 +20,15 @@ from muse_exporter.vocabulary import Liveness
 
 AFTERLIFE = 5 * MINUTE
 """How long a command that was cut off is taken to have run on after the session's last sign of life."""
+START_UP = 30.0
+"""For how long a command that is not meant to write may still explain a change."""
 
 _FILE_CLOCK_LAG = 0.05
 _LATE_WRITE = 1.0
 _MOVING_VERBS = frozenset({"mv", "rm", "unlink", "trash"})
+_MOVES_HEAD = re.compile(
+    r"\b(?:git|gh|glab)\b.*\b(?:checkout|switch|reset|pull|rebase|merge|revert|cherry-pick|am|bisect)\b"
+)
 
 
 class Window(NamedTuple):
@@ -45,16 +51,22 @@ class Activity:
         windows = [self._window(call, call.began_at) for call in history.calls if call.began_at is not None]
         windows.sort(key=lambda window: window.start)
         self.edits = [window for window in windows if window.call.action is Action.EDIT]
-        self.commands = [window for window in windows if _may_write(window.call)]
+        self.commands = [window for window in windows if may_write(window.call)]
+        self._quiet_commands = [window for window in windows if window.call.command and not may_write(window.call)]
         self._latest_ends = list(accumulate((window.end for window in self.commands), max))
 
-    def command_at(self, moment: float, *, after: float = -math.inf) -> Call | None:
-        """The command that ran at `moment`, of those that had not ended by `after`."""
+    def command_at(self, moment: float, able: Callable[[Call], bool], *, after: float = -math.inf) -> Call | None:
+        """The command that ran at `moment`, of those that are `able` and had not ended by `after`."""
         position = bisect_right(self.commands, moment + 1, key=lambda window: window.start)
         while (position := position - 1) >= 0 and self._latest_ends[position] + _LATE_WRITE >= moment:
-            if (window := self.commands[position]).end > after and window.covers(moment):
+            if (window := self.commands[position]).end > after and window.covers(moment) and able(window.call):
                 return window.call
         return None
+
+    def quiet_command_at(self, moment: float) -> Call | None:
+        """A reading command or a dev server that had just begun. They may leave a cache or a generated file."""
+        began = (w for w in reversed(self._quiet_commands) if w.start <= moment <= min(w.end, w.start + START_UP))
+        return next((window.call for window in began), None)
 
     def last_rework_before(self, moment: float) -> float:
         """When the last command began that may have rewritten source files, which tests alone do not."""
@@ -103,11 +115,23 @@ class Activity:
         return Window(call, start, end + AFTERLIFE)
 
 
-def _may_write(call: Call) -> bool:
+def may_write(call: Call) -> bool:
     if call.command is None:
         return is_unrecognised(call)
     # A dev server runs for hours, and would explain whatever anyone did meanwhile.
     return not (call.command.read_only or call.command.serves)
+
+
+def may_undo_edits(call: Call) -> bool:
+    """Tests, a build or a push may write files, but do not take one back to what it was before the session."""
+    command = call.command
+    return command is None or command.edits_files or not command.ends_by_itself or may_move_head(call)
+
+
+def may_move_head(call: Call) -> bool:
+    if call.command is None or call.command.commits or call.command.unknown_programs:
+        return True
+    return _MOVES_HEAD.search((call.arguments.command or "")[:4096]) is not None
 
 
 def _only_tests(call: Call) -> bool:

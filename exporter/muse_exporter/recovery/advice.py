@@ -9,6 +9,7 @@ from muse_exporter.recovery import checklist, notes
 from muse_exporter.recovery.activity import Activity
 from muse_exporter.recovery.agreement import workspace_checks
 from muse_exporter.recovery.decision import decide
+from muse_exporter.recovery.files import working_tree_of
 from muse_exporter.recovery.interruption import commands_at_work, name_interruption, was_interrupted
 from muse_exporter.recovery.ladder import Ladder
 from muse_exporter.recovery.model import Advice
@@ -25,13 +26,13 @@ def advise(history: History, settings: Settings, *, assume_stopped: bool = False
     report, folder = history.report, history.workspace
     session_ids = {report.session_id, *(call.log_id for call in history.calls)}
     alive = ProcessProbe(settings.host).commands_of(session_ids)
-    ladder = Ladder(history)
+    ladder = Ladder(history, settings.commands)
     comparison = compare(history, Activity(history, {process.call_id for process in alive}))
     workspace, lineage = comparison.workspace, comparison.lineage
     neighbours = _neighbours(history, settings)
     if folder:
         workspace = replace(workspace, other_sessions=other_sessions(history, folder, neighbours))
-    repeated = repeated_effects(history, neighbours)
+    repeated = repeated_effects(history, [other for other in neighbours if _shares_tree(other, history)])
     stale = stale_subagents(history, lineage)
 
     checks = (
@@ -73,3 +74,9 @@ def _neighbours(history: History, settings: Settings) -> list[History]:
         return []
     found = load_histories(settings, workspace=history.workspace, since=(history.opened_at or 0.0) - settings.retain)
     return [other for other in found if other.report.session_id != history.report.session_id]
+
+
+def _shares_tree(other: History, history: History) -> bool:
+    """A session in the home folder, or in a repository inside this one, pushes something else."""
+    trees = [working_tree_of(folder) or folder for folder in (other.workspace, history.workspace) if folder]
+    return trees[0] == trees[-1]

@@ -15,6 +15,9 @@ from muse_exporter.runs.report import SessionReport
 from muse_exporter.runs.steps import Call
 from muse_exporter.vocabulary import Liveness, Outcome
 
+_COULD_NOT_RUN = (126, 127)
+"""A shell's exit codes for a program that is not executable or not found."""
+
 
 def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, assume_stopped: bool) -> Check:
     liveness = report.process.liveness
@@ -50,9 +53,9 @@ def how_it_ended(call: CallEvidence) -> str:
 
 def no_repeated_effect(repeated: Sequence[RepeatedEffect]) -> Check:
     if not repeated:
-        return Check(Item.NO_REPEATED_EFFECT, Result.PASSED, "No outside effect ran again after being cut off.")
+        return Check(Item.NO_REPEATED_EFFECT, Result.PASSED, "No outside effect ran again across an interruption.")
     names = listing([_named(repeat.summary) for repeat in repeated])
-    detail = f"This ran again after an attempt that was cut off, so it may have happened twice: {names}."
+    detail = f"This ran again after an interruption, so it may have happened twice: {names}."
     return Check(Item.NO_REPEATED_EFFECT, Result.FAILED, detail)
 
 
@@ -92,7 +95,7 @@ def tests_pass(history: History) -> Check:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Tests failed before the session edited anything: {result}.")
     if _failed(last):
         return Check(Item.TESTS_PASS, Result.FAILED, f"The last test run failed, after the last edit: {result}.")
-    if last.outcome is None or was_cut_off(last):
+    if last.outcome is None or was_cut_off(last) or last.exit_code in _COULD_NOT_RUN:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"The last test run did not finish: {result}.")
     return Check(Item.TESTS_PASS, Result.PASSED, f"The last test run passed: {result}.")
 
@@ -101,7 +104,7 @@ def _failed(run: Call) -> bool:
     """Counts outrank the exit code, which a pipe can hide and a later command on the line can set."""
     if run.tests and (run.tests.failed or (run.tests.finished and run.tests.passed)):
         return run.tests.failed > 0
-    return run.outcome is Outcome.ERROR and not run.timed_out
+    return run.outcome is Outcome.ERROR and not run.timed_out and run.exit_code not in _COULD_NOT_RUN
 
 
 def subagents_current(stale: Sequence[StaleSubagent]) -> Check:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from muse_exporter import privacy
 from muse_exporter.monitor.history import History
-from muse_exporter.recovery.activity import Activity, Window
+from muse_exporter.recovery.activity import Activity, Window, may_move_head
 from muse_exporter.recovery.repository import Move, Repository
 from muse_exporter.recovery.text import short
-from muse_exporter.runs.steps import Call
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def _after(moves: list[Move], sha: str | None, seen_at: float) -> list[Move]:
 
 
 def _own_moves(moves: list[Move], history: History, activity: Activity) -> set[Move]:
-    windows = [window for window in activity.commands if _may_move_head(window.call)]
+    windows = [window for window in activity.commands if may_move_head(window.call)]
     own = {move for move in moves if any(window.covers(move.at) for window in windows)}
     # Clocks can disagree, so a commit command with no commit in its time may still claim one, and only one.
     for window in windows:
@@ -92,13 +91,6 @@ def _own_moves(moves: list[Move], history: History, activity: Activity) -> set[M
             if claimed := next(claims, None):
                 own.add(claimed)
     return own
-
-
-def _may_move_head(call: Call) -> bool:
-    if call.command is None or call.command.commits or call.command.unknown_programs:
-        return True
-    moving = r"\b(?:git|gh|glab)\b.*\b(?:checkout|switch|reset|pull|rebase|merge|revert|cherry-pick|am|bisect)\b"
-    return re.search(moving, (call.arguments.command or "")[:4096]) is not None
 
 
 def _claims(window: Window, commit: Move, history: History) -> bool:

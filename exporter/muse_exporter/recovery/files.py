@@ -2,12 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from enum import Enum, auto
 from pathlib import Path
 
 from muse_exporter.evidence.files import read_regular, stamp
-from muse_exporter.recovery.activity import Activity, Window
+from muse_exporter.recovery.activity import Activity, Window, may_undo_edits, may_write
 from muse_exporter.recovery.commits import Lineage
 from muse_exporter.recovery.edits import Fit, fit
 from muse_exporter.recovery.repository import Change, Repository
@@ -16,6 +16,7 @@ from muse_exporter.runs.steps import Call
 from muse_exporter.vocabulary import Outcome
 
 LARGEST_FILE = 16 * 1024 * 1024
+BOOKKEEPING_FOLDERS = (".muse", ".muse-progress")
 
 
 class Account(Enum):
@@ -40,6 +41,12 @@ def locate(path: str, workspace: Path, logged_in: Path | None = None) -> str | N
         return None if path.startswith("~/") else real.relative_to(os.path.realpath(workspace)).as_posix()
     except (ValueError, OSError):
         return None
+
+
+def working_tree_of(path: Path) -> Path | None:
+    """The top of the innermost repository or worktree that holds the path."""
+    real = Path(os.path.realpath(path))
+    return next((folder for folder in (real, *real.parents) if os.path.lexists(folder / ".git")), None)
 
 
 def may_have_landed(edit: Call) -> bool:
@@ -100,34 +107,41 @@ class Accountant:
             return Account.MATCHES
         if fitting is Fit.PRESENT and modified_at is not None:
             is_ours = modified_at <= edits[-1].end or edits[-1].covers(modified_at)
-            if is_ours or self._activity.command_at(modified_at):
+            if is_ours or self._activity.command_at(modified_at, may_write):
                 return Account.MATCHES
             is_committed = not is_changed and self._committed(path, self._lineage.head) is not None
             return Account.MATCHES if is_committed else Account.UNEXPLAINED
         edited_at = confirmed[-1].end
         if not is_changed and edited_at < self._lineage.base_seen_at and path in self._committed_between_runs:
             return Account.COMMITTED_OVER
-        return self._command_behind(path, modified_at, after=edited_at) or Account.MISSING
+        is_undone = text is None or text == self._committed(path, self._lineage.first)
+        able = may_undo_edits if is_undone else may_write
+        return self._command_behind(path, modified_at, able, after=edited_at) or Account.MISSING
 
     def _changed(self, path: str) -> Finding:
         modified_at = self._modified_at(path)
-        if command := self._command_behind(path, modified_at):
+        if command := self._command_behind(path, modified_at, may_write):
             return command
         latest = self._folder_modified_at(path) if modified_at is None else modified_at
-        return Account.PRE_EXISTING if latest < self._activity.opened_at else Account.UNEXPLAINED
+        if latest < self._activity.opened_at:
+            return Account.PRE_EXISTING
+        return self._activity.quiet_command_at(latest) or Account.UNEXPLAINED
 
-    def _command_behind(self, path: str, modified_at: float | None, after: float = 0.0) -> Call | None:
+    def _command_behind(
+        self, path: str, modified_at: float | None, able: Callable[[Call], bool], after: float = 0.0
+    ) -> Call | None:
         activity = self._activity
         if modified_at is not None:
-            return activity.command_at(modified_at, after=after) or activity.bringer_of(
+            return activity.command_at(modified_at, able, after=after) or activity.bringer_of(
                 path, after=max(after, modified_at)
             )
         # A deletion leaves its time on the folder, until the next file comes or goes there.
         folder_at = self._folder_modified_at(path)
-        if command := activity.remover_of(path, after=after) or activity.command_at(folder_at, after=after):
+        if command := activity.remover_of(path, after=after) or activity.command_at(folder_at, able, after=after):
             return command
         if any(edit.covers(folder_at) for edit in activity.edits):
-            return next((w.call for w in reversed(activity.commands) if w.end > after and w.start < folder_at), None)
+            earlier = (w.call for w in reversed(activity.commands) if w.end > after and w.start < folder_at)
+            return next(filter(able, earlier), None)
         return None
 
     def _fit(self, path: str, text: str | None, edits: list[Window]) -> Fit:

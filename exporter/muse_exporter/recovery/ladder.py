@@ -1,12 +1,14 @@
 """How far each call is known to have got, and which of them a person must look into."""
 
 from muse_exporter import privacy
+from muse_exporter.commands.effects import is_harmless_tool
 from muse_exporter.durations import format_instant
 from muse_exporter.monitor.history import History
 from muse_exporter.muse.events import Action
 from muse_exporter.recovery.model import CallEvidence
 from muse_exporter.runs.effects import Rung, rung_of, was_cut_off
 from muse_exporter.runs.steps import Call
+from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.vocabulary import Outcome
 
 _BOOKKEEPING_TOOLS = ("write_todos", "request_user_input", "report_progress", "subagent_", "workflow")
@@ -33,8 +35,9 @@ def instant(history: History, moment: float | None) -> str | None:
 
 
 class Ladder:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, patterns: CommandPatterns) -> None:
         self._history = history
+        self._patterns = patterns
         # Once a run has completed, the agent has dealt with what was cut off before that.
         completions = [run.ended_at or 0.0 for run in history.runs if run.outcome is Outcome.OK]
         self._dealt_with_until = max(completions, default=0.0)
@@ -88,6 +91,7 @@ class Ladder:
         if rung is Rung.EFFECT_UNKNOWN:
             return " ".join(dict.fromkeys(effect.how_to_check for effect in call.effects))
         is_settled = call.call_id in self._history.findings or call.started_at <= self._dealt_with_until
-        if rung is Rung.CALLED and is_unrecognised(call) and not is_settled:
+        is_harmless = call.action is Action.OTHER and is_harmless_tool(call.tool, self._patterns)
+        if rung is Rung.CALLED and is_unrecognised(call) and not (is_settled or is_harmless):
             return _HOW_TO_CHECK_A_PROGRAM
         return None

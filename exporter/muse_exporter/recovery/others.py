@@ -7,7 +7,7 @@ from muse_exporter import privacy
 from muse_exporter.monitor.history import History
 from muse_exporter.muse.events import Action
 from muse_exporter.recovery.commits import Lineage
-from muse_exporter.recovery.files import locate, may_have_landed
+from muse_exporter.recovery.files import BOOKKEEPING_FOLDERS, locate, may_have_landed, working_tree_of
 from muse_exporter.recovery.model import OtherSession, StaleSubagent
 from muse_exporter.recovery.text import count, short
 from muse_exporter.runs.steps import Call, Worker
@@ -17,7 +17,8 @@ from muse_exporter.vocabulary import Outcome
 def is_edit(call: Call) -> bool:
     """By a tool, or by a command such as `sed -i`."""
     if call.action is Action.EDIT:
-        return may_have_landed(call)
+        is_bookkeeping = any(part in BOOKKEEPING_FOLDERS for part in (call.arguments.path or "").split("/")[-3:-1])
+        return may_have_landed(call) and not is_bookkeeping
     return call.began_at is not None and call.command is not None and call.command.edits_files
 
 
@@ -42,7 +43,9 @@ def _ran_since(call: Call, since: float) -> bool:
 def _wrote(call: Call, session: History, workspace: Path) -> bool:
     if not (is_edit(call) or (call.command and call.command.commits)):
         return False
-    return locate(call.arguments.path or call.arguments.workdir or ".", workspace, session.workspace) is not None
+    path = locate(call.arguments.path or call.arguments.workdir or ".", workspace, session.workspace)
+    # A worktree or a repository of its own may lie inside this one's folder.
+    return path is not None and working_tree_of(workspace / path) == working_tree_of(workspace)
 
 
 def stale_subagents(history: History, lineage: Lineage) -> tuple[StaleSubagent, ...]:

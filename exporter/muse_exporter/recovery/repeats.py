@@ -1,37 +1,109 @@
-"""Outside effects that a session made again, after an attempt of its own or of an earlier session was cut off."""
+"""Outside effects that a session made again across an interruption, its own or an earlier session's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from muse_exporter import privacy
+from muse_exporter.commands.pushes import on_branch
 from muse_exporter.monitor.history import History
 from muse_exporter.recovery.model import RepeatedEffect
-from muse_exporter.runs.effects import Repeat, repeats, was_cut_off
+from muse_exporter.recovery.others import is_edit
+from muse_exporter.runs.effects import Repeat, Rung, repeats, rung_of, was_cut_off
 from muse_exporter.runs.steps import Call
 from muse_exporter.vocabulary import Outcome, State
 
+_NEVER_ROUTINE = ("message", "payment")
+"""Other effects are rightly made again once there is new work to send."""
 
-def repeated_effects(history: History, neighbours: Iterable[History]) -> tuple[RepeatedEffect, ...]:
+
+def repeated_effects(history: History, neighbours: Sequence[History]) -> tuple[RepeatedEffect, ...]:
     """A blind restart is usually a new session, so the first attempt is often in another log."""
-    attempts = [call for call in history.calls if call.effects]
+    attempts = _attempts(history)
     own_logs = {call.log_id for call in attempts}
-    found = [_describe(repeat, history) for repeat in repeats(attempts, history.findings)]
+    found = [(repeat, history) for repeat in repeats(attempts, history.findings)]
     for other in neighbours:
         found += (
-            _describe(repeat, other)
+            (repeat, other)
             for repeat in repeats([*_cut_off_attempts(other), *attempts], history.findings)
             if repeat.again.log_id in own_logs and repeat.first.log_id not in own_logs
         )
-    return tuple(found)
+    found = [(repeat, first) for repeat, first in found if not _pushes_new_work(repeat, first, history)]
+    for session in (history, *neighbours):
+        found += ((repeat, session) for repeat in _redone(session, history, attempts))
+    described = {(repeat.again.key, repeat.effect.identity): _describe(repeat, first) for repeat, first in found}
+    return tuple(described.values())
+
+
+def _attempts(session: History) -> list[Call]:
+    """The calls with outside effects, each bare `git push` tied to the branch that was checked out then."""
+    branches = {run.run_id: run.branch for run in session.runs}
+    attempts = []
+    for call in session.calls:
+        if call.effects:
+            attempts.append(replace(call, effects=on_branch(call.effects, branches.get(call.run_id))))
+        if call.began_at is not None and call.command and call.command.switches_to:
+            branches[call.run_id] = call.command.switches_to
+    return attempts
 
 
 def _cut_off_attempts(session: History) -> Iterator[Call]:
-    for call in session.calls:
-        if call.effects and session.findings.get(call.call_id) is not False:
+    for call in _attempts(session):
+        if session.findings.get(call.call_id) is not False:
             if was_cut_off(call):
                 yield call
             elif call.outcome is None and session.report.state is State.STALE_UNKNOWN:
                 yield replace(call, outcome=Outcome.UNKNOWN)
+
+
+def _pushes_new_work(repeat: Repeat, first_session: History, history: History) -> bool:
+    """Once a person has answered for the push that was cut off, the push of a later commit is an ordinary one."""
+    is_answered = repeat.effect.kind == "push" and repeat.first.call_id in first_session.findings
+    return is_answered and any(map(_commits, _calls_between(repeat, history)))
+
+
+def _redone(session: History, history: History, attempts: Sequence[Call]) -> Iterator[Repeat]:
+    """Effects that succeeded in a run that was then lost, and were made again before any run had completed."""
+    completions = [run.ended_at for run in (*session.runs, *history.runs) if run.outcome is Outcome.OK and run.ended_at]
+    latest = {
+        (call.run_id, effect.identity): (call, effect, lost_at)
+        for call, lost_at in _confirmed_before_a_loss(session)
+        for effect in call.effects
+        if effect.kind != "push"  # a second push of the same commits does nothing
+    }
+    for first, effect, lost_at in latest.values():
+        until = min((moment for moment in completions if moment > lost_at), default=float("inf"))
+        later = (call for call in attempts if lost_at < (call.began_at or 0.0) < until and not call.refused)
+        again = next((call for call in later if any(each.identity == effect.identity for each in call.effects)), None)
+        if again is not None and again.call_id not in history.findings:
+            repeat = Repeat(first, again, effect)
+            if _sends_nothing_new(repeat, history):
+                yield repeat
+
+
+def _confirmed_before_a_loss(session: History) -> Iterator[tuple[Call, float]]:
+    lost = {run.run_id: run.ended_at for run in session.runs if run.outcome in (Outcome.UNKNOWN, Outcome.ERROR)}
+    if session.report.state is State.STALE_UNKNOWN and session.runs and session.runs[-1].outcome is None:
+        lost[session.runs[-1].run_id] = session.report.last_heartbeat_at
+    for call in session.calls:
+        # A plug-in's calls are told apart by its name alone, so any two would look like one.
+        is_confirmed = call.command and call.effects and rung_of(call, {}) is Rung.EFFECT_CONFIRMED
+        if is_confirmed and (lost_at := lost.get(call.run_id)):
+            yield call, max(lost_at, call.ended_at or 0.0)
+
+
+def _sends_nothing_new(repeat: Repeat, history: History) -> bool:
+    changes = (call for call in _calls_between(repeat, history) if is_edit(call) or _commits(call))
+    return repeat.effect.kind in _NEVER_ROUTINE or not any(changes)
+
+
+def _calls_between(repeat: Repeat, history: History) -> Iterator[Call]:
+    """After the first attempt, and up to the second one's own line."""
+    start, end = repeat.first.began_at or 0.0, repeat.again.began_at or 0.0
+    return (call for call in history.calls if call.began_at is not None and start < call.began_at <= end)
+
+
+def _commits(call: Call) -> bool:
+    return call.command is not None and call.command.commits
 
 
 def _describe(repeat: Repeat, first_session: History) -> RepeatedEffect:

@@ -13,13 +13,11 @@ from muse_exporter.monitor.history import History
 from muse_exporter.recovery import leftovers
 from muse_exporter.recovery.activity import Activity
 from muse_exporter.recovery.commits import Lineage, logged_base, trace_lineage
-from muse_exporter.recovery.files import Account, Accountant, Finding, may_have_landed
+from muse_exporter.recovery.files import BOOKKEEPING_FOLDERS, Account, Accountant, Finding, may_have_landed
 from muse_exporter.recovery.model import ExplainedChange, Workspace
 from muse_exporter.recovery.repository import Change, Repository
 from muse_exporter.recovery.text import safe_path, safe_paths
 from muse_exporter.runs.steps import Call
-
-_BOOKKEEPING_FOLDERS = (".muse", ".muse-progress")
 
 
 class Comparison(NamedTuple):
@@ -69,7 +67,7 @@ def _log_problem(history: History, activity: Activity) -> str | None:
 def _compare_with_git(known: Workspace, history: History, activity: Activity, repository: Repository) -> Comparison:
     folder = repository.workspace
     everything = list(repository.changes())
-    changes = [change for change in everything if _top(change.path) not in _BOOKKEEPING_FOLDERS]
+    changes = [change for change in everything if _top(change.path) not in BOOKKEEPING_FOLDERS]
     lineage = trace_lineage(history, repository, activity)
     found = _with_files(known, Accountant(folder, activity, repository, lineage), changes)
     found = replace(
@@ -83,13 +81,13 @@ def _compare_with_git(known: Workspace, history: History, activity: Activity, re
         commits=lineage.described,
         repeated_commits=lineage.repeated,
     )
-    bookkeeping = {_top(change.path) for change in everything}.intersection(_BOOKKEEPING_FOLDERS)
+    bookkeeping = {_top(change.path) for change in everything}.intersection(BOOKKEEPING_FOLDERS)
     return Comparison(found, lineage, (*found.pre_existing, *sorted(bookkeeping)), repository.root)
 
 
 def _with_files(known: Workspace, accountant: Accountant, changes: list[Change]) -> Workspace:
     findings = accountant.account_for(changes)
-    findings = {path: finding for path, finding in findings.items() if _top(path) not in _BOOKKEEPING_FOLDERS}
+    findings = {path: finding for path, finding in findings.items() if _top(path) not in BOOKKEEPING_FOLDERS}
 
     def paths(account: Account) -> tuple[str, ...]:
         return safe_paths(path for path, finding in findings.items() if finding is account)
