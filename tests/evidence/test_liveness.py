@@ -84,6 +84,12 @@ def test_one_process_closes_one_of_its_sessions(new_probe, folder, tmp_path, hol
     assert [look(probe, each, later=5).liveness for each in (folder, tmp_path)] == [Liveness.GONE, Liveness.ALIVE]
 
 
+def test_a_copy_of_a_session_in_use_is_unknown(new_probe, folder, tmp_path, hold_locks):
+    hold_locks(folder)
+    copy = shutil.copytree(folder, tmp_path / "backup" / folder.name)
+    assert look(new_probe(), copy, later=5).liveness is Liveness.UNKNOWN
+
+
 def test_no_lock_file_is_unknown(new_probe, folder):
     assert look(new_probe(), folder).liveness is Liveness.UNKNOWN
 

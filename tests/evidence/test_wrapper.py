@@ -5,8 +5,10 @@ import sys
 import termios
 from contextlib import suppress
 
+import psutil
 import pytest
 
+from muse_exporter.evidence.processes.holders import is_alive
 from muse_exporter.evidence.wrapper.reporter import WRITE_EVERY, Reporter
 from muse_exporter.runs.evidence import ProgressRecord
 from muse_exporter.vocabulary import TestCounts
@@ -117,6 +119,13 @@ while signal.sigwait(numbers) == signal.SIGINT:
         assert wrapper.stdout.readline() == b"interrupted\n"
     wrapper.terminate()
     assert (wrapper.communicate()[0], wrapper.returncode) == (b"", 0)
+
+
+def test_killing_the_wrapper_kills_the_command(wrap):
+    wrapper = wrap("sh", "-c", "echo $$; exec sleep 60")
+    command = psutil.Process(int(wrapper.stdout.readline()))
+    wrapper.kill()
+    wait_for(lambda: not is_alive(command))
 
 
 def test_an_ignored_signal_stays_ignored(wrap):

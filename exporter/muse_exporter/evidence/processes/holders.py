@@ -145,6 +145,17 @@ def may_be_about_to_lock(lock: LockFile) -> bool:
         return True
 
 
+def is_copy_of_one_in_use(lock: LockFile) -> bool:
+    """Whether the process that it names has the same session open in another folder."""
+    ending = Path(lock.path).parts[-2:]
+    with suppress(psutil.Error, OSError):
+        return lock.pid is not None and any(
+            Path(file.path).parts[-2:] == ending and not _is_same_lock(file.path, lock.stamp)
+            for file in psutil.Process(lock.pid).open_files()
+        )
+    return False
+
+
 def is_alive(process: psutil.Process) -> bool:
     """False also for a zombie, and for a pid that has passed to another process."""
     try:

@@ -5,7 +5,7 @@ from pathlib import Path
 import psutil
 
 from muse_exporter.evidence.files import stamp
-from muse_exporter.evidence.processes.holders import Holders, may_be_about_to_lock
+from muse_exporter.evidence.processes.holders import Holders, is_copy_of_one_in_use, may_be_about_to_lock
 from muse_exporter.evidence.processes.lock_file import LOCK_NAME, LockFile, read_lock_file
 from muse_exporter.evidence.processes.vantage import Vantage
 from muse_exporter.vocabulary import Liveness
@@ -53,5 +53,5 @@ class LockWatch:
         if not self._was_held and abs(now - lock.stamp.modified_at) < _TIME_TO_LOCK and may_be_about_to_lock(lock):
             return
         self._settled = True
-        if self._was_held or self._vantage.would_see_holder(lock):
+        if self._was_held or (self._vantage.would_see_holder(lock) and not is_copy_of_one_in_use(lock)):
             self.liveness = Liveness.GONE

@@ -21,6 +21,8 @@ _PASSED_ON = (
     signal.SIGUSR2,
     signal.SIGALRM,
 )
+_GUARD = b"\0"  # no signal has this number
+_PID_BYTES = 4
 
 
 class SignalRelay:
@@ -40,6 +42,7 @@ class SignalRelay:
 
     def attach(self, command: subprocess.Popen[bytes]) -> None:
         self._command = command
+        self._witness.guard(command.pid)
         for number in self._early:
             command.send_signal(number)
 
@@ -69,6 +72,11 @@ class _Witness:
         os.close(questions)
         os.close(answers)
 
+    def guard(self, command_pid: int) -> None:
+        """SIGKILL cannot be caught, so the witness passes it on when it finds us dead."""
+        with suppress(OSError):
+            os.write(self._ask, _GUARD + command_pid.to_bytes(_PID_BYTES))
+
     def got(self, number: int) -> bool:
         try:
             return self._pid is not None and os.write(self._ask, bytes([number])) > 0 and os.read(self._hear, 1) == b"y"
@@ -90,11 +98,17 @@ def _testify(questions: int, answers: int) -> NoReturn:
         for descriptor in {*map(int, os.listdir("/dev/fd"))} - {questions, answers}:
             with suppress(OSError):
                 os.close(descriptor)
+        command_pid = None
         while question := os.read(questions, 1):
+            if question == _GUARD:
+                command_pid = int.from_bytes(os.read(questions, _PID_BYTES))
+                continue
             is_pending = question[0] in signal.sigpending()
             if is_pending:
                 signal.sigwait([question[0]])
             os.write(answers, b"y" if is_pending else b"n")
+        if command_pid and _is_in_our_group(command_pid):
+            os.kill(command_pid, signal.SIGKILL)
     finally:
         os._exit(0)
 
