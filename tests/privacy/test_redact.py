@@ -177,3 +177,7 @@ def test_nearly_all_random_keys_go_without_any_hint(encode, size, share):
     chance = random.Random(size)
     keys = [encode(chance.randbytes(size)).decode() for _ in range(1000)]
     assert sum(redact(key) == "[redacted]" for key in keys) >= share * len(keys)
+
+
+def test_an_aws_key_after_its_id_goes_however_much_it_looks_like_a_path():
+    assert redact(f"login AKIA{'EXAMPLE7' * 2} {'some/words' * 4} now") == "login [redacted] [redacted] now"

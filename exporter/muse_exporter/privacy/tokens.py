@@ -15,6 +15,7 @@ RULES = (
     Rule("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"(?:gh[pousr]_|github_pat_)\w{16,}"),
     Rule("glpat- gldt- glrt- glptt- glcbt- glsa_ glc_", r"gl(?:(?:pat|dt|rt|ptt|cbt)-|sa_|c_)[\w.=+/-]{16,}"),
     Rule("xox xapp-", r"(?:xox[a-z](?:\.xox[a-z])?|xapp)-[\w-]{10,}"),
+    Rule("akia asia", r"A[KS]IA[A-Z0-9]{16}\W{1,5}(?P<secret>[A-Za-z0-9/+]{40})(?![\w/+])"),  # a key after its id
     Rule("akia asia abia acca", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}"),
     Rule("aiza ya29. gocspx-", r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}"),
     Rule("_live_ _test_ whsec_", rf"(?:{_START}[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9+/=]{{10,}}"),
