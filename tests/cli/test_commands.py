@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -102,3 +103,11 @@ def test_backfill_sends_the_same_spans_from_several_processes_and_honours_since(
         assert receiver.spans == expected
         assert cli("backfill", "--logs", store, "--otlp-endpoint", receiver.url, "--since", "7d").returncode == 0
         assert len(receiver.spans) == 10
+
+
+@pytest.mark.parametrize("command", ["status", "trace"])
+def test_a_terminal_without_unicode_gets_what_it_can_show(store, command):
+    log = begin(store)
+    log.begin_command("echo 世界")
+    result = cli(command, log.session_id, "--logs", store, env={**os.environ, "PYTHONIOENCODING": "latin-1"})
+    assert (result.returncode, "echo ??" in result.stdout) == (0, True)

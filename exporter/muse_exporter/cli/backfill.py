@@ -46,8 +46,8 @@ def command(settings: Settings, since: str | None) -> None:
     spans, sessions = counted(tally.sent, "span"), counted(backfill.sessions, "session")
     click.echo(f"Sent {spans} from {sessions} to {otlp.display_url}.")
     if not tally.is_complete:
-        missing = f"{'at least ' if tally.gave_up else ''}{tally.undelivered + tally.dropped.total():,}"
-        raise ExporterError(f"{missing} spans were not accepted: {tally.last_error}")
+        missing = counted(tally.undelivered + tally.dropped.total(), "span")
+        raise ExporterError(f"the backend has not accepted {'at least ' * tally.gave_up}{missing}: {tally.last_error}")
     if backfill.cut_short:
         raise ExporterError(f"{counted(backfill.cut_short, 'session')} could not be read to the end")
 

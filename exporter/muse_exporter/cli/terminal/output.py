@@ -1,5 +1,6 @@
 """The console, and the looks that the views share."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -28,6 +29,8 @@ def width() -> int:
 
 
 def show(*parts: RenderableType) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal speaks UTF-8
     console = Console(width=width(), markup=False, emoji=False, highlight=False)
     for part in parts:
         console.print(part)
