@@ -96,3 +96,12 @@ def test_muses_own_use_of_the_model_is_no_heartbeat(store, task_kind, phase):
     log.task_event("chore", "proposed", task_kind=task_kind)
     log.task_event("chore", "status", details={"phase": phase, "facets": [{"attempt": 1}]})
     assert look(store).state == "STALE_UNKNOWN"
+
+
+def test_a_mirrored_record_does_not_renew_the_marker_before_it(store):
+    log = begin(store, 30)
+    log.begin_command("./sync.sh")
+    log.marker()
+    log.clock.go_live()
+    log.record("runtime.session", {}, stream={"kind": "session", "id": "a-reminder"})
+    assert look(store).state == "STALE_UNKNOWN"

@@ -1,6 +1,7 @@
 """Each span and each increment happens once, whatever is read again."""
 
 import shutil
+import time
 
 import pytest
 
@@ -156,3 +157,16 @@ def test_label_values_overflow_to_other(store):
         for number in range(100):
             log.call(f"mcp__tool_{number}")
         assert (running.settle().total(CALLS), running.total(CALLS, tool="other")) == (100, 61)
+
+
+def test_a_silence_that_a_restart_dates_earlier_gets_no_second_span(store):
+    with service(store) as running:
+        log = SessionWriter(store)
+        log.start_run()
+        log.begin_command("./sync.sh")
+        time.sleep(0.02)  # file times are coarser than the clock
+        log.marker()
+        running.settle().settle(after=1300)
+        log.user_types("Still there?")
+    with service(store) as running:
+        assert len(running.settle(after=1300).spans("stale_unknown")) == 1

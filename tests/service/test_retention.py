@@ -157,3 +157,13 @@ def test_a_copy_is_a_problem_only_if_it_goes_further(store):
     copy.write_bytes(log.path.read_bytes())
     log.path.write_bytes(early)
     assert [problem.path for problem in overview(store).problems] == [str(copy)]
+
+
+def test_a_nested_worker_keeps_a_quiet_session_within_retention(store):
+    log = begin(store, 2 * 24 * 60)
+    worker = log.spawn_worker().spawn_worker()
+    log.child_path("0-no-log-yet").parent.mkdir()
+    worker.clock.go_live()
+    worker.command("ls")
+    with service(store) as running:
+        assert running.report(log).state == "RUNNING"

@@ -32,7 +32,15 @@ def may_be_active(found: Found, since: float, processes: ProcessProbe, now: floa
 def _has_child_written_since(folder: str, since: float) -> bool:
     try:
         with os.scandir(f"{folder}/{CHILDREN}") as children:
-            return any(os.stat(f"{child.path}/{LOG_NAME}").st_mtime >= since for child in children)
+            folders = [child.path for child in children if child.is_dir(follow_symlinks=False)]
+    except OSError:
+        return False
+    return any(_was_written_since(each, since) or _has_child_written_since(each, since) for each in folders)
+
+
+def _was_written_since(folder: str, since: float) -> bool:
+    try:
+        return os.stat(f"{folder}/{LOG_NAME}").st_mtime >= since
     except OSError:
         return False
 

@@ -64,6 +64,7 @@ class RecordReader:
             self._take_other(record)
             return
         if record.stream.id != self.log_id and self._is_foreign(record):
+            self.ends_with_marker = False  # the file's mtime is no longer the marker's
             return
         at = self._admit(record)
         if at is None:
@@ -112,9 +113,10 @@ class RecordReader:
 
     def _take_other(self, record: Line) -> None:
         if record.retained_marker is not None:
-            if not self.ends_with_marker and record.stream.id in (None, self.log_id):
-                self.ends_with_marker = True
+            is_own = record.stream.id in (None, self.log_id)
+            if is_own and not self.ends_with_marker:
                 self._on_event(OutputOmitted(self.newest_at), self.alive_at)
+            self.ends_with_marker = is_own
         elif record.retained_frame is not None:
             for child in record.children:
                 self.read(child.record_json.encode())

@@ -134,9 +134,11 @@ class Followed:
         maker = SpanMaker(self._settings, log.session_id, has_real_times=log.has_real_times)
         if is_silent and log.run is not None:
             run_id, since = log.run.run_id, report.last_heartbeat_at or log.active_at
-            key, at = f"{run_id}/silence/{since:.6f}", min(now, since + lane.stale_after)
+            at = min(now, since + lane.stale_after)
             calls = [step for step in family.open_steps() if isinstance(step, Call)]
-            self._ledger.queue_once(log.session_id, key, lambda: maker.silence(key, run_id, at, at - since, calls))
+            self._ledger.queue_silence(
+                log.session_id, run_id, since, lambda key: maker.silence(key, run_id, at, at - since, calls)
+            )
         if is_gone or has_lost_workers:
             for step in family.abandoned_steps(process_gone=is_gone, noticed_since=first_start):
                 self._ledger.write_off(log.session_id, step, maker)

@@ -76,9 +76,15 @@ class Ledger:
         if self._claim(session_id, step.key):
             self._close(step, maker)
 
-    def queue_once(self, session_id: str, key: str, make: Callable[[], SpanData]) -> None:
-        if self._on_queued and self._claim(session_id, key):
-            self._queue(make())
+    def queue_silence(self, session_id: str, run_id: str, since: float, make: Callable[[str], SpanData]) -> None:
+        """Once for each silence. `make` gets the span's key."""
+        prefix = f"{run_id}/silence/"
+        if not (self._on_queued and self._claim(session_id, key := f"{prefix}{since:.6f}")):
+            return
+        # A restart can forget a heartbeat that only a file's mtime showed, and so date a known silence earlier.
+        known = (each for each in self._written_off_in(session_id) if each.startswith(prefix))
+        if key == max(known, key=lambda each: float(each.removeprefix(prefix))):
+            self._queue(make(key))
 
     def acknowledge(self, session_id: str, acknowledgement: Acknowledgement) -> None:
         self._acknowledgements[session_id] = acknowledgement
