@@ -112,8 +112,11 @@ def test_full_output_is_never_read_from_outside_the_session(folder, logged):
     assert full_output_counts(folder, logged.format(folder=folder, outside=outside), "pytest", True) is None
 
 
-def test_full_output_past_the_limit_gives_no_count(folder):
+def test_full_output_past_the_limit_gives_its_closing_summary_or_no_count(folder):
     path = folder / "tool-outputs/big.txt"
-    path.write_text(WHOLE)
+    path.write_text("\ncollected 127 items\n\ntests/test_a.py ...\n")
     os.truncate(path, output.MAX_FULL_OUTPUT_BYTES + 1)
     assert full_output_counts(folder, str(path), "pytest", True) is None
+    with path.open("a") as file:
+        file.write("\n==== 4 failed, 123 passed in 9.10s ====\n")
+    assert full_output_counts(folder, str(path), "pytest", True) == (123, 4, 0, 127, True)

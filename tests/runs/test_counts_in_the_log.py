@@ -28,6 +28,22 @@ def test_a_last_chunk_that_a_poll_already_returned_is_not_a_second_suite(store):
     assert look(store).tests == AT_THE_END
 
 
+def test_a_last_chunk_may_repeat_several_polls(store):
+    call = begin(store).begin_command("pytest").background(HEAD)
+    call.poll(MIDDLE)
+    call.poll(TAIL)
+    call.exit(1, MIDDLE + TAIL)
+    assert look(store).tests == AT_THE_END
+
+
+def test_a_cut_results_file_is_found_without_the_record_that_names_it(store):
+    log = begin(store)
+    log.begin_command("pytest").exit(1, HEAD, full_output=HEAD + MIDDLE + TAIL)
+    lines = log.path.read_text().splitlines(keepends=True)
+    log.path.write_text("".join(line for line in lines if "tool_output_ref" not in line))
+    assert look(store).tests == AT_THE_END
+
+
 def test_a_workers_deltas_and_its_result_are_one_suite(store):
     call = begin(store).spawn_worker().begin_command("pytest").delta(HEAD).delta(MIDDLE)
     assert look(store).tests == AT_84

@@ -1,5 +1,6 @@
 """Reads a command's output from the files that Muse keeps beside the log."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -103,12 +104,13 @@ def full_output_counts(folder: Path, logged_path: str, runner: str | None, ended
     counter = TestCounter(runner=runner)
     try:
         with open_regular(folder, relative) as file:
-            found = stamp(file.fileno())
-            if found is None or found.size > MAX_FULL_OUTPUT_BYTES:
-                return None
-            _feed(counter, file, found.size)
+            skipped = file.seek(max(0, os.fstat(file.fileno()).st_size - MAX_FULL_OUTPUT_BYTES))
+            _feed(counter, file, MAX_FULL_OUTPUT_BYTES)
     except OSError:
         return None
+    if skipped:  # only a closing summary is right without the start
+        counts = counter.counts()
+        return counts if counts and counts.finished else None
     return counter.end() if ended else counter.counts()
 
 

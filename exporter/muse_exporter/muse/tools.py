@@ -98,3 +98,8 @@ def harness_outcome(raw: Raw) -> Outcome:
     """The verdict in a result's first words. Results have no error flag."""
     opening = bytes(memoryview(raw)[1:13])
     return {b"tool failed:": Outcome.ERROR, b"tool denied:": Outcome.DENIED}.get(opening, Outcome.OK)
+
+
+def usual_output_path(task_id: str | None, call_id: str) -> str | None:
+    """Where the whole of a result that was cut is kept, below the log's folder."""
+    return task_id and f"tool-outputs/{task_id}/{call_id}-bash.txt"

@@ -4,7 +4,7 @@ from msgspec import Raw
 
 from muse_exporter.commands import results
 from muse_exporter.muse.events import Action, Arguments
-from muse_exporter.muse.tools import OUTCOMES, CommandResult, harness_outcome, parse_result
+from muse_exporter.muse.tools import OUTCOMES, CommandResult, harness_outcome, parse_result, usual_output_path
 from muse_exporter.runs.report import OpenCall
 from muse_exporter.runs.steps import Call
 from muse_exporter.runs.test_output import TestOutput, furthest
@@ -125,9 +125,8 @@ class CallInProgress:
             call.failure_hidden = outcome is Outcome.OK and results.hides_failure(call.command, self._output)
         if self._tests is not None and call.command is not None:
             ended = outcome in (Outcome.OK, Outcome.ERROR) and not (was_stopped or call.timed_out)
-            saved = self.saved_output and self._toolbox.count_saved_output(
-                self.saved_output, call.command.runner, ended
-            )
+            path = self.saved_output or (self._tests.has_gap and usual_output_path(call.task_id, call.call_id))
+            saved = path and self._toolbox.count_saved_output(path, call.command.runner, ended)
             counts = furthest((saved or None, self._tests.counts(ended=ended)))
             if counts != call.tests:
                 call.tests, self.tests_at = counts, at
