@@ -270,3 +270,12 @@ def test_leftovers_are_named_in_the_checklist_and_the_prompt(scene):
     assert (advice.workspace.conflicts, advice.workspace.temp_files) == (("app.py",), ("app.py.orig", "sedA1b2C3"))
     assert check(advice, "no_leftovers").result == "failed"
     assert "Conflicts in app.py. Git is in the middle of a merge." in advice.resume_prompt
+
+
+def test_a_worker_in_a_worktree_of_its_own_edits_nothing_here(scene, tmp_path):
+    worker = scene.log.spawn_worker()
+    worker.record("runtime.session.metadata", {"kind": "metadata", "record": {"workspace_root": str(tmp_path / "own")}})
+    worker.call("write_file", path="app.py", content="elsewhere")
+    worker.report()
+    advice = scene.later().advice()
+    assert (advice.decision, advice.workspace.outside) == ("CONTINUE", (str(tmp_path / "own/app.py"),))

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from muse_exporter.monitor.log import Rules
 from muse_exporter.monitor.news import ALL_IS_NEW
 from muse_exporter.monitor.session_logs import SessionLogs
+from muse_exporter.runs.agent import Agent
 from muse_exporter.runs.effects import Findings
 from muse_exporter.runs.report import SessionReport
 from muse_exporter.runs.steps import Call, Run, Step
@@ -34,6 +35,8 @@ class History:
     findings: Mapping[str, bool]
     """Whether an outside effect happened, by call id, as a person recorded it with `ack --call`."""
     problems: tuple[Problem, ...]
+    worker_workspaces: Mapping[str, Path] = field(default_factory=dict)
+    """By log id, for the workers whose logs name one."""
 
     @property
     def runs(self) -> list[Run]:
@@ -42,6 +45,10 @@ class History:
     @property
     def calls(self) -> list[Call]:
         return [step for step in self.steps if isinstance(step, Call)]
+
+    def workspace_of(self, call: Call) -> Path | None:
+        """Where its relative paths start."""
+        return self.worker_workspaces.get(call.log_id, self.workspace)
 
     @classmethod
     def of_job(cls, report: SessionReport) -> "History":
@@ -68,16 +75,21 @@ class Replay:
         abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
         runs = map(copy, family.main.turns)  # one may have gone on after its span was made
         steps = self._closed | {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
-        workspace = family.main.facts.workspace
         return History(
             report=report,
             log_paths=tuple(Path(log.path) for log in logs),
             steps=tuple(sorted(steps.values(), key=lambda step: step.started_at)),
-            workspace=Path(workspace) if workspace and "\0" not in workspace else None,
+            workspace=_workspace_of(family.main),
             opened_at=logs.main.reader.first_at,
             heads=tuple(family.main.facts.heads),
             losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
             has_real_times=logs.has_real_times,
             findings=findings,
             problems=tuple(logs.problems),
+            worker_workspaces={each.calls.log_id: path for each in family.workers if (path := _workspace_of(each))},
         )
+
+
+def _workspace_of(agent: Agent) -> Path | None:
+    workspace = agent.facts.workspace
+    return Path(workspace) if workspace and "\0" not in workspace else None

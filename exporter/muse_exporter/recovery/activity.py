@@ -47,6 +47,7 @@ class Activity:
         self._report = history.report
         self._live_call_ids = live_call_ids
         self._workspace = history.workspace.as_posix() if history.workspace else "."
+        self.workspace_of = history.workspace_of
         self.opened_at = history.opened_at or 0.0
         windows = [self._window(call, call.began_at) for call in history.calls if call.began_at is not None]
         windows.sort(key=lambda window: window.start)

@@ -66,10 +66,11 @@ class Accountant:
         self.not_applied: set[str] = set()
         for window in activity.edits:
             if (logged := window.call.arguments.path) and may_have_landed(window.call):
-                if path := locate(logged, workspace):
+                logged_in = activity.workspace_of(window.call) or workspace
+                if path := locate(logged, workspace, logged_in):
                     self._edits[path].append(window)
                 else:
-                    self.outside.add(logged)
+                    self.outside.add(logged if logged_in == workspace else str(logged_in / logged))
         self._committed_between_runs: set[str] = set()
         if repository and lineage.first and lineage.base and lineage.first != lineage.base:
             self._committed_between_runs = repository.paths_between(lineage.first, lineage.base)

@@ -43,7 +43,7 @@ def _ran_since(call: Call, since: float) -> bool:
 def _wrote(call: Call, session: History, workspace: Path) -> bool:
     if not (is_edit(call) or (call.command and call.command.commits)):
         return False
-    path = locate(call.arguments.path or call.arguments.workdir or ".", workspace, session.workspace)
+    path = locate(call.arguments.path or call.arguments.workdir or ".", workspace, session.workspace_of(call))
     # A worktree or a repository of its own may lie inside this one's folder.
     return path is not None and working_tree_of(workspace / path) == working_tree_of(workspace)
 
