@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.exporter import cli
 from tests.support.sessions import begin, look, overview
 
 REJECTED = " ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs to 'origin'\n"
@@ -34,6 +35,20 @@ def test_the_same_effect_after_a_crash_is_a_repeat(store):
     assert look(store).repeated_effects == ("git push",)
 
 
+def test_a_bare_push_repeats_one_that_named_the_same_branch(store):
+    log = begin(store, branch="fix")
+    log.begin_command("git push origin fix")
+    log.advance(5)
+    log.resume(crashed=True)
+    log.start_run()
+    log.command("git switch other")
+    log.command("git push")
+    assert look(store).repeated_effects == ()
+    log.command("git switch fix")
+    log.command("git push")
+    assert look(store).repeated_effects == ("git push",)
+
+
 def test_a_second_push_and_a_retry_after_a_refusal_are_no_repeats(store):
     log = begin(store)
     for output, exit_code in (("", 0), (REJECTED, 1), ("", 0)):
@@ -48,6 +63,21 @@ def test_a_blind_restart_in_a_new_session_is_a_repeat(store):
     begin(store, 1, workspace="/home/dev/other").command("./migrate.sh")
     repeated = {report.session_id: report.repeated_effects for report in overview(store).reports}
     assert {name: effects for name, effects in repeated.items() if effects} == {restarted.session_id: ("migrate.sh",)}
+
+
+@pytest.mark.parametrize("in_a_new_session", [False, True])
+@pytest.mark.parametrize(("line", "repeated"), [("git push", ("git push",)), ("git commit -am more && git push", ())])
+def test_once_answered_a_cut_off_push_is_not_repeated_by_a_new_commits(store, in_a_new_session, line, repeated):
+    log = begin(store, 30)
+    push = log.begin_command("git push")
+    log.advance(5)
+    log.resume(crashed=True)
+    assert cli("ack", log.session_id, "--call", push.call_id, "--happened", "--logs", store).returncode == 0
+    later = begin(store) if in_a_new_session else log
+    later.start_run()
+    later.command(line)
+    reports = overview(store).reports
+    assert [report.repeated_effects for report in reports if report.session_id == later.session_id] == [repeated]
 
 
 def test_a_workspace_is_shared_only_by_sessions_that_are_writing_in_it(store):

@@ -112,6 +112,15 @@ def test_open_work_has_no_span(store):
     assert spans_of(store) == []
 
 
+def test_a_subagent_id_that_is_spawned_again_gives_distinct_spans(store):
+    log = begin(store)
+    worker = log.spawn_worker()
+    worker.report()
+    worker.control("spawn_accepted", role="worker", parent_run_id=log.run_id)
+    worker.control("result_ready")
+    assert len({span.span_id for span in spans_of(store) if span.name == "invoke_agent worker"}) == 2
+
+
 def test_a_reused_call_id_still_gives_distinct_spans(store):
     log = begin(store)
     for _ in range(2):

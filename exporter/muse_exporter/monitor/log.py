@@ -12,6 +12,7 @@ from muse_exporter.commands.effects import effect_of_tool
 from muse_exporter.evidence.output import full_output_counts
 from muse_exporter.monitor.news import Horizon, News
 from muse_exporter.muse.reader import RecordReader
+from muse_exporter.runs import handlers
 from muse_exporter.runs.agent import Agent
 from muse_exporter.runs.bystander import Bystander
 from muse_exporter.runs.family import CLOCK_SLACK
@@ -60,7 +61,8 @@ class FollowedLog:
         effects = partial(effect_of_tool, patterns=rules.patterns)
         toolbox = Toolbox(rules.classifier.classify, effects, self._count_saved_output, self._emit)
         self.fold = Bystander(toolbox) if bystander else Agent(toolbox, worker)
-        self.reader = RecordReader(self.fold.apply, self)
+        on_event = self.fold.apply if isinstance(self.fold, Bystander) else partial(handlers.apply, self.fold)
+        self.reader = RecordReader(on_event, self)
         self._horizon, self._news = rules.horizon, news
         self._line = 0
         self._listed: list[Problem] = []

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from muse_exporter import privacy
-from muse_exporter.commands.pushes import on_branch
 from muse_exporter.monitor.history import History
 from muse_exporter.recovery.model import RepeatedEffect
 from muse_exporter.recovery.others import is_edit
-from muse_exporter.runs.effects import Repeat, Rung, repeats, rung_of, was_cut_off
+from muse_exporter.runs.effects import Repeat, Rung, new_work_at, repeats, rung_of, was_cut_off
 from muse_exporter.runs.steps import Call
 from muse_exporter.vocabulary import Outcome, State
 
@@ -25,9 +24,10 @@ def repeated_effects(history: History, neighbours: Sequence[History]) -> tuple[R
         found += (
             (repeat, other)
             for repeat in repeats([*_cut_off_attempts(other), *attempts], history.findings)
-            if repeat.again.log_id in own_logs and repeat.first.log_id not in own_logs
+            if repeat.again.log_id in own_logs
+            and repeat.first.log_id not in own_logs
+            and not _pushes_new_work(repeat, other)
         )
-    found = [(repeat, first) for repeat, first in found if not _pushes_new_work(repeat, first, history)]
     for session in (history, *neighbours):
         found += ((repeat, session) for repeat in _redone(session, history, attempts))
     described = {(repeat.again.key, repeat.effect.identity): _describe(repeat, first) for repeat, first in found}
@@ -35,15 +35,7 @@ def repeated_effects(history: History, neighbours: Sequence[History]) -> tuple[R
 
 
 def _attempts(session: History) -> list[Call]:
-    """The calls with outside effects, each bare `git push` tied to the branch that was checked out then."""
-    branches = {run.run_id: run.branch for run in session.runs}
-    attempts = []
-    for call in session.calls:
-        if call.effects:
-            attempts.append(replace(call, effects=on_branch(call.effects, branches.get(call.run_id))))
-        if call.began_at is not None and call.command and call.command.switches_to:
-            branches[call.run_id] = call.command.switches_to
-    return attempts
+    return [call for call in session.calls if call.effects]
 
 
 def _cut_off_attempts(session: History) -> Iterator[Call]:
@@ -55,10 +47,9 @@ def _cut_off_attempts(session: History) -> Iterator[Call]:
                 yield replace(call, outcome=Outcome.UNKNOWN)
 
 
-def _pushes_new_work(repeat: Repeat, first_session: History, history: History) -> bool:
-    """Once a person has answered for the push that was cut off, the push of a later commit is an ordinary one."""
-    is_answered = repeat.effect.kind == "push" and repeat.first.call_id in first_session.findings
-    return is_answered and any(map(_commits, _calls_between(repeat, history)))
+def _pushes_new_work(repeat: Repeat, first_session: History) -> bool:
+    first, again, effect = repeat
+    return first.call_id in first_session.findings and new_work_at(again, effect) > (first.began_at or 0)
 
 
 def _redone(session: History, history: History, attempts: Sequence[Call]) -> Iterator[Repeat]:

@@ -58,13 +58,20 @@ def repeats(calls: Iterable[Call], findings: Findings) -> list[Repeat]:
             first = cut_off.get(effect.identity)
             if first is call or call.refused:
                 continue
-            if cut_off.pop(effect.identity, None) and first and not _is_settled(first, call, findings):
+            if cut_off.pop(effect.identity, None) and first and not _is_settled(Repeat(first, call, effect), findings):
                 found.append(Repeat(first, call, effect))
             if was_cut_off(call):
                 cut_off[effect.identity] = call
     return found
 
 
-def _is_settled(first: Call, again: Call, findings: Findings) -> bool:
+def _is_settled(repeat: Repeat, findings: Findings) -> bool:
     # That the first attempt happened is no comfort: it is the very case of an effect made twice.
-    return findings.get(first.call_id) is False or again.call_id in findings
+    first, again, effect = repeat
+    is_new_work = first.call_id in findings and new_work_at(again, effect) > (first.began_at or 0)
+    return is_new_work or findings.get(first.call_id) is False or again.call_id in findings
+
+
+def new_work_at(call: Call, effect: Effect) -> float:
+    """Once a person has answered for a push that was cut off, the push of a later commit is an ordinary one."""
+    return call.last_commit_at if effect.kind == "push" else 0.0

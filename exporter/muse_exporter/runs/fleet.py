@@ -7,7 +7,7 @@ from dataclasses import replace
 from muse_exporter.runs.assessment import Observation, assess
 from muse_exporter.runs.declared import Job, assess_job
 from muse_exporter.runs.report import SessionReport
-from muse_exporter.runs.snapshot import Snapshot
+from muse_exporter.runs.snapshot import EffectAttempt, Snapshot
 from muse_exporter.vocabulary import State
 
 Subject = Observation | Job
@@ -47,16 +47,17 @@ def _with_neighbours(members: list[_Member]) -> Iterable[SessionReport]:
         repeated = tuple(
             first.program
             for other, first in cut_off
-            if other is not log
-            and any(
-                again.identity == first.identity and again.began_at > first.began_at and not again.is_answered
-                for again in log.effects
-            )
+            if other is not log and any(_repeats(first, again) for again in log.effects)
         )
         if others or repeated:
             yield replace(report, shares_workspace_with=others, repeated_effects=report.repeated_effects + repeated)
         else:
             yield report
+
+
+def _repeats(first: EffectAttempt, again: EffectAttempt) -> bool:
+    is_settled = again.is_answered or (first.is_answered and again.new_work_at > first.began_at)
+    return again.identity == first.identity and again.began_at > first.began_at and not is_settled
 
 
 def _is_writing(log: Snapshot, report: SessionReport) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from typing import NamedTuple
 
 from muse_exporter.commands import results
+from muse_exporter.commands.pushes import on_branch
 from muse_exporter.muse.events import Action
 from muse_exporter.runs.effects import Rung, rung_of
 from muse_exporter.runs.open_call import CallInProgress
@@ -31,6 +32,8 @@ class Progress:
         self.pull_request: str | None = None
         self.goal_blocked_at: float | None = None
         self.declaration: Declaration | None = None
+        self.checked_out: str | None = None
+        self._last_commit_at = 0.0
         # Kept apart, so that a stream of good pushes cannot push a doubtful one out.
         self._settled_effects: deque[Call] = deque(maxlen=_KEPT_EFFECTS)
         self._doubtful_effects: deque[Call] = deque(maxlen=_KEPT_EFFECTS)
@@ -40,7 +43,8 @@ class Progress:
     def effects(self) -> list[Call]:
         return [*self._doubtful_effects, *self._settled_effects]
 
-    def run_started(self) -> None:
+    def run_started(self, branch: str | None) -> None:
+        self.checked_out = branch
         self.phase = self.goal_blocked_at = self.declaration = None
 
     def call_opened(self, call: Call) -> None:
@@ -49,9 +53,16 @@ class Progress:
             self.phase = call.started_at, phase
 
     def call_began(self, current: CallInProgress) -> None:
-        command = current.call.command
-        if command is not None and command.runs_tests:
+        call, command = current.call, current.call.command
+        if command is None:
+            return
+        if command.runs_tests:
             self.latest_test = current
+        if command.commits:
+            self._last_commit_at = call.began_at or call.started_at
+        if call.effects:
+            call.effects, call.last_commit_at = on_branch(call.effects, self.checked_out), self._last_commit_at
+        self.checked_out = command.switches_to or self.checked_out
 
     def call_closed(self, current: CallInProgress) -> None:
         call = current.call

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from muse_exporter import privacy
 from muse_exporter.muse.events import TodosUpdated, Usage
 from muse_exporter.runs.agent import Agent, Loss
-from muse_exporter.runs.effects import Findings, Rung, repeats, rung_of, was_cut_off
+from muse_exporter.runs.effects import Findings, Rung, new_work_at, repeats, rung_of, was_cut_off
 from muse_exporter.runs.family import CLOCK_SLACK, Family
 from muse_exporter.runs.progress import Declaration
 from muse_exporter.runs.report import Blocker, OpenCall
@@ -46,6 +46,7 @@ class EffectAttempt(NamedTuple):
     is_open: bool
     was_cut_off: bool
     is_answered: bool
+    new_work_at: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -244,6 +245,5 @@ def _attempts(calls: list[Call], findings: Findings) -> Iterator[EffectAttempt]:
             continue
         for effect in call.effects:
             is_open, is_answered = call.outcome is None, call.call_id in findings
-            yield EffectAttempt(
-                effect.identity, effect.program, call.began_at or 0, is_open, was_cut_off(call), is_answered
-            )
+            what = effect.identity, effect.program, call.began_at or 0
+            yield EffectAttempt(*what, is_open, was_cut_off(call), is_answered, new_work_at(call, effect))

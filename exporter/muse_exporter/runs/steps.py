@@ -69,6 +69,8 @@ class Worker(Step):
     child_session_id: str | None = None
     base_sha: str | None = None
     """The commit that the parent last saw before the spawn."""
+    branch: str | None = None
+    """What the parent had checked out then."""
 
     @property
     def label(self) -> str:
@@ -151,6 +153,8 @@ class Call(Step):
     failure_hidden: bool = False
     """It exited 0, but its output shows an error that a pipe or `|| true` masked."""
     tests: TestCounts | None = None
+    last_commit_at: float = 0.0
+    """When its agent last began a command that commits, this one included."""
 
     @property
     def phase(self) -> Phase | None:

@@ -13,6 +13,7 @@ class Workers:
         self.by_child: dict[str, Worker] = {}
         """Also those that have reported, whose logs may be read later."""
         self._emit = toolbox.emit
+        self._opened = 0
         self._open: dict[str, Worker] = {}
 
     def __iter__(self) -> Iterator[Worker]:
@@ -21,10 +22,11 @@ class Workers:
     def __bool__(self) -> bool:
         return bool(self._open)
 
-    def spawn(self, event: events.WorkerSpawned, run: Run, base_sha: str | None) -> None:
+    def spawn(self, event: events.WorkerSpawned, run: Run, base_sha: str | None, branch: str | None) -> None:
         if event.subagent_id not in self._open:
+            self._opened += 1  # an id may be spawned again
             self._open[event.subagent_id] = Worker(
-                key=f"{run.key}/worker/{event.subagent_id}",
+                key=f"{run.key}/worker/{self._opened}/{event.subagent_id}",
                 parent_key=run.key,
                 run_id=run.run_id,
                 started_at=event.at,
@@ -32,6 +34,7 @@ class Workers:
                 role=event.role,
                 task_id=event.task_id,
                 base_sha=base_sha,
+                branch=branch,
             )
 
     def bind(self, event: events.WorkerBound, call_key: str | None) -> None:
