@@ -1,5 +1,6 @@
 """Redacted text in the shape that each destination needs."""
 
+import re
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -11,6 +12,8 @@ LONG_TEXT = 2000
 
 _READ_AHEAD = 16_384
 """How far past the limit a text is searched for secrets. What lies beyond is dropped unread."""
+_CALL_ID = re.compile(r"call_[0-9a-f]{1,64}")
+"""No rule could match one, and each span has a new one."""
 
 
 def for_display(text: str, limit: int = SHORT_TEXT) -> str:
@@ -37,6 +40,8 @@ def name(text: str, limit: int = 100) -> str:
 
 @lru_cache(maxsize=4096)
 def _name(text: str, limit: int) -> str:
+    if len(text) <= limit and _CALL_ID.fullmatch(text):
+        return text
     return for_export(text, (), limit) if "://" in text else for_display(text, limit)
 
 

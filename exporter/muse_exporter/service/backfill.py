@@ -40,7 +40,8 @@ class Slice(NamedTuple):
 class Backfill:
     def __init__(self, settings: Settings, since: float, processes: int | None = None) -> None:
         catalog = Catalog(settings.logs)
-        self._logs = by_precedence(catalog.discover(time.time()))
+        # The largest come first, so that no process is left with one at the end.
+        self._logs = by_precedence(sorted(catalog.discover(time.time()), key=lambda found: -found.stamp.size))
         self._settings, self._since = settings, since
         self._processes = processes or min(os.cpu_count() or 1, _MAX_PROCESSES)
         self._paths: dict[str, str] = {}

@@ -5,6 +5,7 @@ A span is a function of its step and the settings alone, so its bytes repeat.
 
 import hashlib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PurePath
 
 from muse_exporter import privacy
@@ -16,6 +17,7 @@ from muse_exporter.vocabulary import Content, Outcome
 PROVIDER = "meta"
 
 
+@lru_cache(maxsize=64)  # most spans share their parent
 def span_id_of(session_id: str, key: str) -> bytes:
     return hashlib.blake2b(f"{session_id}/{key}".encode(), digest_size=8).digest()
 
