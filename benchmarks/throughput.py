@@ -10,7 +10,7 @@ from benchmarks import corpus
 from benchmarks.corpus import MB
 from benchmarks.rig import EXPORTER, Result, receiving, seconds_to_run, serving
 
-_ROUNDS = 3
+_ROUNDS = 5
 _BARE_DECODING = """
 import sys, msgspec
 class Envelope(msgspec.Struct):

@@ -17,6 +17,7 @@ from muse_exporter.cli.terminal.words import counted
 from muse_exporter.durations import parse_duration
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.settings import Settings
+from muse_exporter.settings.loading import require_paths
 
 
 @click.command()
@@ -27,7 +28,6 @@ def command(settings: Settings, since: str | None) -> None:
 
     Nothing is sent for work that is still open. Exits 1 if any span was not accepted.
     """
-    from muse_exporter.monitor.reading import require_paths
     from muse_exporter.service.backfill import Backfill
     from muse_exporter.traces.otlp.batches import deliver_all
     from muse_exporter.traces.otlp.config import load_otlp_config

@@ -16,7 +16,7 @@ from muse_exporter.monitor.duplicates import is_stray, problems_of_copy, worker_
 from muse_exporter.monitor.history import History, Replay
 from muse_exporter.monitor.log import Rules
 from muse_exporter.monitor.news import NOTHING_IS_NEW
-from muse_exporter.monitor.selection import by_precedence, match_id, may_be_active, paths_by_id, search_logs
+from muse_exporter.monitor.selection import match_id, may_be_active, paths_by_id, search_logs
 from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.monitor.witness import Witness
 from muse_exporter.runs.assessment import Observation
@@ -26,10 +26,10 @@ from muse_exporter.runs.fleet import Subject, assess_all, assess_one
 from muse_exporter.runs.report import Acknowledgement, SessionReport
 from muse_exporter.runs.snapshot import Snapshot
 from muse_exporter.settings import Settings
-from muse_exporter.settings.model import default_store
+from muse_exporter.settings.loading import require_paths
 from muse_exporter.state.database import connect_if_present
 from muse_exporter.state.records import Answers, Records, SessionRow
-from muse_exporter.tail.catalog import Catalog, Found
+from muse_exporter.tail.catalog import Catalog, Found, by_precedence
 from muse_exporter.vocabulary import Liveness, Problem
 
 T = TypeVar("T")
@@ -71,14 +71,6 @@ def load_histories(settings: Settings, *, workspace: Path, since: float) -> list
 
     paths = [found.path for found in reading.active_since(since)]
     return reading.histories([path for path in paths if is_here(SessionLogs(path, reading.rules))])
-
-
-def require_paths(settings: Settings) -> None:
-    """Muse's own store may not exist yet, but a path that the user gave must."""
-    for flag, paths in (("--logs", settings.logs), ("--progress", settings.progress)):
-        for path in paths:
-            if not os.path.exists(path) and path != default_store():
-                raise UsageError(f"{flag}: {path} does not exist")
 
 
 class Reading:
@@ -212,7 +204,3 @@ class Reading:
         except (ExporterError, sqlite3.Error) as error:
             self._problems.append(Problem(str(self._settings.state_dir), None, f"no acknowledgements: {error}"))
         return Answers(), {}, None
-
-
-def fault_in(path: str, error: Exception) -> Problem:
-    return Problem(path, None, f"a fault in the exporter ({type(error).__name__}); please report it")

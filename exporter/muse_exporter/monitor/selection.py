@@ -8,7 +8,7 @@ from muse_exporter.errors import UsageError
 from muse_exporter.evidence.processes import ProcessProbe
 from muse_exporter.monitor.log import Rules
 from muse_exporter.monitor.session_logs import SessionLogs
-from muse_exporter.tail.catalog import CHILDREN, LOG_NAME, Found, folder_of, name_of
+from muse_exporter.tail.catalog import CHILDREN, LOG_NAME, Found, by_precedence, folder_of, name_of
 from muse_exporter.tail.lines import LineFollower, RewrittenError
 
 ATTENTION_SPAN = 7 * DAY
@@ -43,11 +43,6 @@ def _was_written_since(folder: str, since: float) -> bool:
         return os.stat(f"{folder}/{LOG_NAME}").st_mtime >= since
     except OSError:
         return False
-
-
-def by_precedence(found: Iterable[Found]) -> list[Found]:
-    """Where two files hold one session, the store's own log comes before a capture or a copy."""
-    return sorted(found, key=lambda each: folder_of(each.path) is None)
 
 
 def match_id(wanted: str, ids: Iterable[str], what: str = "sessions") -> str | None:

@@ -128,3 +128,7 @@ class SessionLogs:
             else RunningCommand(folder, call.call_id)
             for call, folder in sorted(running, key=lambda pair: pair[0].began_at or 0)
         ]
+
+
+def fault_in(path: str, error: Exception) -> Problem:
+    return Problem(path, None, f"a fault in the exporter ({type(error).__name__}); please report it")

@@ -12,12 +12,10 @@ from typing import NamedTuple
 from muse_exporter.monitor.duplicates import copy_of
 from muse_exporter.monitor.log import Rules
 from muse_exporter.monitor.news import ALL_IS_NEW
-from muse_exporter.monitor.reading import fault_in
-from muse_exporter.monitor.selection import by_precedence
-from muse_exporter.monitor.session_logs import SessionLogs
+from muse_exporter.monitor.session_logs import SessionLogs, fault_in
 from muse_exporter.runs.steps import Step
 from muse_exporter.settings import Settings
-from muse_exporter.tail.catalog import Catalog, Found
+from muse_exporter.tail.catalog import Catalog, Found, by_precedence
 from muse_exporter.traces.encoding import encode
 from muse_exporter.traces.spans import SpanMaker
 from muse_exporter.vocabulary import Problem

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from muse_exporter.evidence.processes import ProcessProbe
 from muse_exporter.monitor.log import Rules
-from muse_exporter.monitor.selection import by_precedence, may_be_active
+from muse_exporter.monitor.selection import may_be_active
 from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.service.followed import Followed
 from muse_exporter.service.ledger import Ledger
 from muse_exporter.settings import Settings
-from muse_exporter.tail.catalog import Catalog, Found
+from muse_exporter.tail.catalog import Catalog, Found, by_precedence
 from muse_exporter.tail.dormant import Dormant
 
 

@@ -12,7 +12,7 @@ from muse_exporter.evidence.git import GitWatcher
 from muse_exporter.metrics.counting import ERRORS
 from muse_exporter.metrics.health import Health
 from muse_exporter.monitor.duplicates import is_stray, problems_of_copy, worker_ids
-from muse_exporter.monitor.reading import fault_in
+from muse_exporter.monitor.session_logs import fault_in
 from muse_exporter.monitor.witness import Witness, workspace_path
 from muse_exporter.runs.declared import Job, assess_job
 from muse_exporter.runs.first_start import acknowledgement_as_history

@@ -143,3 +143,11 @@ def _refuse_state_in_store(settings: Settings) -> None:
     for store in stores:
         if state_dir.is_relative_to(store.resolve()):
             raise UsageError(f"--state-dir: {settings.state_dir} is inside Muse's store, which is never written to")
+
+
+def require_paths(settings: Settings) -> None:
+    """Muse's own store may not exist yet, but a path that the user gave must."""
+    for flag, paths in (("--logs", settings.logs), ("--progress", settings.progress)):
+        for path in paths:
+            if not os.path.exists(path) and path != default_store():
+                raise UsageError(f"{flag}: {path} does not exist")

@@ -152,3 +152,8 @@ def name_of(log: str) -> str:
     folder = folder_of(log)
     name = os.path.basename(folder) if folder else Path(log).stem
     return os.fsencode(name).decode(errors="replace")
+
+
+def by_precedence(found: Iterable[Found]) -> list[Found]:
+    """Where two files hold one session, the store's own log comes before a capture or a copy."""
+    return sorted(found, key=lambda each: folder_of(each.path) is None)
