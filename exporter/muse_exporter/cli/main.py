@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -59,6 +60,8 @@ def main() -> None:
         _fail(str(error), error.exit_code)
     except click.Abort:
         sys.exit(130)
+    finally:
+        gc.freeze()  # or the interpreter's last collections would be a tenth of a `beat`
 
 
 def _fail(message: str, exit_code: int) -> None:

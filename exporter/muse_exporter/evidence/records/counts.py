@@ -36,6 +36,8 @@ _HINT = "is not a count such as `84 / 127` or `80 passed, 4 failed`"
 
 def counts_from_text(text: str) -> TestCounts | None:
     """None for words without a number, such as `not run yet`."""
+    if usual := re.fullmatch(r"([0-9]{1,9}) ?/ ?([0-9]{1,9})", text):
+        return _add_up({"done": int(usual[1]), "total": int(usual[2])}, finished=False)
     text = _GROUPED_DIGITS.sub(lambda digits: re.sub(r"\D", "", digits[0]), text[:_MAX_TEXT].lower())
     text = re.sub(r"[^\S\n]+", " ", re.sub(r"[*`]", "", text)).strip()
     if not re.search(r"\d", text):
