@@ -15,7 +15,7 @@ from muse_exporter.evidence.progress import ProgressReader
 from muse_exporter.evidence.records.beat import Beat
 from muse_exporter.evidence.records.places import Place, temp_places
 from muse_exporter.evidence.records.writer import RecordWriter
-from muse_exporter.runs.evidence import ProgressRecord
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.settings.model import default_store
 from muse_exporter.vocabulary import State, TestCounts
 from tests.evidence.support import git, in_session, read_record

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from muse_exporter.evidence.records.format import MalformedRecordError, NewerFormatError, dump_record, parse_record
-from muse_exporter.runs.evidence import ProgressRecord
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.vocabulary import State, TestCounts
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from muse_exporter.evidence.processes.holders import is_alive
 from muse_exporter.evidence.wrapper.reporter import WRITE_EVERY, Reporter
-from muse_exporter.runs.evidence import ProgressRecord
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.vocabulary import TestCounts
 from tests.evidence.support import in_session, pytest_output, read_record
 from tests.support.exporter import EXECUTABLE, wait_for

@@ -8,7 +8,7 @@ from muse_exporter import privacy
 from muse_exporter.evidence.records.folder import RecordFile, RecordFolder
 from muse_exporter.evidence.records.format import newest
 from muse_exporter.evidence.records.places import Place, project_root, temp_places, workspace_place
-from muse_exporter.runs.evidence import ProgressRecord
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.vocabulary import Problem
 
 

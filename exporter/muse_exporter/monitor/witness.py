@@ -10,7 +10,8 @@ from muse_exporter.evidence.progress import ProgressReader
 from muse_exporter.evidence.sleep import SleepDetector
 from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.runs.declared import Job
-from muse_exporter.runs.evidence import Evidence, GitEvidence, LiveOutput, ProcessEvidence, ProgressRecord, WakeGrace
+from muse_exporter.runs.evidence import Evidence, GitEvidence, LiveOutput, ProcessEvidence, WakeGrace
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.runs.snapshot import Snapshot
 from muse_exporter.settings import Settings
 from muse_exporter.state.records import Answers

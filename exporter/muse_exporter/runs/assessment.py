@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from muse_exporter import privacy
 from muse_exporter.runs.declared import declared_blockers
-from muse_exporter.runs.evidence import Evidence, GitEvidence, ProgressRecord
+from muse_exporter.runs.evidence import Evidence, GitEvidence
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.runs.reasons import reason_for
 from muse_exporter.runs.report import Acknowledgement, SessionReport
 from muse_exporter.runs.snapshot import Snapshot

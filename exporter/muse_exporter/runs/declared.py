@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from muse_exporter import privacy
 from muse_exporter.durations import format_age
-from muse_exporter.runs.evidence import ProgressRecord, WakeGrace
+from muse_exporter.runs.evidence import WakeGrace
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.runs.reasons import blocked_reason
 from muse_exporter.runs.report import Acknowledgement, Blocker, SessionReport
 from muse_exporter.runs.state import heartbeat_of, state_of_open_work

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from muse_exporter.vocabulary import Liveness, State, TestCounts
+from muse_exporter.runs.progress_record import ProgressRecord
+from muse_exporter.vocabulary import Liveness, TestCounts
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,35 +17,6 @@ class ProcessEvidence:
     cpu_seconds: float | None = None
     memory_bytes: int | None = None
     open_files: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class ProgressRecord:
-    """What an agent or job declared. Its text is already redacted and cut to length."""
-
-    heartbeat_at: float
-    run_id: str | None = None
-    state: State | None = None
-    phase: str | None = None
-    phase_at: float | None = None
-    """When `phase` and `working_on` were declared: a later beat that omits them does not renew them."""
-    working_on: str | None = None
-    started_at: float | None = None
-    material_change_at: float | None = None
-    branch: str | None = None
-    base_sha: str | None = None
-    head_sha: str | None = None
-    pr: str | None = None
-    completed_milestones: tuple[str, ...] = ()
-    remaining_milestones: tuple[str, ...] = ()
-    blockers: tuple[str, ...] = ()
-    blocked_since: float | None = None
-    blockers_at: float | None = None
-    """When the blockers or BLOCKED were last declared."""
-    tests: TestCounts | None = None
-    tests_at: float | None = None
-    """When `tests` last changed."""
-    next_checkpoint: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from typing import Any
 from muse_exporter import privacy
 from muse_exporter.evidence.records.format import MAX_ITEMS, is_blank, show_item
 from muse_exporter.evidence.records.values import parse_phase
-from muse_exporter.runs.evidence import ProgressRecord
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.vocabulary import State, TestCounts
 
 _ENDED = frozenset({State.COMPLETED, State.FAILED, State.CANCELLED, State.INTERRUPTED})

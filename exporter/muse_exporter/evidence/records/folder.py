@@ -13,7 +13,7 @@ from muse_exporter.evidence.records.format import (
     parse_record,
 )
 from muse_exporter.evidence.records.places import SESSION_ID, SUFFIXES, Place
-from muse_exporter.runs.evidence import ProgressRecord
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.vocabulary import Problem
 
 MAX_FILES = 10_000

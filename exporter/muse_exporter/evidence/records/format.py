@@ -12,7 +12,7 @@ from muse_exporter.encodings import decode_text, sniff_encoding
 from muse_exporter.evidence.records import values
 from muse_exporter.evidence.records.counts import counts_from_object, counts_from_text
 from muse_exporter.evidence.records.text_form import parse_text_form
-from muse_exporter.runs.evidence import ProgressRecord
+from muse_exporter.runs.progress_record import ProgressRecord
 from muse_exporter.vocabulary import State, TestCounts
 
 FORMAT_VERSION = 1

@@ -22,7 +22,7 @@ from muse_exporter.evidence.records.format import (
 )
 from muse_exporter.evidence.records.places import SESSION_ID, SUFFIXES, Place, temp_places, workspace_place
 from muse_exporter.evidence.records.workspace import find_workspace
-from muse_exporter.runs.evidence import ProgressRecord
+from muse_exporter.runs.progress_record import ProgressRecord
 
 Change = Callable[[ProgressRecord], ProgressRecord]
 
