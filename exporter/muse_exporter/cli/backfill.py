@@ -13,11 +13,11 @@ import click
 
 from muse_exporter import privacy
 from muse_exporter.cli.options import sending_options
-from muse_exporter.cli.terminal.words import counted
 from muse_exporter.durations import parse_duration
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.settings import Settings
 from muse_exporter.settings.loading import require_paths
+from muse_exporter.words import counted
 
 
 @click.command()

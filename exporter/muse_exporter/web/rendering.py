@@ -15,6 +15,7 @@ from muse_exporter import __version__, privacy
 from muse_exporter.durations import format_age, format_elapsed, format_instant
 from muse_exporter.settings.model import Settings
 from muse_exporter.web import wording
+from muse_exporter.words import counted
 
 
 class Renderer:
@@ -28,7 +29,7 @@ class Renderer:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._templates.globals.update(settings=settings, demo=demo, version=__version__)
+        self._templates.globals.update(settings=settings, demo=demo, version=__version__, counted=counted)
         self._templates.filters.update(
             age=format_age,
             elapsed=format_elapsed,

@@ -9,12 +9,12 @@ from rich.padding import Padding
 from rich.text import Text
 
 from muse_exporter.cli.terminal import output
-from muse_exporter.cli.terminal.words import counted
 from muse_exporter.durations import format_age
 from muse_exporter.monitor.reading import Overview
 from muse_exporter.runs.report import SessionReport
 from muse_exporter.settings import Settings
 from muse_exporter.vocabulary import State
+from muse_exporter.words import counted
 
 _HEADINGS = ("SESSION", "STATE", "PHASE", "TESTS", "BEAT", "CHANGE", "REPO")
 _MAX_CELL = 28
