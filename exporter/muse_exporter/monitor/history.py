@@ -8,7 +8,6 @@ from pathlib import Path
 from muse_exporter.monitor.log import Rules
 from muse_exporter.monitor.news import ALL_IS_NEW
 from muse_exporter.monitor.session_logs import SessionLogs
-from muse_exporter.runs.agent import Agent
 from muse_exporter.runs.effects import Findings
 from muse_exporter.runs.report import SessionReport
 from muse_exporter.runs.steps import Call, Run, Step
@@ -79,17 +78,14 @@ class Replay:
             report=report,
             log_paths=tuple(Path(log.path) for log in logs),
             steps=tuple(sorted(steps.values(), key=lambda step: step.started_at)),
-            workspace=_workspace_of(family.main),
+            workspace=family.main.facts.workspace_path,
             opened_at=logs.main.reader.first_at,
             heads=tuple(family.main.facts.heads),
             losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
             has_real_times=logs.has_real_times,
             findings=findings,
             problems=tuple(logs.problems),
-            worker_workspaces={each.calls.log_id: path for each in family.workers if (path := _workspace_of(each))},
+            worker_workspaces={
+                each.calls.log_id: path for each in family.workers if (path := each.facts.workspace_path)
+            },
         )
-
-
-def _workspace_of(agent: Agent) -> Path | None:
-    workspace = agent.facts.workspace
-    return Path(workspace) if workspace and "\0" not in workspace else None

@@ -64,9 +64,9 @@ def load_histories(settings: Settings, *, workspace: Path, since: float) -> list
     def is_here(logs: SessionLogs) -> bool:
         facts = logs.family.main.facts
         logs.read_until(lambda: facts.workspace)
-        if not facts.workspace or "\0" in facts.workspace:
+        if facts.workspace_path is None:
             return False
-        there = Path(os.path.realpath(facts.workspace))
+        there = Path(os.path.realpath(facts.workspace_path))
         return here.is_relative_to(there) or there.is_relative_to(here)
 
     paths = [found.path for found in reading.active_since(since)]
