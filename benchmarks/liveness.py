@@ -11,7 +11,7 @@ from benchmarks import corpus
 from benchmarks.corpus import MB
 from benchmarks.rig import EXPORTER, Result, Served, p95, receiving, seconds_to_run, seconds_until, serving
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.state.records import set_first_start
+from muse_exporter.storage.records import set_first_start
 
 _LAG = "muse_exporter_lag_bytes"
 _BUSY_SECONDS = 30

@@ -10,7 +10,7 @@ import click
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from tests.delivery.crashes import survive_kills
+from tests.outputs.otlp.crashes import survive_kills
 
 
 @click.command(help=__doc__)

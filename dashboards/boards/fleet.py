@@ -14,7 +14,7 @@ from dashboards.parts.tables import Number, Text, table
 from dashboards.queries.exporters import or_zero
 from dashboards.queries.promql import first_of, labelled, numbered, with_labels
 from dashboards.queries.sessions import MANY, SESSION
-from muse_exporter.vocabulary import Heartbeat, State
+from muse_exporter.model.vocabulary import Heartbeat, State
 
 ADVICE = {
     State.BLOCKED: "Waits for an answer",

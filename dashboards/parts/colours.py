@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from grafana_foundation_sdk.builders.dashboard import FieldColor, ThresholdsConfig
 from grafana_foundation_sdk.models import dashboard as model
 
-from muse_exporter.vocabulary import Heartbeat, Liveness, Outcome, Phase, State
+from muse_exporter.model.vocabulary import Heartbeat, Liveness, Outcome, Phase, State
 
 Colours = Mapping[str, str]
 

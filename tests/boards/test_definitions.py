@@ -9,7 +9,7 @@ import sys
 import pytest
 import yaml
 
-from muse_exporter.vocabulary import Heartbeat, Phase, State
+from muse_exporter.model.vocabulary import Heartbeat, Phase, State
 from tests.boards.boards import BOARDS, VARIABLE, every_panel, panels
 from tests.support.programs import ROOT
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from muse_exporter.commands.classifier import Classifier
-from muse_exporter.commands.counters import TestCounter, runner_named_in
-from muse_exporter.commands.counters.counter import READERS
-from muse_exporter.commands.counters.lines import LONGEST_LINE
+from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.settings.model import CommandPatterns
-from muse_exporter.vocabulary import TestCounts
+from muse_exporter.shell.classifier import Classifier
+from muse_exporter.test_counts import TestCounter, runner_named_in
+from muse_exporter.test_counts.counter import READERS
+from muse_exporter.test_counts.lines import LONGEST_LINE
 
 FOLDER = Path(__file__).with_name("output")
 CASES = tomllib.loads((FOLDER / "expected.toml").read_text())
@@ -219,5 +219,5 @@ def test_a_hint_from_bare_arguments():
 
 
 def test_counting_needs_no_parser():
-    code = "import sys, muse_exporter.commands.counters; sys.exit('tree_sitter' in sys.modules)"
+    code = "import sys, muse_exporter.test_counts; sys.exit('tree_sitter' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,8 +1,8 @@
 import pytest
 
-from muse_exporter.commands.classifier import Classifier
-from muse_exporter.commands.effects import HOW_TO_CHECK, effect_of_tool
 from muse_exporter.settings.model import CommandPatterns
+from muse_exporter.shell.classifier import Classifier
+from muse_exporter.shell.effects import HOW_TO_CHECK, effect_of_tool
 
 classify = Classifier(CommandPatterns()).classify
 

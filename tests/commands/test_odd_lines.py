@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from muse_exporter.commands.classifier import Classifier
 from muse_exporter.settings.model import CommandPatterns
+from muse_exporter.shell.classifier import Classifier
 
 classify = Classifier(CommandPatterns()).classify
 

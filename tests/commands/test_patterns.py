@@ -1,8 +1,8 @@
 import pytest
 
-from muse_exporter.commands.classifier import Classifier
+from muse_exporter.model.vocabulary import Phase
 from muse_exporter.settings.model import CommandPatterns
-from muse_exporter.vocabulary import Phase
+from muse_exporter.shell.classifier import Classifier
 
 
 class TestUsersPatterns:

@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
-from muse_exporter.commands.classifier import Classifier
-from muse_exporter.commands.results import committed_in, hides_failure, is_refusal, pull_request_in
 from muse_exporter.settings.model import CommandPatterns
+from muse_exporter.shell.classifier import Classifier
+from muse_exporter.shell.results import committed_in, hides_failure, is_refusal, pull_request_in
 from tests.support.programs import program
 
 classify = Classifier(CommandPatterns()).classify

@@ -10,8 +10,8 @@ import pytest
 
 from muse_exporter.demo.show import write_sessions
 from muse_exporter.demo.stage import Stage
-from muse_exporter.monitor.reading import load_history, read_overview
 from muse_exporter.recovery.advice import advise
+from muse_exporter.sessions.reading import load_history, read_overview
 from muse_exporter.settings.model import Settings
 from tests.support.exporter import EXECUTABLE, cli, unused_port, wait_for
 from tests.support.programs import program

@@ -4,7 +4,7 @@ import time
 
 import psutil
 
-from muse_exporter.evidence.progress import ProgressReader
+from muse_exporter.progress.reader import ProgressReader
 from tests.support.exporter import wait_for
 from tests.support.programs import program
 

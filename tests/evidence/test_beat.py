@@ -11,13 +11,13 @@ from click.testing import CliRunner
 
 from muse_exporter.cli.beat import command
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.evidence.progress import ProgressReader
-from muse_exporter.evidence.records.beat import Beat
-from muse_exporter.evidence.records.places import Place, temp_places
-from muse_exporter.evidence.records.writer import RecordWriter
-from muse_exporter.runs.progress_record import ProgressRecord
+from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.vocabulary import State, TestCounts
+from muse_exporter.progress.beat import Beat
+from muse_exporter.progress.places import Place, temp_places
+from muse_exporter.progress.reader import ProgressReader
+from muse_exporter.progress.writer import RecordWriter
 from muse_exporter.settings.model import default_store
-from muse_exporter.vocabulary import State, TestCounts
 from tests.evidence.support import git, in_session, read_record
 from tests.support.exporter import cli
 
@@ -175,7 +175,7 @@ def test_a_record_that_is_not_a_sessions_falls_back_too_and_stays_with_its_folde
 
 
 def test_a_record_that_cannot_be_written_anywhere_is_only_a_warning(beat, workspace, monkeypatch):
-    monkeypatch.setattr("muse_exporter.evidence.records.writer.temp_places", lambda _: [Place(workspace / "app.py")])
+    monkeypatch.setattr("muse_exporter.progress.writer.temp_places", lambda _: [Place(workspace / "app.py")])
     assert "progress was not recorded" in beat("--progress", workspace / "app.py")
 
 

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from muse_exporter.evidence.processes import ProcessProbe
-from muse_exporter.evidence.processes.cpu import CpuMeter
-from muse_exporter.evidence.processes.table import Member, ProcessTable
+from muse_exporter.probes.processes import ProcessProbe
+from muse_exporter.probes.processes.cpu import CpuMeter
+from muse_exporter.probes.processes.table import Member, ProcessTable
 from tests.evidence.support import in_session, kill_without_reaping
 from tests.support.exporter import EXECUTABLE, wait_for
 
@@ -127,6 +127,6 @@ def test_a_command_that_outlived_muse_is_listed_once(spawn, session_id):
 
 
 def test_the_command_that_asks_is_not_listed(spawn, session_id):
-    ask = f"from muse_exporter.evidence.processes import ProcessProbe as P; print(P('h').commands_of([{session_id!r}]))"
+    ask = f"from muse_exporter.probes.processes import ProcessProbe as P; print(P('h').commands_of([{session_id!r}]))"
     environment = in_session(session_id, MUSE_TOOL_USE_ID="call_1")
     assert spawn("sh", "-c", '"$0" -c "$1" | cat', sys.executable, ask, env=environment).stdout.read() == b"[]\n"

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from muse_exporter.evidence.files import FileTooLargeError, UnsafeFileError, read_regular, stamp
+from muse_exporter.probes.files import FileTooLargeError, UnsafeFileError, read_regular, stamp
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from itertools import count
 import psutil
 import pytest
 
-from muse_exporter.evidence.git import GitError, GitWatcher, read_git, run_git
-from muse_exporter.evidence.processes.holders import is_alive
-from muse_exporter.runs.evidence import GitEvidence
+from muse_exporter.model.evidence import GitEvidence
+from muse_exporter.probes.git import GitError, GitWatcher, read_git, run_git
+from muse_exporter.probes.processes.holders import is_alive
 from tests.evidence.support import git
 from tests.support.exporter import wait_for
 

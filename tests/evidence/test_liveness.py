@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from muse_exporter.evidence.processes import ProcessProbe
-from muse_exporter.vocabulary import Liveness
+from muse_exporter.model.vocabulary import Liveness
+from muse_exporter.probes.processes import ProcessProbe
 from tests.evidence.support import kill_without_reaping
 from tests.support.exporter import wait_for
 
@@ -154,7 +154,7 @@ def test_a_container_without_the_hosts_pids_does_not_say_gone(folder, hold_locks
         pytest.skip("namespaces are not allowed here")
     script = f"""
 import subprocess, sys, time, pathlib
-from muse_exporter.evidence.processes import ProcessProbe
+from muse_exporter.probes.processes import ProcessProbe
 def look():
     probe = ProcessProbe({HOST!r})
     print(probe.observe("s", pathlib.Path(sys.argv[1]), (), time.time()).liveness, probe.can_see)

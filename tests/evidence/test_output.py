@@ -3,10 +3,10 @@ import time
 
 import pytest
 
-from muse_exporter.evidence import output
-from muse_exporter.evidence.output import OutputReader, RunningCommand, full_output_counts
-from muse_exporter.runs.evidence import LiveOutput
-from muse_exporter.vocabulary import TestCounts
+from muse_exporter.model.evidence import LiveOutput
+from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.probes import output
+from muse_exporter.probes.output import OutputReader, RunningCommand, full_output_counts
 from tests.evidence.support import pytest_output
 
 NOW = time.time() + 100

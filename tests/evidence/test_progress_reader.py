@@ -5,9 +5,9 @@ import uuid
 
 import pytest
 
-from muse_exporter.evidence.progress import ProgressReader
-from muse_exporter.evidence.records import folder as record_folder
-from muse_exporter.evidence.records.format import MAX_RECORD_BYTES
+from muse_exporter.progress import folder as record_folder
+from muse_exporter.progress.format import MAX_RECORD_BYTES
+from muse_exporter.progress.reader import ProgressReader
 from tests.evidence.support import read_record
 
 EARLIER = int(time.time()) - 3600

@@ -1,5 +1,5 @@
-from muse_exporter.evidence.sleep import SleepDetector
-from muse_exporter.runs.evidence import WakeGrace
+from muse_exporter.model.evidence import WakeGrace
+from muse_exporter.probes.sleep import SleepDetector
 
 
 class Host:

@@ -8,10 +8,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from muse_exporter.evidence.processes.holders import is_alive
-from muse_exporter.evidence.wrapper.reporter import WRITE_EVERY, Reporter
-from muse_exporter.runs.progress_record import ProgressRecord
-from muse_exporter.vocabulary import TestCounts
+from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.probes.processes.holders import is_alive
+from muse_exporter.progress.wrapper.reporter import WRITE_EVERY, Reporter
 from tests.evidence.support import in_session, pytest_output, read_record
 from tests.support.exporter import EXECUTABLE, wait_for
 

@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.traces.otlp.client import probe
-from tests.delivery.helpers import config_for
+from muse_exporter.outputs.otlp.client import probe
+from tests.outputs.otlp.helpers import config_for
 from tests.support.exporter import cli, unused_port, wait_for
 from tests.support.programs import TOOLS, missing
 

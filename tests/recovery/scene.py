@@ -5,8 +5,8 @@ import subprocess
 import time
 
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.monitor.reading import load_history
 from muse_exporter.recovery.advice import advise
+from muse_exporter.sessions.reading import load_history
 from muse_exporter.settings.model import Settings
 
 HOUR = 3600

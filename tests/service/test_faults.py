@@ -9,9 +9,9 @@ from contextlib import closing
 import pytest
 
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.monitor.session_logs import SessionLogs
 from muse_exporter.service import sidecar
-from muse_exporter.service.tailer import Tailer
+from muse_exporter.sessions.session_logs import SessionLogs
+from muse_exporter.sessions.tailer import Tailer
 from muse_exporter.settings import Settings
 from tests.support.exporter import cli, wait_for
 from tests.support.receiver import Receiver

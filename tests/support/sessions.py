@@ -5,14 +5,14 @@ from contextlib import closing, contextmanager
 
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
+from muse_exporter.assess.fleet import assess_all
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.monitor.reading import read_overview
-from muse_exporter.runs.fleet import assess_all
 from muse_exporter.service.backfill import Backfill
 from muse_exporter.service.ledger import Ledger
-from muse_exporter.service.tailer import Tailer
+from muse_exporter.sessions.reading import read_overview
+from muse_exporter.sessions.tailer import Tailer
 from muse_exporter.settings import Settings
-from muse_exporter.state.database import connect
+from muse_exporter.storage.database import connect
 
 CHECK_IN = "About to: drop the table.\nWhy: nothing reads it.\nConsidered: keeping it.\nIf no: I only remove the code."
 

@@ -1,8 +1,8 @@
 import pytest
 
-from muse_exporter.runs.steps import Call, ModelCall, Run
-from muse_exporter.runs.waterfall import Row
-from muse_exporter.vocabulary import Outcome, Phase
+from muse_exporter.model.steps import Call, ModelCall, Run
+from muse_exporter.model.vocabulary import Outcome, Phase
+from muse_exporter.views.waterfall import Row
 from muse_exporter.web.pages.phases import build_phase_chart
 from muse_exporter.web.pages.waterfall import ROWS_PER_PAGE, Show, build_waterfall
 

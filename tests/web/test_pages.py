@@ -12,10 +12,10 @@ from fastapi.testclient import TestClient
 from muse_exporter.demo.suite import Suite
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY
-from muse_exporter.runs.report import Blocker, SessionReport
-from muse_exporter.runs.steps import CheckIn
+from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.model.steps import CheckIn
+from muse_exporter.model.vocabulary import BlockerKind, Problem, State, TestCounts
 from muse_exporter.settings.model import Settings
-from muse_exporter.vocabulary import BlockerKind, Problem, State, TestCounts
 from muse_exporter.web import pages
 
 

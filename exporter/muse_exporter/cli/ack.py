@@ -14,7 +14,7 @@ from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.settings import Settings
 
 if TYPE_CHECKING:
-    from muse_exporter.state.records import Records
+    from muse_exporter.storage.records import Records
 
 
 @click.command()
@@ -37,10 +37,10 @@ def command(settings: Settings, session: str, call: str | None, happened: bool, 
 
 
 def _acknowledge(settings: Settings, session: str) -> None:
-    from muse_exporter.monitor.reading import Reading
-    from muse_exporter.runs.declared import Job
-    from muse_exporter.runs.fleet import assess_one
-    from muse_exporter.runs.report import Acknowledgement
+    from muse_exporter.assess.declared import Job
+    from muse_exporter.assess.fleet import assess_one
+    from muse_exporter.model.report import Acknowledgement
+    from muse_exporter.sessions.reading import Reading
 
     subject, _ = Reading(settings).subject(session)
     now = time.time()
@@ -54,8 +54,8 @@ def _acknowledge(settings: Settings, session: str) -> None:
 
 
 def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> None:
-    from muse_exporter.monitor.reading import load_history
-    from muse_exporter.monitor.selection import match_id
+    from muse_exporter.sessions.reading import load_history
+    from muse_exporter.sessions.selection import match_id
 
     history = load_history(settings, session)
     calls = {call.call_id: call for call in history.calls}
@@ -71,8 +71,8 @@ def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> No
 
 @contextmanager
 def _records(settings: Settings) -> Iterator["Records"]:
-    from muse_exporter.state.database import connect
-    from muse_exporter.state.records import Records
+    from muse_exporter.storage.database import connect
+    from muse_exporter.storage.records import Records
 
     try:
         with closing(connect(settings.state_dir)) as connection:

@@ -28,9 +28,9 @@ def command(settings: Settings, since: str | None) -> None:
 
     Nothing is sent for work that is still open. Exits 1 if any span was not accepted.
     """
+    from muse_exporter.outputs.otlp.batches import deliver_all
+    from muse_exporter.outputs.otlp.config import load_otlp_config
     from muse_exporter.service.backfill import Backfill
-    from muse_exporter.traces.otlp.batches import deliver_all
-    from muse_exporter.traces.otlp.config import load_otlp_config
 
     require_paths(settings)
     if (otlp := load_otlp_config(settings, os.environ)) is None:

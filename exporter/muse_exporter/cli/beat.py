@@ -8,7 +8,7 @@ import click
 
 from muse_exporter.cli.record_options import open_record, record_options
 from muse_exporter.errors import UsageError
-from muse_exporter.vocabulary import Phase, State
+from muse_exporter.model.vocabulary import Phase, State
 
 _STATES = (State.RUNNING, State.BLOCKED, State.COMPLETED, State.FAILED, State.CANCELLED)
 
@@ -42,9 +42,9 @@ def command(
     What you leave out stays as it was, and an empty value clears it. If the record cannot be written, `beat` warns and
     still exits 0.
     """
-    from muse_exporter.evidence.records.beat import Beat
-    from muse_exporter.evidence.records.counts import counts_from_text
-    from muse_exporter.evidence.records.values import parse_state
+    from muse_exporter.progress.beat import Beat
+    from muse_exporter.progress.counts import counts_from_text
+    from muse_exporter.progress.values import parse_state
 
     try:
         counts = counts_from_text(tests) if tests else None

@@ -11,7 +11,7 @@ import click
 from muse_exporter.errors import UsageError
 
 if TYPE_CHECKING:
-    from muse_exporter.evidence.records.writer import RecordWriter
+    from muse_exporter.progress.writer import RecordWriter
 
 
 def record_options(handler: Callable[..., Any]) -> Callable[..., Any]:
@@ -28,8 +28,8 @@ def record_options(handler: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def open_record(session: str | None, progress: Path | None) -> "RecordWriter":
-    from muse_exporter.evidence.files import is_plain_name
-    from muse_exporter.evidence.records.writer import RecordWriter
+    from muse_exporter.probes.files import is_plain_name
+    from muse_exporter.progress.writer import RecordWriter
 
     if session is not None and not is_plain_name(session):
         raise UsageError("--session names a file: it must not be empty, start with a dot or hold a slash")

@@ -32,12 +32,12 @@ def command(session: str, as_json: bool, bundle: Path | None, assume_stopped: bo
     from rich.console import Console
 
     from muse_exporter import privacy
-    from muse_exporter.cli.terminal import output
-    from muse_exporter.monitor.reading import load_history
     from muse_exporter.recovery.advice import advise
     from muse_exporter.recovery.bundle import write_bundle
     from muse_exporter.recovery.terminal import print_advice
     from muse_exporter.recovery.text import to_json
+    from muse_exporter.sessions.reading import load_history
+    from muse_exporter.views.terminal import output
 
     history = load_history(settings, session)
     advice = advise(history, settings, assume_stopped=assume_stopped)

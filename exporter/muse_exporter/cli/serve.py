@@ -10,8 +10,8 @@ import click
 
 from muse_exporter import __version__
 from muse_exporter.cli.options import serving_options
+from muse_exporter.model.vocabulary import Content
 from muse_exporter.settings import Settings
-from muse_exporter.vocabulary import Content
 
 logger = logging.getLogger("muse_exporter")
 
@@ -24,8 +24,8 @@ def command(settings: Settings) -> None:
 
 
 def run_service(settings: Settings, *, demo: bool = False) -> None:
+    from muse_exporter.outputs.otlp.config import load_otlp_config
     from muse_exporter.service.sidecar import running_sidecar
-    from muse_exporter.traces.otlp.config import load_otlp_config
     from muse_exporter.web import access, server
     from muse_exporter.web.app import create_app
 

@@ -20,8 +20,8 @@ def command(settings: Settings, session: str | None, as_json: bool, everything: 
     """
     import msgspec
 
-    from muse_exporter.monitor.reading import Reading
-    from muse_exporter.runs.public_json import sessions_json
+    from muse_exporter.sessions.reading import Reading
+    from muse_exporter.views.session_json import sessions_json
 
     reading = Reading(settings)
     overview = reading.overview(everything=everything) if session is None else reading.overview_of(session)
@@ -29,7 +29,7 @@ def command(settings: Settings, session: str | None, as_json: bool, everything: 
         click.echo(msgspec.json.format(msgspec.json.encode(sessions_json(overview.reports, overview.problems))))
         return
 
-    from muse_exporter.cli.terminal import output, record, table
+    from muse_exporter.views.terminal import output, record, table
 
     if session is not None:
         output.show(record.progress_record(overview.reports[0], time.time()))

@@ -24,9 +24,9 @@ def command(session: str | None, progress: Path | None, arguments: tuple[str, ..
     \b
     muse-exporter test -- pytest -x
     """
-    from muse_exporter.commands.counters import runner_named_in
-    from muse_exporter.evidence.wrapper.reporter import Reporter
-    from muse_exporter.evidence.wrapper.run import run_tests
+    from muse_exporter.progress.wrapper.reporter import Reporter
+    from muse_exporter.progress.wrapper.run import run_tests
+    from muse_exporter.test_counts import runner_named_in
 
     reporter = Reporter(open_record(session, progress).update, warn, runner_named_in(arguments))
     sys.exit(run_tests(arguments, reporter, warn))

@@ -15,10 +15,10 @@ from muse_exporter.settings import Settings
 @reading_options
 def command(settings: Settings, session: str, run_id: str | None) -> None:
     """Show a run's calls as a waterfall, open ones included."""
-    from muse_exporter.cli.terminal import output, waterfall
-    from muse_exporter.monitor.reading import load_history
-    from muse_exporter.monitor.selection import match_id
-    from muse_exporter.runs.steps import trace_id_of
+    from muse_exporter.model.steps import trace_id_of
+    from muse_exporter.sessions.reading import load_history
+    from muse_exporter.sessions.selection import match_id
+    from muse_exporter.views.terminal import output, waterfall
 
     history = load_history(settings, session)
     runs = {name: run for run in history.runs for name in (run.run_id, trace_id_of(run.run_id))}

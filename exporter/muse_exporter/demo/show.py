@@ -13,7 +13,7 @@ from muse_exporter.demo import stopped, working
 from muse_exporter.demo.stage import Stage
 from muse_exporter.durations import DAY
 from muse_exporter.settings.model import Settings
-from muse_exporter.state.records import set_first_start
+from muse_exporter.storage.records import set_first_start
 
 Story = Iterator[float]
 

@@ -9,11 +9,11 @@ from muse_exporter.doctor import local, paging
 from muse_exporter.doctor.alertmanager import Alertmanager, AlertmanagerError
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.errors import ExporterError
-from muse_exporter.evidence.processes import ProcessProbe
-from muse_exporter.monitor.reading import read_overview
+from muse_exporter.outputs.otlp.client import probe
+from muse_exporter.outputs.otlp.config import load_otlp_config
+from muse_exporter.probes.processes import ProcessProbe
+from muse_exporter.sessions.reading import read_overview
 from muse_exporter.settings.model import Settings
-from muse_exporter.traces.otlp.client import probe
-from muse_exporter.traces.otlp.config import load_otlp_config
 
 
 class PagingCheck(NamedTuple):

@@ -9,10 +9,10 @@ from pathlib import Path
 from muse_exporter import privacy
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.errors import ExporterError
-from muse_exporter.evidence.processes import ProcessProbe
-from muse_exporter.monitor.reading import Overview
+from muse_exporter.probes.processes import ProcessProbe
+from muse_exporter.sessions.reading import Overview
 from muse_exporter.settings.model import Settings
-from muse_exporter.state.database import FILE_NAME, connect_if_present
+from muse_exporter.storage.database import FILE_NAME, connect_if_present
 
 NAMED_AT_MOST = 8
 

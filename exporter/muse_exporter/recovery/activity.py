@@ -10,13 +10,13 @@ from functools import cached_property
 from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
-from muse_exporter.commands import shell
 from muse_exporter.durations import MINUTE
-from muse_exporter.monitor.history import History
-from muse_exporter.muse.events import Action
+from muse_exporter.model.events import Action
+from muse_exporter.model.steps import Call
+from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.recovery.ladder import is_lost, is_unrecognised
-from muse_exporter.runs.steps import Call
-from muse_exporter.vocabulary import Liveness
+from muse_exporter.sessions.history import History
+from muse_exporter.shell import parsing
 
 AFTERLIFE = 5 * MINUTE
 """How long a command that was cut off is taken to have run on after the session's last sign of life."""
@@ -151,7 +151,7 @@ def _file_moves(call: Call, workspace: str) -> Iterator[_FileMove]:
     line = call.arguments.command or ""
     if not any(verb in line for verb in _MOVING_VERBS):
         return
-    for simple in shell.parse(line).calls:
+    for simple in parsing.parse(line).calls:
         words = list(dropwhile(lambda word: posixpath.basename(word) not in _MOVING_VERBS, simple.words))
         folder = posixpath.join(workspace, call.arguments.workdir or "", *simple.place)
         paths = [posixpath.normpath(posixpath.join(folder, word)) for word in words[1:] if not word.startswith("-")]

@@ -2,9 +2,7 @@
 
 from msgspec.structs import replace
 
-from muse_exporter.evidence.processes import ProcessProbe
-from muse_exporter.monitor.history import History
-from muse_exporter.monitor.reading import load_histories
+from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.recovery import checklist, notes
 from muse_exporter.recovery.activity import Activity
 from muse_exporter.recovery.agreement import workspace_checks
@@ -18,6 +16,8 @@ from muse_exporter.recovery.others import other_sessions, stale_subagents
 from muse_exporter.recovery.prompt import resume_prompt
 from muse_exporter.recovery.repeats import repeated_effects
 from muse_exporter.recovery.workspace import compare
+from muse_exporter.sessions.history import History
+from muse_exporter.sessions.reading import load_histories
 from muse_exporter.settings.model import Settings
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from muse_exporter import privacy
-from muse_exporter.evidence.processes import CommandProcess
-from muse_exporter.monitor.history import History
+from muse_exporter.model.effects import EvidenceLevel, was_cut_off
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.steps import Call
+from muse_exporter.model.vocabulary import Liveness, Outcome
+from muse_exporter.probes.processes import CommandProcess
 from muse_exporter.recovery.interruption import whereabouts
 from muse_exporter.recovery.ladder import Ladder
 from muse_exporter.recovery.model import CallEvidence, Check, Item, RepeatedEffect, Result, StaleSubagent
 from muse_exporter.recovery.others import is_edit
 from muse_exporter.recovery.text import code, count, listing
-from muse_exporter.runs.effects import Rung, was_cut_off
-from muse_exporter.runs.report import SessionReport
-from muse_exporter.runs.steps import Call
-from muse_exporter.vocabulary import Liveness, Outcome
+from muse_exporter.sessions.history import History
 
 _COULD_NOT_RUN = (126, 127)
 """A shell's exit codes for a program that is not executable or not found."""
@@ -36,10 +36,10 @@ def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, as
 
 
 def effects_known(ladder: Ladder) -> Check:
-    if unknown := ladder.on(Rung.EFFECT_UNKNOWN):
+    if unknown := ladder.on(EvidenceLevel.EFFECT_UNKNOWN):
         doubts = listing([f"{_named(call.summary)} ({how_it_ended(call)})" for call in unknown])
         return Check(Item.EFFECTS_KNOWN, Result.UNKNOWN, f"Nothing shows whether this took effect: {doubts}.")
-    confirmed = ladder.on(Rung.EFFECT_CONFIRMED)
+    confirmed = ladder.on(EvidenceLevel.EFFECT_CONFIRMED)
     detail = f"{count(len(confirmed), 'outside effect')} confirmed, none in doubt."
     return Check(Item.EFFECTS_KNOWN, Result.PASSED, detail if confirmed else "No outside effect took place.")
 

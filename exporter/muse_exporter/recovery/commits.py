@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from muse_exporter import privacy
-from muse_exporter.monitor.history import History
 from muse_exporter.recovery.activity import Activity, Window, may_move_head
 from muse_exporter.recovery.repository import Move, Repository
 from muse_exporter.recovery.text import short
+from muse_exporter.sessions.history import History
 
 
 @dataclass(frozen=True)

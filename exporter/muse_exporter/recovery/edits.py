@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from muse_exporter.muse.events import Arguments
+from muse_exporter.model.events import Arguments
 
 
 class Fit(Enum):

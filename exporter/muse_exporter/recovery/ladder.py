@@ -1,15 +1,15 @@
 """How far each call is known to have got, and which of them a person must look into."""
 
 from muse_exporter import privacy
-from muse_exporter.commands.effects import is_harmless_tool
 from muse_exporter.durations import format_instant
-from muse_exporter.monitor.history import History
-from muse_exporter.muse.events import Action
+from muse_exporter.model.effects import EvidenceLevel, evidence_level, was_cut_off
+from muse_exporter.model.events import Action
+from muse_exporter.model.steps import Call
+from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.recovery.model import CallEvidence
-from muse_exporter.runs.effects import Rung, rung_of, was_cut_off
-from muse_exporter.runs.steps import Call
+from muse_exporter.sessions.history import History
 from muse_exporter.settings.model import CommandPatterns
-from muse_exporter.vocabulary import Outcome
+from muse_exporter.shell.effects import is_harmless_tool
 
 _BOOKKEEPING_TOOLS = ("write_todos", "request_user_input", "report_progress", "subagent_", "workflow")
 _HOW_TO_CHECK_A_PROGRAM = (
@@ -44,12 +44,12 @@ class Ladder:
         self._pairs = [(call, self._describe(call)) for call in history.calls]
         self.calls = tuple(evidence for _, evidence in self._pairs)
 
-    def on(self, rung: Rung) -> list[CallEvidence]:
+    def on(self, rung: EvidenceLevel) -> list[CallEvidence]:
         return [call for call in self.calls if call.evidence == rung]
 
     @property
     def programs_to_check(self) -> list[CallEvidence]:
-        return [call for call in self.on(Rung.CALLED) if call.how_to_check]
+        return [call for call in self.on(EvidenceLevel.CALLED) if call.how_to_check]
 
     @property
     def unfinished(self) -> list[tuple[Call, CallEvidence]]:
@@ -66,12 +66,12 @@ class Ladder:
         confirmed = [
             (call.result_at or call.ended_at or call.started_at, position)
             for position, (call, evidence) in enumerate(self._pairs)
-            if evidence.evidence in (Rung.RETURNED, Rung.EFFECT_CONFIRMED) and not is_lost(call)
+            if evidence.evidence in (EvidenceLevel.RETURNED, EvidenceLevel.EFFECT_CONFIRMED) and not is_lost(call)
         ]
         return self.calls[max(confirmed)[1]] if confirmed else None
 
     def _describe(self, call: Call) -> CallEvidence:
-        rung = rung_of(call, self._history.findings)
+        rung = evidence_level(call, self._history.findings)
         return CallEvidence(
             call_id=privacy.name(call.call_id),
             tool=privacy.name(call.tool),
@@ -87,11 +87,11 @@ class Ladder:
             how_to_check=self._how_to_check(call, rung),
         )
 
-    def _how_to_check(self, call: Call, rung: Rung) -> str | None:
-        if rung is Rung.EFFECT_UNKNOWN:
+    def _how_to_check(self, call: Call, rung: EvidenceLevel) -> str | None:
+        if rung is EvidenceLevel.EFFECT_UNKNOWN:
             return " ".join(dict.fromkeys(effect.how_to_check for effect in call.effects))
         is_settled = call.call_id in self._history.findings or call.started_at <= self._dealt_with_until
         is_harmless = call.action is Action.OTHER and is_harmless_tool(call.tool, self._patterns)
-        if rung is Rung.CALLED and is_unrecognised(call) and not (is_settled or is_harmless):
+        if rung is EvidenceLevel.CALLED and is_unrecognised(call) and not (is_settled or is_harmless):
             return _HOW_TO_CHECK_A_PROGRAM
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from muse_exporter.evidence.files import read_regular
+from muse_exporter.probes.files import read_regular
 from muse_exporter.recovery.repository import Change
 
 _TEMP_NAME = re.compile(r".*(?:\.(?:tmp|temp|swp|swo|orig|rej|bak|part|partial)|~)|.*\.tmp[.-]?\w{4,}|\.#.+|sed\w{6}")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from muse_exporter.model.effects import EvidenceLevel
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.recovery.ladder import Ladder
 from muse_exporter.recovery.model import Check, Decision, Item, Result, Workspace
 from muse_exporter.recovery.text import code, file_listing, quote
-from muse_exporter.runs.effects import Rung
-from muse_exporter.runs.report import SessionReport
-from muse_exporter.vocabulary import Outcome
 
 _MOST_LINES = 100
 _MOST_FILES = 200
@@ -66,9 +66,9 @@ def _not_done(report: SessionReport, ladder: Ladder, workspace: Workspace) -> It
     for call, evidence in ladder.unfinished:
         if call.outcome is Outcome.DENIED:
             yield f"{code(evidence.summary)} was denied: do not run it without asking"
-        elif evidence.evidence == Rung.ANNOUNCED:
+        elif evidence.evidence == EvidenceLevel.ANNOUNCED:
             yield f"{code(evidence.summary)} was asked for, and never ran"
-        elif evidence.evidence == Rung.CALLED and not call.arguments.path:
+        elif evidence.evidence == EvidenceLevel.CALLED and not call.arguments.path:
             yield f"{code(evidence.summary)} was cut off, and may have run in part"
     yield from (
         f"{code(call.summary)} did not happen: a person checked" for call in ladder.calls if call.happened is False
@@ -77,7 +77,7 @@ def _not_done(report: SessionReport, ladder: Ladder, workspace: Workspace) -> It
 
 def _not_to_repeat(ladder: Ladder) -> Iterator[str]:
     for call in ladder.calls:
-        if call.evidence == Rung.EFFECT_CONFIRMED or call.happened:
+        if call.evidence == EvidenceLevel.EFFECT_CONFIRMED or call.happened:
             yield f"{code(call.summary)} took effect"
         elif call.how_to_check:
             yield f"{code(call.summary)} may have taken effect"

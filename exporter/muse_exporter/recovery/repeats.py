@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from muse_exporter import privacy
-from muse_exporter.monitor.history import History
+from muse_exporter.model.effects import EvidenceLevel, Repeat, evidence_level, new_work_at, repeats, was_cut_off
+from muse_exporter.model.steps import Call
+from muse_exporter.model.vocabulary import Outcome, State
 from muse_exporter.recovery.model import RepeatedEffect
 from muse_exporter.recovery.others import is_edit
-from muse_exporter.runs.effects import Repeat, Rung, new_work_at, repeats, rung_of, was_cut_off
-from muse_exporter.runs.steps import Call
-from muse_exporter.vocabulary import Outcome, State
+from muse_exporter.sessions.history import History
 
 _NEVER_ROUTINE = ("message", "payment")
 """Other effects are rightly made again once there is new work to send."""
@@ -77,7 +77,7 @@ def _confirmed_before_a_loss(session: History) -> Iterator[tuple[Call, float]]:
         lost[session.runs[-1].run_id] = session.report.last_heartbeat_at
     for call in session.calls:
         # A plug-in's calls are told apart by its name alone, so any two would look like one.
-        is_confirmed = call.command and call.effects and rung_of(call, {}) is Rung.EFFECT_CONFIRMED
+        is_confirmed = call.command and call.effects and evidence_level(call, {}) is EvidenceLevel.EFFECT_CONFIRMED
         if is_confirmed and (lost_at := lost.get(call.run_id)):
             yield call, max(lost_at, call.ended_at or 0.0)
 

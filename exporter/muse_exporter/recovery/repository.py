@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from muse_exporter.evidence.git import run_git
+from muse_exporter.probes.git import run_git
 from muse_exporter.recovery.text import is_sha
 
 PATIENCE = 15.0

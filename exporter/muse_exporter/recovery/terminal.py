@@ -11,9 +11,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from muse_exporter.model.effects import EvidenceLevel
 from muse_exporter.recovery.model import Advice, CallEvidence, Decision, InterruptionKind, Result, Workspace
 from muse_exporter.recovery.text import code, count, file_listing, quote, short
-from muse_exporter.runs.effects import Rung
 
 _HEADLINES = {
     Decision.WAIT: ("blue", "It may still be working. Do not start a second one."),
@@ -23,7 +23,11 @@ _HEADLINES = {
     Decision.CONTINUE: ("green", "It is safe to go on from here."),
 }
 _RESULT_STYLES = {Result.PASSED: "green", Result.FAILED: "bold red", Result.UNKNOWN: "bold yellow"}
-_RUNG_STYLES: dict[str, str] = {Rung.EFFECT_UNKNOWN: "bold red", Rung.CALLED: "yellow", Rung.EFFECT_CONFIRMED: "green"}
+_RUNG_STYLES: dict[str, str] = {
+    EvidenceLevel.EFFECT_UNKNOWN: "bold red",
+    EvidenceLevel.CALLED: "yellow",
+    EvidenceLevel.EFFECT_CONFIRMED: "green",
+}
 _LATEST_CALLS = 8
 _MOST_FILES = 12
 

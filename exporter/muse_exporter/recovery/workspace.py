@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from muse_exporter import privacy
-from muse_exporter.evidence.git import GitError
-from muse_exporter.monitor.history import History
+from muse_exporter.model.steps import Call
+from muse_exporter.probes.git import GitError
 from muse_exporter.recovery import leftovers
 from muse_exporter.recovery.activity import Activity
 from muse_exporter.recovery.commits import Lineage, logged_base, trace_lineage
@@ -17,7 +17,7 @@ from muse_exporter.recovery.files import BOOKKEEPING_FOLDERS, Account, Accountan
 from muse_exporter.recovery.model import ExplainedChange, Workspace
 from muse_exporter.recovery.repository import Change, Repository
 from muse_exporter.recovery.text import safe_path, safe_paths
-from muse_exporter.runs.steps import Call
+from muse_exporter.sessions.history import History
 
 
 class Comparison(NamedTuple):

@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import NamedTuple
 
-from muse_exporter.monitor.duplicates import copy_of
-from muse_exporter.monitor.log import Rules
-from muse_exporter.monitor.news import ALL_IS_NEW
-from muse_exporter.monitor.session_logs import SessionLogs, fault_in
-from muse_exporter.runs.steps import Step
+from muse_exporter.model.steps import Step
+from muse_exporter.model.vocabulary import Problem
+from muse_exporter.outputs.otlp.encoding import encode
+from muse_exporter.outputs.otlp.spans import SpanMaker
+from muse_exporter.sessions.duplicates import copy_of
+from muse_exporter.sessions.followed_log import Rules
+from muse_exporter.sessions.read_batch import ALL_IS_NEW
+from muse_exporter.sessions.session_logs import SessionLogs, fault_in
 from muse_exporter.settings import Settings
 from muse_exporter.tail.catalog import Catalog, Found, by_precedence
-from muse_exporter.traces.encoding import encode
-from muse_exporter.traces.spans import SpanMaker
-from muse_exporter.vocabulary import Problem
 
 _TASK_BYTES = 4 << 20
 _MAX_PROCESSES = 8

@@ -8,17 +8,17 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
 
-from muse_exporter.metrics import counting
-from muse_exporter.monitor.news import Horizon
-from muse_exporter.monitor.session_logs import SessionLogs
-from muse_exporter.runs.report import Acknowledgement
-from muse_exporter.runs.steps import Step
+from muse_exporter.model.report import Acknowledgement
+from muse_exporter.model.steps import Step
+from muse_exporter.outputs.otlp.encoding import SpanData, encode
+from muse_exporter.outputs.otlp.spans import SpanMaker
+from muse_exporter.outputs.prometheus import counting
+from muse_exporter.sessions.read_batch import ResumePoint
+from muse_exporter.sessions.session_logs import SessionLogs
 from muse_exporter.settings import Settings
-from muse_exporter.state.database import transaction
-from muse_exporter.state.outbox import Outbox
-from muse_exporter.state.records import Mark, Records, SessionRow
-from muse_exporter.traces.encoding import SpanData, encode
-from muse_exporter.traces.spans import SpanMaker
+from muse_exporter.storage.database import transaction
+from muse_exporter.storage.outbox import Outbox
+from muse_exporter.storage.records import Mark, Records, SessionRow
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class Ledger:
         self._connection, self._settings, self._on_queued = connection, settings, on_queued
         self._records = Records(connection)
         self._outbox = Outbox(connection, settings.outbox_max_mb << 20)
-        self.horizon = Horizon(self._records.first_start(now), self._mark_of)
+        self.horizon = ResumePoint(self._records.first_start(now), self._mark_of)
         self.totals = counting.restore_totals(self._records.totals())
         self.sessions = self._records.sessions()
         self.answers = self._records.answers()

@@ -12,25 +12,25 @@ from dataclasses import replace
 from prometheus_client import ProcessCollector
 from prometheus_client.core import Metric
 
+from muse_exporter.assess.declared import Job
+from muse_exporter.assess.fleet import assess_all, assess_one
 from muse_exporter.errors import ExporterError, UsageError
-from muse_exporter.metrics.exposition import GaugeWriter, text_of
-from muse_exporter.metrics.health import health_metrics, outbox_metrics
-from muse_exporter.metrics.sessions import SessionGauges
-from muse_exporter.monitor.history import History, Replay
-from muse_exporter.monitor.reading import Reading
-from muse_exporter.runs.declared import Job
-from muse_exporter.runs.effects import Findings
-from muse_exporter.runs.fleet import assess_all, assess_one
-from muse_exporter.runs.report import SessionReport
-from muse_exporter.service.histories import Histories
+from muse_exporter.model.effects import CallAnswers
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import Problem
+from muse_exporter.outputs.otlp.config import OtlpConfig
+from muse_exporter.outputs.otlp.sender_thread import Sender
+from muse_exporter.outputs.prometheus.exposition import GaugeWriter, text_of
+from muse_exporter.outputs.prometheus.health import health_metrics, outbox_metrics
+from muse_exporter.outputs.prometheus.sessions import SessionGauges
 from muse_exporter.service.ledger import Ledger
-from muse_exporter.service.tailer import Tailer
+from muse_exporter.sessions.histories import Histories
+from muse_exporter.sessions.history import History, Replay
+from muse_exporter.sessions.reading import Reading
+from muse_exporter.sessions.tailer import Tailer
 from muse_exporter.settings import Settings
-from muse_exporter.state import database
-from muse_exporter.state.outbox import OutboxStats
-from muse_exporter.traces.otlp.config import OtlpConfig
-from muse_exporter.traces.otlp.sender import Sender
-from muse_exporter.vocabulary import Problem
+from muse_exporter.storage import database
+from muse_exporter.storage.outbox import OutboxStats
 
 logger = logging.getLogger(__name__)
 
@@ -109,7 +109,7 @@ class Sidecar:
         if isinstance(found, Job):
             return History.of_job(assess_one(found, time.time()))
 
-        def describe(replay: Replay) -> tuple[SessionReport, Findings]:
+        def describe(replay: Replay) -> tuple[SessionReport, CallAnswers]:
             report = assess_one(reading.observe([replay.logs])[0], time.time())
             return report, reading.answers.findings.get(report.session_id, {})
 

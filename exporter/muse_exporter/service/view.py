@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
-from muse_exporter.monitor.history import History
-from muse_exporter.runs.report import SessionReport
-from muse_exporter.vocabulary import Problem
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import Problem
+from muse_exporter.sessions.history import History
 
 
 class View(Protocol):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from muse_exporter.durations import HOUR, MINUTE
-from muse_exporter.vocabulary import Content
+from muse_exporter.model.vocabulary import Content
 
 THRESHOLDS = ("overdue_after", "stale_after", "approval_deadline", "command_deadline", "run_deadline")
 

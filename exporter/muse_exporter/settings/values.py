@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from muse_exporter.durations import parse_duration
+from muse_exporter.model.vocabulary import Content
 from muse_exporter.settings.model import THRESHOLDS, Address
-from muse_exporter.vocabulary import Content
 
 Parser = Callable[[object], object]
 

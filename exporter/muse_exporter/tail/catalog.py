@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from muse_exporter.model.vocabulary import Problem
 from muse_exporter.tail.lines import Stamp
-from muse_exporter.vocabulary import Problem
 
 LOG_NAME = "session.jsonl"
 CHILDREN = "subagent"

@@ -6,11 +6,11 @@ import msgspec
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import PlainTextResponse
 
-from muse_exporter.monitor.history import History
 from muse_exporter.recovery.advice import advise
-from muse_exporter.runs.public_json import SessionJson, SessionsJson, session_json, sessions_json
 from muse_exporter.service.view import View
+from muse_exporter.sessions.history import History
 from muse_exporter.settings import Settings
+from muse_exporter.views.session_json import SessionJson, SessionsJson, session_json, sessions_json
 
 _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _Responses = dict[int | str, dict[str, Any]]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from muse_exporter.runs.report import Blocker
+from muse_exporter.model.report import Blocker
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _CHECK_IN_LABELS = ("About to", "Why", "Considered", "If no")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from muse_exporter.runs.report import SessionReport
-from muse_exporter.vocabulary import State
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import State
 
 QUIET_SESSIONS_SHOWN = 50
 

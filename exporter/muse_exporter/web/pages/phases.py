@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from muse_exporter.vocabulary import Phase
+from muse_exporter.model.vocabulary import Phase
 
 LONGEST_PAUSE = 0.03
 """Of the working time. A night between two runs would otherwise fill the chart."""

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from muse_exporter.monitor.history import History
+from muse_exporter.model.steps import Call, trace_id_of
+from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.advice import advise
-from muse_exporter.runs import waterfall
-from muse_exporter.runs.steps import Call, trace_id_of
 from muse_exporter.service.view import View
+from muse_exporter.sessions.history import History
 from muse_exporter.settings.model import Settings
-from muse_exporter.vocabulary import State
+from muse_exporter.views import waterfall
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.phases import build_phase_chart
 from muse_exporter.web.pages.runs import build_run_list

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from muse_exporter.monitor.history import History
-from muse_exporter.runs.steps import Run
-from muse_exporter.vocabulary import Outcome
+from muse_exporter.model.steps import Run
+from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.sessions.history import History
 from muse_exporter.web.pages.waterfall import end_of
 
 RUNS_SHOWN = 9

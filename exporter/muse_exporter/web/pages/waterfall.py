@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from muse_exporter.runs.steps import Call, ModelCall, Run, Step, Wait, Worker
-from muse_exporter.runs.waterfall import Row
-from muse_exporter.vocabulary import Outcome
+from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker
+from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.views.waterfall import Row
 
 ROWS_PER_PAGE = 200
 NARROWEST_BAR = 0.003

@@ -1,0 +1,1 @@
+"""Adapters that translate what a coding agent writes into the model."""

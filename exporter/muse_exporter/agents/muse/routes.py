@@ -1,0 +1,128 @@
+"""Which translator reads which record. Names such as `started` mean nothing without their family."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from muse_exporter.agents.muse import session_records as session
+from muse_exporter.agents.muse import task_records as task
+from muse_exporter.agents.muse.tools import OUTCOMES
+from muse_exporter.agents.muse.wire import Payload
+from muse_exporter.model.events import Event
+
+Translator = Callable[[float, Payload], Event | None]
+
+
+class Route(NamedTuple):
+    translate: Translator | None = None
+    proves_life: bool = True
+    """False for what a resume may write before it notes that the earlier process died."""
+    unknown_type: str | None = None
+
+
+_OPENING: dict[str, Translator] = {
+    "runtime.session.metadata": session.metadata,
+    "runtime.session.route_facts": session.route_facts,
+    "session.opened.observed": session.opened,
+    "session.resumed": session.resumed,
+    "session.workspace_branch.observed": session.branch,
+    "session.end": session.session_end,
+}
+_OPENING_BOOKKEEPING = (
+    "runtime.session.permission_",
+    "runtime.session.capture_selection",
+    "runtime.session/security_mode",
+    "runtime.session/agent_tree_",
+    "session.startup_phases.",
+    "session.fork.",
+)
+
+_WORK: dict[str, Translator] = {
+    "session.name.changed": session.renamed,
+    "run.model.configured": session.model_configured,
+    "run/started": session.run_started,
+    "run/terminal": session.run_terminal,
+    "run/model_completed": session.model_completed,
+    "run/model_response_created": session.model_activity,
+    "run/reasoning_committed": session.model_activity,
+    "run/assistant_message_committed": session.message,
+    "run/goal_usage_attribution": session.usage_attribution,
+    "run/todo_snapshot_updated": session.todos,
+    "run/assistant_tool_calls_committed": task.calls_announced,
+    "run/tool_result_batch_committed": task.results,
+    "run/user_input_prompt_requested": task.question_asked,
+    "run/user_input_prompt_settled": task.question_settled,
+    "task/proposed": task.proposed,
+    "task/scheduled": task.scheduled,
+    "task/side_effect_intent": task.scheduled,
+    "task/started": task.began,
+    "task/status": task.status,
+    "task/tool_delta": task.tool_delta,
+    "task/output": task.output,
+    "task/tool_output_ref": task.output_ref,
+    **{f"task/{ending}": task.task_ended for ending in OUTCOMES},
+    "tool_batch.effect.started": task.effect_started,
+    "tool_batch.effect.terminal": task.effect_terminal,
+    "approval/requested": task.approval_requested,
+    "approval/automated_review_completed": task.approval_reviewed,
+    "approval/decision_applied": task.approval_decided,
+    "approval_wait.effect.terminal": task.approval_wait_ended,
+    "subagent.control.spawn_accepted": session.worker_spawned,
+    "subagent.control.child_session_bound": session.worker_bound,
+    "subagent.control.start_attested": session.worker_bound,
+    "subagent.control.result_ready": session.worker_reported,
+    # `muse exec --json`
+    "run.lifecycle.started": session.run_started,
+    "run.output.delta": session.model_activity,
+    "run.terminal": session.run_terminal,
+    "tool.result": task.exec_result,
+}
+_BOOKKEEPING = (
+    "run/context_",
+    "run/goal_",
+    "run/hook_run_",
+    "run/inbox_item_",
+    "run/memory_reminder_",
+    "run/model_input_trace_",
+    "run/model_request_configured",
+    "run/provider_request_",
+    "run/reminder_",
+    "run/resource_usage_sampled",
+    "run/task_stream_linked",
+    "task/accepted",
+    "approval/automated_review_started",
+    "approval/policy_persistence_",
+    "approval/stage_requirement_resolved",
+    "approval_wait.effect.started",
+    "async.owner.",
+    "command.invoked",
+    "reminder.",
+    "runtime.command",
+    "runtime.retained_fact",
+    "runtime.session.task",
+    "runtime.user_intent.",
+    "session.run.linked",
+    "subagent.control.",
+    "task.stream.linked",
+    "turn.input.",
+)
+
+
+@lru_cache(maxsize=1024)
+def route(payload_type: str, family: str | None, kind: str | None) -> Route:
+    name = _name(payload_type, family, kind)
+    if name in _WORK:
+        return Route(_WORK[name])
+    if name in _OPENING or name.startswith(_OPENING_BOOKKEEPING):
+        return Route(_OPENING.get(name), proves_life=False)
+    if name.startswith(_BOOKKEEPING):
+        return Route()
+    return Route(proves_life=False, unknown_type=name[:100])
+
+
+def _name(payload_type: str, family: str | None, kind: str | None) -> str:
+    if payload_type == "runtime.session":
+        return f"{family}/{kind}" if family in ("run", "task", "approval") else f"{payload_type}/{family}"
+    if payload_type.startswith("task.lifecycle."):
+        return f"task/{kind}"
+    return "run.terminal" if payload_type.startswith("run.terminal.") else payload_type

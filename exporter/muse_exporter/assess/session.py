@@ -1,0 +1,143 @@
+"""Joins a snapshot, the evidence and the time into the report that every output shows."""
+
+from dataclasses import replace
+from pathlib import PurePath
+from typing import NamedTuple
+
+from muse_exporter import privacy
+from muse_exporter.assess.declared import declared_blockers
+from muse_exporter.assess.reasons import reason_for
+from muse_exporter.assess.state import Situation, heartbeat_of, state_of
+from muse_exporter.fold.snapshot import Snapshot
+from muse_exporter.fold.test_output import furthest
+from muse_exporter.model.evidence import Evidence, GitEvidence
+from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.report import Acknowledgement, SessionReport
+from muse_exporter.model.steps import trace_id_of
+from muse_exporter.model.vocabulary import Phase, TestCounts
+from muse_exporter.settings import Lane
+
+_NO_RECORD = ProgressRecord(heartbeat_at=0.0)
+_NO_GIT = GitEvidence(root="")
+
+
+class Observation(NamedTuple):
+    """All that is known of one session. It is immutable, so any thread may assess it."""
+
+    log: Snapshot
+    evidence: Evidence
+    lane: Lane
+    host: str
+    acknowledgement: Acknowledgement | None
+
+
+def assess(observation: Observation, now: float) -> SessionReport:
+    log, evidence, lane, host, acknowledgement = observation
+    record, git, run = evidence.progress or _NO_RECORD, evidence.git or _NO_GIT, log.run
+    run_start = run.started_at if run else 0.0
+
+    last_heartbeat_at = last_heartbeat(log, evidence, now)
+    counted_from = last_heartbeat_at or log.active_at
+    heartbeat = heartbeat_of(counted_from, lane, evidence.grace, now) if log.work_open else None
+    declared = list(declared_blockers(record, run_start))
+    for worker_record in evidence.worker_progress:
+        declared += (replace(blocker, stops_main_agent=False) for blocker in declared_blockers(worker_record))
+    blockers = tuple(sorted((*log.blockers, *declared), key=lambda blocker: blocker.since))
+    situation = Situation(log, heartbeat, evidence.process.liveness, blockers)
+    state = state_of(situation)
+
+    moved_at = _newest(now, last_heartbeat_at, *(blocker.since for blocker in declared))
+    committed_at = git.committed_at if (git.committed_at or 0) >= int(log.opened_at) else None
+    tests, tests_at = _tests(log, evidence)
+    todos = log.todos if log.todos and (log.todos.completed or log.todos.remaining) else None
+    is_record_newer = log.head is None or record.heartbeat_at > log.head[0]
+    return SessionReport(
+        session_id=privacy.name(log.session_id),
+        run_id=run and privacy.name(run.run_id),
+        trace_id=run and trace_id_of(run.run_id),
+        session_name=log.name,
+        state=state,
+        reason=reason_for(state, situation, evidence, counted_from, now),
+        lane=lane.name,
+        host=privacy.name(evidence.process.host or host),
+        acknowledged=acknowledgement is not None and acknowledgement.covers(log.moves, moved_at),
+        process=evidence.process,
+        pid=evidence.process.pid or log.pid,
+        tmux_pane=log.tmux_pane,
+        model=log.model,
+        muse_version=log.muse_version,
+        workspace=log.workspace and privacy.name(log.workspace, privacy.LONG_TEXT),
+        repo=log.workspace and privacy.name(PurePath(git.root or log.workspace).name),
+        branch=_first(git.branch and privacy.name(git.branch), log.branch, record.branch),
+        base_sha=record.base_sha or log.base_sha,
+        head_sha=_first(git.head_sha, record.head_sha if is_record_newer else None, log.head and log.head[1]),
+        pr=record.pr or log.pr,
+        heartbeat=heartbeat,
+        phase=_phase(log, record) if log.work_open else None,
+        working_on=_working_on(log, record, run_start) if log.work_open else None,
+        next_checkpoint=record.next_checkpoint or _shown(log.declaration and log.declaration.next_work),
+        tests=tests,
+        completed_milestones=todos.completed if todos else record.completed_milestones,
+        remaining_milestones=todos.remaining if todos else record.remaining_milestones,
+        blockers=blockers,
+        started_at=run.started_at if run and log.has_real_times else None,
+        ended_at=max(run.ended_at, log.heartbeat_at or 0) if run and run.ended_at and not log.work_open else None,
+        last_heartbeat_at=last_heartbeat_at,
+        last_material_change_at=_newest(now, log.material_change_at, record.material_change_at, committed_at),
+        last_test_advance_at=tests_at,
+        last_commit_at=_newest(now, committed_at),
+        active_at=max(log.active_at, last_heartbeat_at or 0),
+        open_calls=log.open_calls,
+        tool_calls=log.tool_calls,
+        tokens=log.tokens,
+        retry=log.retry,
+        unconfirmed_effects=log.unconfirmed_effects,
+        repeated_effects=log.repeated_effects,
+    )
+
+
+def last_heartbeat(log: Snapshot, evidence: Evidence, now: float) -> float | None:
+    beats = (record.heartbeat_at for record in evidence.records if log.work_open)
+    return _newest(now, log.heartbeat_at, evidence.output.written_at, evidence.process.cpu_active_at, *beats)
+
+
+def _newest(now: float, *times: float | None) -> float | None:
+    return max((min(at, now) for at in times if at), default=None)
+
+
+def _first(*values: str | None) -> str | None:
+    return next((value for value in values if value), None)
+
+
+def _shown(text: str | None) -> str | None:
+    return privacy.name(text, privacy.SHORT_TEXT) if text else None
+
+
+def _phase(log: Snapshot, record: ProgressRecord) -> str | None:
+    latest_step_at = max(log.last_call_at, log.run.started_at if log.run else 0)
+    if record.phase and (record.phase_at or record.heartbeat_at) >= latest_step_at:
+        return record.phase
+    return Phase.TESTING if log.is_testing else log.phase
+
+
+def _working_on(log: Snapshot, record: ProgressRecord, run_start: float) -> str | None:
+    declarations = [(log.declaration.at, _shown(log.declaration.current_work))] if log.declaration else []
+    declarations.append((record.phase_at or record.heartbeat_at, record.working_on))
+    declared = max(((at, text) for at, text in declarations if text and at >= run_start), default=None)
+    open_call = next((call.summary for call in reversed(log.open_calls) if call.is_work), None)
+    return _first(declared and declared[1], log.todos.in_progress if log.todos else None, open_call)
+
+
+def _tests(log: Snapshot, evidence: Evidence) -> tuple[TestCounts | None, float | None]:
+    """The latest test command's counts, and when they last moved."""
+    record = max(evidence.records, key=lambda each: each.tests_at or 0, default=_NO_RECORD)
+    test, declared_at = log.test, record.tests_at or record.heartbeat_at
+    if test is None or (record.tests and test.ended_at is not None and declared_at > test.ended_at):
+        return (record.tests, declared_at) if record.tests else (None, None)
+    views = {test.counts: test.counts_at}
+    if test.ended_at is None:
+        views[evidence.output.tests] = evidence.output.tests_at
+    if declared_at >= test.began_at:
+        views[record.tests] = declared_at
+    best = furthest(views)
+    return best, views[best] if best else None

@@ -1,5 +1,0 @@
-"""Test counts from a runner's output, as it arrives."""
-
-from muse_exporter.commands.counters.counter import TestCounter, runner_named_in
-
-__all__ = ["TestCounter", "runner_named_in"]

@@ -1,0 +1,139 @@
+"""What one log has said so far: the main agent's, or a worker's. `handlers` feeds it the events."""
+
+from collections import deque
+from typing import NamedTuple
+
+from muse_exporter.fold.call_totals import Progress
+from muse_exporter.fold.calls import Calls
+from muse_exporter.fold.model_calls import ModelCalls
+from muse_exporter.fold.open_call import CallInProgress
+from muse_exporter.fold.runs import Runs
+from muse_exporter.fold.session_facts import SessionFacts
+from muse_exporter.fold.toolbox import Spent, Toolbox
+from muse_exporter.fold.waits import Waits
+from muse_exporter.fold.workers import Workers
+from muse_exporter.model import events
+from muse_exporter.model.check_in import CheckIn, parse_check_in
+from muse_exporter.model.events import Usage
+from muse_exporter.model.steps import Call, Run, Worker
+from muse_exporter.model.vocabulary import Outcome
+
+
+class Loss(NamedTuple):
+    """The end of a process."""
+
+    last_alive_at: float
+    noticed_at: float
+    crashed: bool
+
+
+class Agent:
+    def __init__(self, toolbox: Toolbox, worker: Worker | None = None) -> None:
+        self.worker = worker
+        self.facts = SessionFacts()
+        self.progress = Progress()
+        self.runs = Runs(toolbox, worker)
+        self.calls = Calls(toolbox, self)
+        self.waits = Waits(toolbox)
+        self.models = ModelCalls(toolbox)
+        self.workers = Workers(toolbox)
+        self.tokens = Usage()
+        self.todos: events.TodosUpdated | None = None
+        self.heartbeat_at = 0.0
+        self.moves = 0
+        self.last_exit: Loss | None = None
+        self.exits: deque[Loss] = deque(maxlen=100)
+        """Each as it was first noticed: a resume says it several times."""
+        self.losses: deque[Loss] = deque(maxlen=100)
+        """The exits that cut work off."""
+        self.interruption: Loss | None = None
+        self.check_in: CheckIn | None = None
+        """The run's last message, if it is a check-in that nobody has answered."""
+        self._check_in_is_fresh = False
+        self.chores: deque[str] = deque(maxlen=32)
+        """The ids of model tasks that Muse runs for itself."""
+        self.alive_at = 0.0
+        """The last record that showed the process to be alive."""
+        self._emit = toolbox.emit
+
+    @property
+    def has_work(self) -> bool:
+        return self.runs.is_open or bool(self.workers) or self.calls.has_background_work
+
+    @property
+    def fresh_check_in(self) -> CheckIn | None:
+        """The check-in that speaks of the next action."""
+        return self.check_in if self._check_in_is_fresh else None
+
+    def said(self, message: str) -> None:
+        self.check_in, self._check_in_is_fresh = parse_check_in(message), True
+
+    def output_seen(self, at: float) -> None:
+        """Some command printed something. With only a dev server running, that is no heartbeat."""
+        if at > self.heartbeat_at and any(each.call.began_at is not None and each.call.is_work for each in self.calls):
+            self.heartbeat_at = at
+
+    def run_of(self, event: events.RunEvent) -> Run:
+        if (run := self.runs.get(event.run_id)) is not None:
+            return run
+        self._abandon_open_run(event.at)
+        self.interruption = self.check_in = None
+        self.progress.run_started(self.facts.branch or (self.worker.branch if self.worker else None))
+        return self.runs.start(event.run_id or self.calls.log_id, event.at, self.facts)
+
+    def working_run_of(self, event: events.RunEvent) -> Run:
+        """As `run_of`, for new work, which revives a run that ended without a verdict."""
+        run = self.run_of(event)
+        if run.outcome is not None and run.verdict is None:
+            self._abandon_open_run(event.at)
+            self.runs.reopen(event.run_id)
+            self.interruption = None
+        return run
+
+    def _abandon_open_run(self, at: float) -> None:
+        if self.runs.is_open:  # another run has begun, so this one's terminal is missing
+            self.end_run(self.alive_at or at, None, None)
+
+    def end_run(self, at: float, verdict: str | None, reason: str | None) -> None:
+        cancelled = verdict == "cancelled"
+        self.calls.close_foreground(at, cancelled=cancelled)
+        self.waits.close_of(None, Outcome.CANCELLED, at)
+        self.models.close_all(Outcome.CANCELLED if cancelled else Outcome.UNKNOWN, at)
+        self.runs.end(at, verdict, reason)
+
+    def lose_process(self, noticed_at: float, *, crashed: bool) -> None:
+        at = (self.alive_at or noticed_at) if crashed else noticed_at
+        self.last_exit = Loss(at, noticed_at, crashed)
+        if not self.exits or self.exits[-1].last_alive_at != at:
+            self.exits.append(self.last_exit)
+        if self.has_work:
+            self.interruption = self.last_exit
+            self.losses.append(self.last_exit)
+        self.waits.close_all(at)
+        self.calls.close_all(at)
+        self.models.close_all(Outcome.UNKNOWN, at)
+        self.workers.close_all(at)
+        if self.runs.is_open:
+            self.runs.end(at)
+
+    def spend(self, model: str | None, usage: Usage) -> None:
+        self.tokens += usage
+        self._emit(Spent(model, usage))
+
+    # What `Calls` reports
+
+    def call_opened(self, call: Call) -> None:
+        self.progress.call_opened(call)
+
+    def call_began(self, current: CallInProgress) -> None:
+        self.progress.call_began(current)
+
+    def call_closing(self, current: CallInProgress, at: float) -> None:
+        self.waits.close_of(current, Outcome.CANCELLED, at)
+
+    def call_closed(self, current: CallInProgress) -> None:
+        call = current.call
+        if call.effects or (call.command and not call.command.read_only):
+            self._check_in_is_fresh = False  # it spoke of this action, not of the next
+        self.progress.call_closed(current)
+        self._emit(call)

@@ -1,0 +1,77 @@
+"""A session's main agent together with its workers, whose logs only make sense beside their parent's."""
+
+import math
+from collections.abc import Iterator
+from copy import copy
+
+from muse_exporter.fold.agent import Agent, Loss
+from muse_exporter.model.steps import Step
+from muse_exporter.model.vocabulary import Outcome
+
+CLOCK_SLACK = 2.0
+"""Records in two logs this close in time say nothing of their order."""
+
+
+class Family:
+    def __init__(self, main: Agent) -> None:
+        self.main = main
+        self.workers: list[Agent] = []
+
+    @property
+    def agents(self) -> list[Agent]:
+        return [self.main, *self.workers]
+
+    def is_cut_off(self, agent: Agent) -> bool:
+        """A worker's log does not note the end of the process that wrote it; its parent's does."""
+        return self.main.last_exit is not None and _stopped_by(agent, self.main.last_exit)
+
+    def is_at_work(self, agent: Agent) -> bool:
+        return _shows_work(agent) and not self.is_cut_off(agent)
+
+    def losses_of_workers(self) -> Iterator[Loss]:
+        """The exits that cut off work which a worker's log shows, and its parent's may not."""
+        return (self._exit_of(agent) for agent in self.workers if self.is_cut_off(agent) and _shows_work(agent))
+
+    def _exit_of(self, cut_off: Agent) -> Loss:
+        return next((each for each in self.main.exits if _stopped_by(cut_off, each)), self.main.exits[-1])
+
+    def open_steps(self) -> Iterator[Step]:
+        for agent in self.agents:
+            if not self.is_cut_off(agent):
+                yield from (copy(step) for step, _ in _open_steps(agent))
+
+    def abandoned_steps(self, *, process_gone: bool, noticed_since: float = -math.inf) -> Iterator[Step]:
+        """Copies, ended as unknown, of the steps that no record is going to close."""
+        for agent in self.agents:
+            is_cut_off = self.is_cut_off(agent)
+            steps = list(_open_steps(agent)) if is_cut_off or process_gone else []
+            if steps and is_cut_off and self._exit_of(agent).noticed_at < noticed_since:
+                continue
+            for step, verdict in steps:
+                ended = copy(step)
+                ended.outcome, ended.ended_at = verdict or Outcome.UNKNOWN, max(agent.alive_at, step.started_at)
+                yield ended
+
+
+def _stopped_by(agent: Agent, exit_: Loss) -> bool:
+    if agent.worker is None or agent.worker.started_at > exit_.noticed_at:
+        return False
+    return agent.heartbeat_at <= exit_.noticed_at + CLOCK_SLACK
+
+
+def _shows_work(agent: Agent) -> bool:
+    worker = agent.worker
+    if worker is None:
+        return agent.has_work
+    if worker.ended_at is None or (worker.outcome is Outcome.OK and agent.calls.has_background_work):
+        return True
+    return agent.has_work and agent.heartbeat_at > worker.ended_at + CLOCK_SLACK  # it was given more to do
+
+
+def _open_steps(agent: Agent) -> Iterator[tuple[Step, Outcome | None]]:
+    yield from ((wait, None) for wait in agent.waits)
+    yield from ((current.call, current.verdict) for current in agent.calls)
+    yield from ((call, None) for call in agent.models)
+    yield from ((worker, None) for worker in agent.workers)
+    if agent.runs.latest is not None and agent.runs.is_open and agent.runs.owes_span:
+        yield agent.runs.latest, None

@@ -1,0 +1,267 @@
+"""What each event does to an agent. A handler returns whether its event is a heartbeat."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from muse_exporter.agents.muse.tools import NO_ARGUMENTS
+from muse_exporter.fold.agent import Agent
+from muse_exporter.model import events
+from muse_exporter.model.check_in import parse_check_in
+from muse_exporter.model.events import Request
+from muse_exporter.model.vocabulary import Outcome
+
+_Handler = Callable[[Agent, Any], bool]
+_HANDLERS: dict[type[events.Event], _Handler] = {}
+
+
+def apply(agent: Agent, event: events.Event, alive_at: float) -> None:
+    agent.alive_at = alive_at
+    if _HANDLERS[type(event)](agent, event):
+        agent.moves += 1
+        if event.at > agent.heartbeat_at:
+            agent.heartbeat_at = event.at
+
+
+def _handles(*kinds: type[events.Event]) -> Callable[[_Handler], _Handler]:
+    def register(handler: _Handler) -> _Handler:
+        _HANDLERS.update(dict.fromkeys(kinds, handler))
+        return handler
+
+    return register
+
+
+# Runs
+
+
+@_handles(events.RunStarted)
+def _on_work(agent: Agent, event: events.RunEvent) -> bool:
+    agent.working_run_of(event)
+    return True
+
+
+@_handles(events.RunEnded)
+def _on_run_ended(agent: Agent, event: events.RunEnded) -> bool:
+    run = agent.run_of(event)
+    if run is not agent.runs.latest or run.verdict is not None:
+        return False
+    if event.last_message is not None:
+        agent.check_in = parse_check_in(event.last_message)
+    if event.verdict != "cancelled":  # which may be no more than a resume tidying up
+        agent.interruption = None
+    agent.end_run(event.at, event.verdict or "", event.reason)
+    return True
+
+
+# The process
+
+
+@_handles(events.WorkspaceDescribed, events.BranchObserved, events.Renamed, events.ModelConfigured)
+def _on_fact(agent: Agent, event: events.Event) -> bool:
+    agent.facts.take(event)
+    if agent.runs.is_open and agent.runs.latest:
+        agent.runs.latest.model = agent.facts.model
+    return False
+
+
+@_handles(events.LogIdentified)
+def _on_identified(agent: Agent, event: events.LogIdentified) -> bool:
+    agent.calls.log_id = event.log_id
+    return False
+
+
+@_handles(events.ProcessDescribed)
+def _on_process(agent: Agent, event: events.ProcessDescribed) -> bool:
+    if None not in (agent.facts.pid, event.pid) and event.pid != agent.facts.pid:
+        agent.lose_process(event.at, crashed=True)
+    return _on_fact(agent, event)
+
+
+@_handles(events.ProcessEnded)
+def _on_process_ended(agent: Agent, event: events.ProcessEnded) -> bool:
+    agent.lose_process(event.at, crashed=event.crashed)
+    return False
+
+
+@_handles(events.RunOrphaned)
+def _on_run_orphaned(agent: Agent, event: events.RunOrphaned) -> bool:
+    if agent.run_of(event).outcome is None:
+        agent.lose_process(event.at, crashed=True)
+    return False
+
+
+# The model
+
+
+@_handles(events.ModelProposed)
+def _on_model_proposed(agent: Agent, event: events.ModelProposed) -> bool:
+    agent.models.open(event.task_id, agent.working_run_of(event), event.at)
+    return True
+
+
+@_handles(events.ChoreProposed)
+def _on_chore(agent: Agent, event: events.ChoreProposed) -> bool:
+    agent.chores.append(event.task_id)
+    return False
+
+
+@_handles(events.ModelAttempted)
+def _on_model_attempted(agent: Agent, event: events.ModelAttempted) -> bool:
+    if event.task_id in agent.chores:
+        return False
+    if event.succeeded:
+        agent.models.retry = None
+    return _on_work(agent, event)
+
+
+@_handles(events.ModelRetrying)
+def _on_model_retrying(agent: Agent, event: events.ModelRetrying) -> bool:
+    if event.task_id in agent.chores:
+        return False
+    agent.models.retrying(event, agent.working_run_of(event))
+    return True
+
+
+@_handles(events.ModelSpoke)
+def _on_model_spoke(agent: Agent, event: events.ModelSpoke) -> bool:
+    agent.working_run_of(event)
+    if event.text:
+        agent.said(event.text)
+    return True
+
+
+@_handles(events.ModelCompleted)
+def _on_model_completed(agent: Agent, event: events.ModelCompleted) -> bool:
+    run = agent.working_run_of(event)
+    run.model = agent.facts.model = agent.models.complete(event, run).model
+    agent.spend(run.model, event.usage)
+    return True
+
+
+@_handles(events.TokensSpent)
+def _on_tokens_spent(agent: Agent, event: events.TokensSpent) -> bool:
+    agent.spend(event.model or agent.facts.model, event.usage)
+    return False
+
+
+@_handles(events.TodosUpdated)
+def _on_todos(agent: Agent, event: events.TodosUpdated) -> bool:
+    agent.todos = event
+    return agent.run_of(event).outcome is None
+
+
+# Tool calls
+
+
+@_handles(events.CallsAnnounced)
+def _on_announced(agent: Agent, event: events.CallsAnnounced) -> bool:
+    agent.calls.announce(event, agent.working_run_of(event))
+    return True
+
+
+@_handles(events.CallProposed)
+def _on_proposed(agent: Agent, event: events.CallProposed) -> bool:
+    agent.calls.propose(event, agent.working_run_of(event))
+    return True
+
+
+@_handles(events.CallLinked)
+def _on_linked(agent: Agent, event: events.CallLinked) -> bool:
+    return agent.calls.link(event, agent.run_of(event))
+
+
+@_handles(events.CallReturned)
+def _on_returned(agent: Agent, event: events.CallReturned) -> bool:
+    return agent.calls.returned(event, agent.run_of(event))
+
+
+@_handles(events.ResultsCommitted)
+def _on_results(agent: Agent, event: events.ResultsCommitted) -> bool:
+    is_open = agent.run_of(event).outcome is None
+    agent.calls.results(event)
+    return is_open
+
+
+@_handles(events.OutputOmitted)
+def _on_output_omitted(agent: Agent, event: events.OutputOmitted) -> bool:
+    agent.output_seen(event.at)
+    return False
+
+
+@_handles(events.TaskBegan, events.TaskMoved, events.OutputStreamed, events.OutputReturned, events.OutputSaved)
+def _on_task(agent: Agent, event: events.TaskEvent) -> bool:
+    return event.task_id in agent.models or agent.calls.task_event(event)
+
+
+@_handles(events.TaskEnded)
+def _on_task_ended(agent: Agent, event: events.TaskEnded) -> bool:
+    is_orphan = event.outcome is Outcome.UNKNOWN
+    if is_orphan:
+        event = replace(event, at=agent.alive_at or event.at)
+    if event.task_id in agent.models:
+        agent.models.close(event.task_id, event.outcome, event.at)
+        return not is_orphan
+    return (agent.calls.task_event(event) or agent.workers.end_task(event)) and not is_orphan
+
+
+# Waits
+
+
+@_handles(events.ApprovalRequested)
+def _on_approval_requested(agent: Agent, event: events.ApprovalRequested) -> bool:
+    run = agent.working_run_of(event)
+    current = agent.calls.find(event.request, event.task_id, run, event.at)
+    if current is not None and event.network_target is not None:
+        agent.calls.begin(current, event.at)
+    agent.waits.request_approval(event, run, current, agent.fresh_check_in)
+    return True
+
+
+@_handles(events.ApprovalReviewed)
+def _on_approval_reviewed(agent: Agent, event: events.ApprovalReviewed) -> bool:
+    agent.waits.review(event.approval_id, event.at, needs_person=event.needs_person)
+    if event.cost is not None:
+        _on_tokens_spent(agent, event.cost)
+    return True
+
+
+@_handles(events.QuestionAsked)
+def _on_question(agent: Agent, event: events.QuestionAsked) -> bool:
+    run = agent.working_run_of(event)
+    current = agent.calls.find(Request(event.call_id or "", "request_user_input", NO_ARGUMENTS), None, run, event.at)
+    agent.waits.ask(event, run, current, agent.fresh_check_in)
+    return True
+
+
+@_handles(events.WaitSettled)
+def _on_wait_settled(agent: Agent, event: events.WaitSettled) -> bool:
+    wait = agent.waits.settle(event)
+    if wait is not None and wait.check_in is not None and wait.person_needed_at is not None:
+        agent.check_in = None
+    return wait is not None
+
+
+# Workers
+
+
+@_handles(events.WorkerSpawned)
+def _on_worker_spawned(agent: Agent, event: events.WorkerSpawned) -> bool:
+    agent.workers.spawn(event, agent.working_run_of(event), agent.facts.head_sha, agent.progress.checked_out)
+    return True
+
+
+@_handles(events.WorkerBound)
+def _on_worker_bound(agent: Agent, event: events.WorkerBound) -> bool:
+    is_unknown = event.child_session_id is not None and event.child_session_id not in agent.workers.by_child
+    if is_unknown and event.call_id and agent.runs.latest:
+        # A call dispatched it, so it is a worker even if the record of its spawn is unreadable.
+        spawn = events.WorkerSpawned(event.at, None, event.subagent_id, "worker", None)
+        agent.workers.spawn(spawn, agent.runs.latest, agent.facts.head_sha, agent.progress.checked_out)
+    agent.workers.bind(event, agent.calls.key_of(event.call_id))
+    return False
+
+
+@_handles(events.WorkerReported)
+def _on_worker_reported(agent: Agent, event: events.WorkerReported) -> bool:
+    return agent.workers.close(event.subagent_id, event.outcome, event.at)

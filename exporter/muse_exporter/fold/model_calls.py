@@ -1,0 +1,59 @@
+"""Follows one agent's requests to its model."""
+
+from collections.abc import Iterator
+
+from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.model import events
+from muse_exporter.model.steps import ModelCall, Retry, Run
+from muse_exporter.model.vocabulary import Outcome
+
+_KEPT_RETRIES = 100
+
+
+class ModelCalls:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self.retry: Retry | None = None
+        """The latest retry, until an attempt succeeds or the call ends."""
+        self._emit = toolbox.emit
+        self._opened = 0
+        self._open: dict[str, ModelCall] = {}
+
+    def __iter__(self) -> Iterator[ModelCall]:
+        return iter(self._open.values())
+
+    def __contains__(self, task_id: str) -> bool:
+        return task_id in self._open
+
+    def open(self, task_id: str, run: Run, at: float) -> ModelCall:
+        if task_id not in self._open:
+            self._opened += 1
+            key = f"{run.key}/chat/{self._opened}/{task_id}"
+            self._open[task_id] = ModelCall(
+                key=key, parent_key=run.key, run_id=run.run_id, started_at=at, model=run.model
+            )
+        return self._open[task_id]
+
+    def retrying(self, event: events.ModelRetrying, run: Run) -> None:
+        call = self.open(event.task_id, run, event.at)
+        self.retry = Retry(event.at, event.attempt, event.max_attempts, event.delay, event.error_kind)
+        if len(call.retries) < _KEPT_RETRIES:
+            call.retries.append(self.retry)
+        self._emit(self.retry)
+
+    def complete(self, event: events.ModelCompleted, run: Run) -> ModelCall:
+        """The record names no task, so it closes the newest."""
+        task_id = next(reversed(self._open), "")
+        call = self.open(task_id, run, event.at - event.duration)
+        call.model, call.usage, call.finish_reason = event.model or call.model, event.usage, event.finish_reason
+        self.close(task_id, Outcome.OK, event.at)
+        return call
+
+    def close(self, task_id: str, outcome: Outcome, at: float) -> None:
+        call = self._open.pop(task_id)
+        call.outcome, call.ended_at = outcome, max(at, call.started_at)
+        self.retry = None
+        self._emit(call)
+
+    def close_all(self, outcome: Outcome, at: float) -> None:
+        for task_id in list(self._open):
+            self.close(task_id, outcome, at)

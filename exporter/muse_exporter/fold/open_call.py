@@ -1,0 +1,145 @@
+"""One tool call between its first record and its last, and what its output says."""
+
+from msgspec import Raw
+
+from muse_exporter.agents.muse.tools import OUTCOMES, CommandResult, harness_outcome, parse_result, usual_output_path
+from muse_exporter.fold.test_output import TestOutput, furthest
+from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.model.events import Action, Arguments
+from muse_exporter.model.report import OpenCall
+from muse_exporter.model.steps import Call
+from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.shell import results
+
+# `timeout` exits 124; a shell reports SIGHUP, SIGINT, SIGKILL and SIGTERM as 128 plus the signal.
+_STOPPED_FROM_OUTSIDE = frozenset({124, 129, 130, 137, 143})
+_KEPT_OUTPUT = 16_384
+
+
+class CallInProgress:
+    __slots__ = (
+        "_output",
+        "_summary",
+        "_tests",
+        "_toolbox",
+        "answered_denied",
+        "call",
+        "handle",
+        "has_answered",
+        "saved_output",
+        "tests_at",
+        "verdict",
+    )
+
+    def __init__(self, call: Call, toolbox: Toolbox) -> None:
+        self.call = call
+        self.verdict: Outcome | None = None
+        """How it ended, where a record has said so ahead of the closing one."""
+        self.has_answered = False
+        self.answered_denied = False
+        """It counts only if the call fails: a file that was read may start with the same words."""
+        self.handle: int | None = None
+        self.saved_output: str | None = None
+        self.tests_at: float | None = None
+        self._toolbox = toolbox
+        self._tests: TestOutput | None = None
+        self._output = ""
+        self._summary: str | None = None
+        if call.action is Action.SHELL:
+            self._classify()
+        elif call.action is Action.OTHER and (effect := toolbox.effect_of_tool(call.tool)):
+            call.effects = (effect,)
+
+    def _classify(self) -> None:
+        call = self.call
+        if call.arguments.command is not None:
+            call.command = self._toolbox.classify(call.arguments.command)
+            call.effects = call.command.effects
+            if call.command.runs_tests:
+                self._tests = TestOutput(call.command.runner)
+
+    @property
+    def output(self) -> str:
+        """The end of the output, kept only for commands whose output tells something."""
+        return self._output
+
+    def stream(self, text: str, at: float) -> None:
+        if self._tests is not None:
+            self._tests.stream(text)
+            self._recount(self._tests, at)
+
+    def answer(self, text: Raw, at: float) -> CommandResult | None:
+        """Takes a result of the call's own, and returns it parsed if the call is a command or a poll."""
+        call = self.call
+        self.has_answered, self.answered_denied = True, harness_outcome(text) is Outcome.DENIED
+        result = parse_result(text) if call.action in (Action.SHELL, Action.POLL) else None
+        if result is None or call.action is Action.POLL:
+            return result
+        if call.command is None and result.command is not None:  # `muse exec --json` shows no arguments
+            call.arguments = Arguments(command=result.command)
+            self._classify()
+        self._receive(result, at)
+        if result.still_running:
+            call.background, self.handle = True, result.session_id
+        else:
+            self._take_ending(result)
+        return result
+
+    def receive_poll(self, result: CommandResult, at: float) -> None:
+        self._receive(result, at)
+        if result.exit_code is not None:
+            self._take_ending(result)
+            self.call.poll_saw_exit = True
+
+    def _take_ending(self, result: CommandResult) -> None:
+        call = self.call
+        call.exit_code = call.exit_code if result.exit_code is None else result.exit_code
+        call.timed_out |= result.terminal_status == "timed_out"
+        by_exit_code = None if call.exit_code is None else Outcome.ERROR if call.exit_code else Outcome.OK
+        self.verdict = self.verdict or OUTCOMES.get(result.terminal_status or "", by_exit_code)
+
+    def _receive(self, result: CommandResult, at: float) -> None:
+        command = self.call.command
+        if command is not None and (command.effects or command.commits or command.program.startswith(("gh", "glab"))):
+            self._output = (self._output + result.output)[-_KEPT_OUTPUT:]
+        if self._tests is not None:
+            self._tests.receive(result.output, truncated=result.truncated)
+            self._recount(self._tests, at)
+
+    def _recount(self, tests: TestOutput, at: float) -> None:
+        if (counts := tests.counts()) != self.call.tests:
+            self.call.tests, self.tests_at = counts, at
+
+    def end(self, outcome: Outcome, at: float) -> None:
+        call = self.call
+        if outcome is Outcome.OK and call.exit_code:
+            outcome = Outcome.ERROR
+        call.outcome, call.ended_at = outcome, max(at, call.started_at)
+        if self.has_answered and self.verdict is not None:
+            call.result_at = call.ended_at
+        code = call.exit_code
+        was_stopped = code is not None and (code < 0 or code in _STOPPED_FROM_OUTSIDE)
+        if call.effects and call.command is not None:
+            call.timed_out |= was_stopped
+            call.refused = code is not None and not was_stopped and results.is_refusal(call.command, self._output)
+            call.failure_hidden = outcome is Outcome.OK and results.hides_failure(call.command, self._output)
+        if self._tests is not None and call.command is not None:
+            ended = outcome in (Outcome.OK, Outcome.ERROR) and not (was_stopped or call.timed_out)
+            path = self.saved_output or (self._tests.has_gap and usual_output_path(call.task_id, call.call_id))
+            saved = path and self._toolbox.count_saved_output(path, call.command.runner, ended)
+            counts = furthest((saved or None, self._tests.counts(ended=ended)))
+            if counts != call.tests:
+                call.tests, self.tests_at = counts, at
+
+    def describe(self) -> OpenCall:
+        call = self.call
+        self._summary = self._summary or call.summary  # redaction is too slow to repeat at every record
+        return OpenCall(
+            call_id=call.call_id,
+            label=call.label,
+            summary=self._summary,
+            since=call.began_at or call.started_at,
+            is_command=call.action is Action.SHELL,
+            is_running=call.began_at is not None,
+            is_work=call.is_work,
+        )

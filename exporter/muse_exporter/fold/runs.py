@@ -1,0 +1,66 @@
+"""Follows one agent's runs. At most one is open."""
+
+from collections.abc import Iterator
+from copy import copy
+
+from muse_exporter import privacy
+from muse_exporter.fold.session_facts import SessionFacts
+from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.model.steps import Run, Worker
+from muse_exporter.model.vocabulary import Outcome
+
+VERDICTS = {"completed": Outcome.OK, "failed": Outcome.ERROR, "cancelled": Outcome.CANCELLED}
+_REMEMBERED_RUNS = 256
+
+
+class Runs:
+    def __init__(self, toolbox: Toolbox, worker: Worker | None) -> None:
+        self.latest: Run | None = None
+        self.latest_id: str | None = None
+        self._emit = toolbox.emit
+        self._worker = worker
+        self._by_id: dict[str, Run] = {}
+        self._emitted: set[str] = set()
+
+    def __iter__(self) -> Iterator[Run]:
+        """The recent runs as they stand now."""
+        return iter(self._by_id.values())
+
+    @property
+    def is_open(self) -> bool:
+        return self.latest is not None and self.latest.outcome is None
+
+    @property
+    def owes_span(self) -> bool:
+        """A worker's span comes from its parent's log, and a run that went on after a loss has had its own."""
+        return self._worker is None and self.latest_id not in self._emitted
+
+    def get(self, logged_id: str | None) -> Run | None:
+        return self.latest if logged_id is None or logged_id == self.latest_id else self._by_id.get(logged_id)
+
+    def start(self, logged_id: str, at: float, facts: SessionFacts) -> Run:
+        # A worker's steps hang under its span, in its parent's trace.
+        key, run_id = (self._worker.key, self._worker.run_id) if self._worker else (logged_id, logged_id)
+        run = self._by_id[logged_id] = Run(key=key, parent_key=None, run_id=run_id, started_at=at, model=facts.model)
+        run.workspace, run.branch, run.muse_version = facts.workspace, facts.branch, facts.muse_version
+        self.latest, self.latest_id = run, logged_id
+        if len(self._by_id) > _REMEMBERED_RUNS:
+            oldest = next(iter(self._by_id))
+            del self._by_id[oldest]
+            self._emitted.discard(oldest)
+        return run
+
+    def reopen(self, logged_id: str | None) -> None:
+        """Work goes on under a run that seemed to be over."""
+        self.latest_id = logged_id or self.latest_id or ""
+        self.latest = self._by_id[self.latest_id]
+        self.latest.outcome = self.latest.ended_at = None
+
+    def end(self, at: float, verdict: str | None = None, reason: str | None = None) -> None:
+        run = self.latest
+        assert run is not None
+        run.verdict, run.reason = verdict, reason and privacy.for_display(reason)
+        run.outcome, run.ended_at = VERDICTS.get(verdict or "", Outcome.UNKNOWN), max(at, run.started_at)
+        if self.owes_span:
+            self._emitted.add(self.latest_id or "")
+            self._emit(copy(run))  # a later record may reopen the run or bring its verdict, but a span is final

@@ -1,0 +1,54 @@
+"""What a log says about its session, apart from the work."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from muse_exporter.model import events
+
+_KEPT_HEADS = 1000
+
+
+@dataclass(slots=True)
+class SessionFacts:
+    name: str | None = None
+    workspace: str | None = None
+    model: str | None = None
+    muse_version: str | None = None
+    pid: int | None = None
+    tmux_pane: str | None = None
+    branch: str | None = None
+    base_sha: str | None = None
+    heads: deque[tuple[float, str]] = field(default_factory=lambda: deque(maxlen=_KEPT_HEADS))
+    opened_at: float = 0.0
+    """When the latest process opened the session."""
+
+    @property
+    def head_sha(self) -> str | None:
+        return self.heads[-1][1] if self.heads else None
+
+    @property
+    def workspace_path(self) -> Path | None:
+        """None where the log names nothing that could be a path."""
+        return Path(self.workspace) if self.workspace and "\0" not in self.workspace else None
+
+    def take(self, event: events.Event) -> None:
+        match event:
+            case events.WorkspaceDescribed():
+                self.workspace = event.workspace or self.workspace
+                self.model = event.model or self.model
+                self.muse_version = event.muse_version or self.muse_version
+                self.opened_at = event.at
+            case events.ProcessDescribed():
+                self.workspace = self.workspace or event.cwd
+                self.pid, self.tmux_pane, self.opened_at = event.pid, event.tmux_pane, event.at
+            case events.BranchObserved():
+                self.workspace = self.workspace or event.workspace
+                self.branch = event.branch
+                if event.commit is not None and event.commit != self.head_sha:
+                    self.base_sha = self.base_sha or event.commit
+                    self.heads.append((event.at, event.commit))
+            case events.Renamed():
+                self.name = event.name
+            case events.ModelConfigured():
+                self.model = event.model

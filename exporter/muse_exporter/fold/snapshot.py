@@ -1,0 +1,251 @@
+"""A frozen, redacted view of what a session's logs say, which other threads can judge at any time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from muse_exporter import privacy
+from muse_exporter.fold.agent import Agent, Loss
+from muse_exporter.fold.call_totals import Declaration
+from muse_exporter.fold.family import CLOCK_SLACK, Family
+from muse_exporter.model.effects import CallAnswers, EvidenceLevel, evidence_level, new_work_at, repeats, was_cut_off
+from muse_exporter.model.events import TodosUpdated, Usage
+from muse_exporter.model.report import Blocker, OpenCall
+from muse_exporter.model.steps import Call, Retry, Run
+from muse_exporter.model.vocabulary import BlockerKind, Outcome, Phase, TestCounts
+
+_MAX_MILESTONES = 200
+
+RealTime = Callable[[float], float]
+"""Corrects a timestamp that lies in the future."""
+
+
+class LatestRun(NamedTuple):
+    run_id: str
+    started_at: float
+    ended_at: float | None
+    verdict: str | None
+    reason: str | None
+
+
+class LatestTest(NamedTuple):
+    began_at: float
+    ended_at: float | None
+    counts: TestCounts | None
+    counts_at: float | None
+
+
+class EffectAttempt(NamedTuple):
+    """An outside effect that began, and may have happened."""
+
+    identity: str
+    program: str
+    began_at: float
+    is_open: bool
+    was_cut_off: bool
+    is_answered: bool
+    new_work_at: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    session_id: str
+    name: str | None
+    workspace: str | None
+    """As logged, for finding it on disk."""
+    model: str | None
+    muse_version: str | None
+    pid: int | None
+    tmux_pane: str | None
+    branch: str | None
+    base_sha: str | None
+    head: tuple[float, str] | None
+    pr: str | None
+    opened_at: float
+    has_real_times: bool
+
+    run: LatestRun | None
+    work_open: bool
+    open_workers: int
+    worker_ids: tuple[str, ...]
+    """The session ids of the workers at work."""
+    interruption: Loss | None
+    heartbeat_at: float | None
+    moves: int
+    """How many records showed work moving."""
+    active_at: float
+    material_change_at: float | None
+    wrote_at: float | None
+
+    open_calls: tuple[OpenCall, ...]
+    is_waiting_for_model: bool
+    retry: Retry | None
+    blockers: tuple[Blocker, ...]
+    hands_over: bool
+    """The run's last message is a check-in."""
+    last_call_at: float
+    phase: Phase | None
+    is_testing: bool
+    test: LatestTest | None
+    todos: TodosUpdated | None
+    declaration: Declaration | None
+    tool_calls: dict[str, int]
+    tokens: Usage
+    effects: tuple[EffectAttempt, ...]
+    unconfirmed_effects: tuple[str, ...]
+    repeated_effects: tuple[str, ...]
+
+
+class LogFacts(NamedTuple):
+    """What the follower of the files knows, and the fold does not."""
+
+    session_id: str
+    opened_at: float
+    has_real_times: bool
+    bystander_tokens: Usage
+    real: RealTime
+
+
+def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snapshot:
+    main, agents, real = family.main, family.agents, logs.real
+    facts, run = main.facts, main.runs.latest
+    present = [agent for agent in agents if not family.is_cut_off(agent)]
+    at_work = [agent for agent in agents if family.is_at_work(agent)]
+    in_progress = sorted((each for agent in present for each in agent.calls), key=lambda each: each.call.started_at)
+    running = [each.call for agent in at_work for each in agent.calls if each.call.began_at and each.call.is_work]
+    heartbeat_at = max(agent.heartbeat_at for agent in agents) or None
+    interruption = _interruption(family, heartbeat_at or 0, work_open=bool(at_work))
+    effects = _effect_calls(family)
+    phases = [agent.progress.phase for agent in (main, *at_work) if agent.progress.phase]
+    heads = [head for head in (facts.heads[-1] if facts.heads else None, main.progress.commit) if head]
+    active_at = max(heartbeat_at or 0, facts.opened_at, interruption.noticed_at if interruption else 0)
+    hands_over = run is not None and run.verdict == "completed" and main.check_in is not None
+
+    def newest(times: Iterator[float | None]) -> float | None:
+        return max((real(at) for at in times if at is not None), default=None)
+
+    return Snapshot(
+        session_id=logs.session_id,
+        name=_name(facts.name),
+        workspace=facts.workspace,
+        model=_name(facts.model),
+        muse_version=_name(facts.muse_version),
+        pid=facts.pid,
+        tmux_pane=_name(facts.tmux_pane),
+        branch=_name(facts.branch),
+        base_sha=_name(facts.base_sha),
+        head=(max(heads)[0], privacy.name(max(heads)[1])) if heads else None,
+        pr=next((agent.progress.pull_request for agent in agents if agent.progress.pull_request), None),
+        opened_at=real(logs.opened_at),
+        has_real_times=logs.has_real_times,
+        run=_latest_run(run, real) if run else None,
+        work_open=bool(at_work),
+        open_workers=sum(1 for agent in present for _ in agent.workers),
+        worker_ids=tuple(agent.calls.log_id for agent in at_work if agent is not main),
+        interruption=interruption,
+        heartbeat_at=heartbeat_at,
+        moves=sum(agent.moves for agent in agents),
+        active_at=real(active_at or logs.opened_at),
+        material_change_at=newest(agent.progress.material_change_at for agent in agents),
+        wrote_at=newest(agent.progress.wrote_at for agent in agents),
+        open_calls=tuple(each.describe() for each in in_progress),
+        is_waiting_for_model=any(True for agent in at_work for _ in agent.models),
+        retry=next((agent.models.retry for agent in at_work if agent.models.retry), None),
+        blockers=tuple(_blockers(main, at_work, real, hands_over=hands_over)),
+        hands_over=hands_over,
+        last_call_at=real(max(agent.progress.last_call_at for agent in agents)),
+        phase=max(phases)[1] if phases else None,
+        is_testing=any(call.command and call.command.runs_tests for call in running),
+        test=_latest_test(agents, real),
+        todos=main.todos and _redacted_todos(main.todos),
+        declaration=main.progress.declaration,
+        tool_calls=_tool_calls(family, open_calls=len(in_progress)),
+        tokens=sum((agent.tokens for agent in agents), logs.bystander_tokens),
+        effects=tuple(_attempts(effects, findings)),
+        unconfirmed_effects=tuple(
+            call.label for call in effects if evidence_level(call, findings) is EvidenceLevel.EFFECT_UNKNOWN
+        ),
+        repeated_effects=tuple(repeat.effect.program for repeat in repeats(effects, findings)),
+    )
+
+
+def _name(text: str | None) -> str | None:
+    return privacy.name(text) if text else None
+
+
+def _latest_run(run: Run, real: RealTime) -> LatestRun:
+    return LatestRun(run.run_id, real(run.started_at), run.ended_at and real(run.ended_at), run.verdict, run.reason)
+
+
+def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> Loss | None:
+    """A loss, or a verdict that we do not know, unless work has moved since."""
+    run, loss = family.main.runs.latest, family.main.interruption
+    if loss is None and run is not None and run.ended_at is not None:
+        loss = next((each for each in family.losses_of_workers() if each.noticed_at >= run.ended_at), None)
+    if loss is None and run is not None and run.outcome is Outcome.UNKNOWN and run.ended_at is not None:
+        loss = Loss(run.ended_at, run.ended_at, crashed=False)
+    has_moved = loss is not None and work_open and heartbeat_at > loss.noticed_at + CLOCK_SLACK
+    return None if has_moved else loss
+
+
+def _blockers(main: Agent, at_work: list[Agent], real: RealTime, *, hands_over: bool) -> Iterator[Blocker]:
+    for agent in dict.fromkeys((main, *at_work)):
+        background = {each.call.key for each in agent.calls if each.call.background}
+        for wait in agent.waits:
+            if wait.person_needed_at is not None:
+                stops = agent is main and wait.call_key not in background
+                yield Blocker(wait.kind, real(wait.person_needed_at), wait.summary, wait.program, wait.check_in, stops)
+        if (since := agent.progress.goal_blocked_at) is not None:
+            summary = f"{'The agent' if agent is main else 'A subagent'} marked its goal as blocked."
+            yield Blocker(BlockerKind.DECLARED, real(since), summary, "goal", agent.check_in, agent is main)
+    run, check_in = main.runs.latest, main.check_in
+    if hands_over and run and run.ended_at and check_in:
+        yield Blocker(BlockerKind.QUESTION, real(run.ended_at), check_in.about_to, "check-in", check_in)
+
+
+def _latest_test(agents: list[Agent], real: RealTime) -> LatestTest | None:
+    tests = (agent.progress.latest_test for agent in agents if agent.progress.latest_test)
+    latest = max(tests, key=lambda each: each.call.began_at or 0, default=None)
+    if latest is None:
+        return None
+    call = latest.call
+    ended_at, counts_at = (at and real(at) for at in (call.ended_at, latest.tests_at))
+    return LatestTest(real(call.began_at or call.started_at), ended_at, call.tests, counts_at)
+
+
+@lru_cache(maxsize=512)
+def _redacted_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(privacy.for_display, lines[:_MAX_MILESTONES]))
+
+
+def _redacted_todos(todos: TodosUpdated) -> TodosUpdated:
+    in_progress = todos.in_progress and _redacted_lines((todos.in_progress,))[0]
+    return TodosUpdated(todos.at, None, _redacted_lines(todos.completed), _redacted_lines(todos.remaining), in_progress)
+
+
+def _tool_calls(family: Family, open_calls: int) -> dict[str, int]:
+    outcomes: Counter[str] = Counter(dict.fromkeys(Outcome, 0))
+    for agent in family.agents:
+        outcomes.update(agent.progress.outcomes)
+    abandoned = family.abandoned_steps(process_gone=False)
+    outcomes.update(step.outcome or Outcome.UNKNOWN for step in abandoned if isinstance(step, Call))
+    return {**{str(outcome): count for outcome, count in outcomes.items()}, "open": open_calls}
+
+
+def _effect_calls(family: Family) -> list[Call]:
+    calls = [call for agent in family.agents for call in agent.progress.effects]
+    calls += [each.call for agent in family.agents if not family.is_cut_off(agent) for each in agent.calls]
+    calls += [step for step in family.abandoned_steps(process_gone=False) if isinstance(step, Call)]
+    return [call for call in calls if call.effects and call.began_at is not None]
+
+
+def _attempts(calls: list[Call], findings: CallAnswers) -> Iterator[EffectAttempt]:
+    for call in calls:
+        if findings.get(call.call_id) is False or call.refused:
+            continue
+        for effect in call.effects:
+            is_open, is_answered = call.outcome is None, call.call_id in findings
+            what = effect.identity, effect.program, call.began_at or 0
+            yield EffectAttempt(*what, is_open, was_cut_off(call), is_answered, new_work_at(call, effect))

@@ -1,0 +1,19 @@
+"""Folds the log of a child that is not the user's work."""
+
+from muse_exporter.fold.toolbox import Spent, Toolbox
+from muse_exporter.model import events
+from muse_exporter.model.events import Usage
+
+
+class TokenOnlyFold:
+    """A reminder agent, or a child that no parent has claimed. Only its tokens count."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        self.tokens = Usage()
+        self._emit = toolbox.emit
+
+    def apply(self, event: events.Event, alive_at: float) -> None:
+        cost = event.cost if isinstance(event, events.ApprovalReviewed) else event
+        if isinstance(cost, events.ModelCompleted | events.TokensSpent):
+            self.tokens += cost.usage
+            self._emit(Spent(cost.model, cost.usage))

@@ -1,0 +1,62 @@
+"""Follows the subagents that one agent spawned, as far as its own log shows them."""
+
+from collections.abc import Iterator
+
+from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.model import events
+from muse_exporter.model.steps import Run, Worker
+from muse_exporter.model.vocabulary import Outcome
+
+
+class Workers:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self.by_child: dict[str, Worker] = {}
+        """Also those that have reported, whose logs may be read later."""
+        self._emit = toolbox.emit
+        self._opened = 0
+        self._open: dict[str, Worker] = {}
+
+    def __iter__(self) -> Iterator[Worker]:
+        return iter(self._open.values())
+
+    def __bool__(self) -> bool:
+        return bool(self._open)
+
+    def spawn(self, event: events.WorkerSpawned, run: Run, base_sha: str | None, branch: str | None) -> None:
+        if event.subagent_id not in self._open:
+            self._opened += 1  # an id may be spawned again
+            self._open[event.subagent_id] = Worker(
+                key=f"{run.key}/worker/{self._opened}/{event.subagent_id}",
+                parent_key=run.key,
+                run_id=run.run_id,
+                started_at=event.at,
+                subagent_id=event.subagent_id,
+                role=event.role,
+                task_id=event.task_id,
+                base_sha=base_sha,
+                branch=branch,
+            )
+
+    def bind(self, event: events.WorkerBound, call_key: str | None) -> None:
+        if (worker := self._open.get(event.subagent_id)) is None:
+            return
+        worker.parent_key = call_key or worker.parent_key
+        if event.child_session_id is not None:
+            worker.child_session_id = event.child_session_id
+            self.by_child.setdefault(event.child_session_id, worker)
+
+    def end_task(self, event: events.TaskEnded) -> bool:
+        """A worker that is cancelled or fails may never report."""
+        worker = next((worker for worker in self if worker.task_id == event.task_id), None)
+        return worker is not None and self.close(worker.subagent_id, event.outcome, event.at)
+
+    def close(self, subagent_id: str, outcome: Outcome, at: float) -> bool:
+        if (worker := self._open.pop(subagent_id, None)) is None:
+            return False
+        worker.outcome, worker.ended_at = outcome, max(at, worker.started_at)
+        self._emit(worker)
+        return True
+
+    def close_all(self, at: float) -> None:
+        for subagent_id in list(self._open):
+            self.close(subagent_id, Outcome.UNKNOWN, at)

@@ -1,0 +1,1 @@
+"""The values that every layer shares: the vocabulary, events, steps and reports."""

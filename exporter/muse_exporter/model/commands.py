@@ -1,0 +1,51 @@
+"""What is known about a shell command line."""
+
+from dataclasses import dataclass
+
+from muse_exporter.model.vocabulary import Phase
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """Something that a command does outside the working tree."""
+
+    kind: str
+    """A key of `effects.HOW_TO_CHECK`, such as `push` or `deploy`, or the user's own."""
+    program: str
+    identity: str
+    """A digest that is equal for two attempts at the same effect."""
+    how_to_check: str
+    """How a person finds out whether it happened. Holds nothing from the command's arguments."""
+    masked: bool = False
+    """The line can exit 0 although the effect failed."""
+    last: bool = True
+    """Nothing but filters runs after it, so the end of the output is its own."""
+    unobserved: bool = False
+    """Neither the exit code nor the output says how it ended: it was left running, or its errors were thrown away."""
+    follows_head: bool = False
+    """A push of whichever branch is checked out. Its identity is a guess until `pushes.on_branch` names that."""
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    program: str
+    """The most telling program and its subcommand (`git push`). It leaves the machine: never an argument or folder."""
+    phase: Phase | None = None
+    runs_tests: bool = False
+    runner: str | None = None
+    """The test runner, where the command names one."""
+    ends_by_itself: bool = False
+    """Known to: tests, a build, a check or an outside effect. Never a dev server or a watcher."""
+    serves: bool = False
+    """Known to run until it is stopped: a dev server or a watcher."""
+    commits: bool = False
+    edits_files: bool = False
+    """Known to edit the working tree, as `sed -i` and `git apply` do."""
+    read_only: bool = False
+    """Every part is known to change nothing."""
+    names_pull_request: bool = False
+    """Creates or shows the pull request of the current branch."""
+    switches_to: str | None = None
+    """The branch that it leaves checked out. Raw text, never to be shown."""
+    effects: tuple[Effect, ...] = ()
+    unknown_programs: tuple[str, ...] = ()

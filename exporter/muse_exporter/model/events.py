@@ -1,0 +1,295 @@
+"""What a log can say, in the project's own words. Times are Unix seconds; text is raw."""
+
+from enum import Enum, auto
+
+from msgspec import Raw, Struct
+
+from muse_exporter.model.vocabulary import Outcome
+
+
+class Usage(Struct, frozen=True, gc=False):
+    """Tokens. Input includes cache reads and writes; output includes reasoning."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    reasoning: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.output + other.output,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            self.reasoning + other.reasoning,
+        )
+
+
+class Action(Enum):
+    """What a tool does, whatever Muse calls it."""
+
+    SHELL = auto()
+    POLL = auto()
+    READ = auto()
+    EDIT = auto()
+    OTHER = auto()
+
+
+class Arguments(Struct, frozen=True, gc=False):
+    """The arguments of a tool call that matter here."""
+
+    command: str | None = None
+    workdir: str | None = None
+    path: str | None = None
+    content: str | None = None
+    """The whole file, for a write."""
+    find: str | None = None
+    replace: str | None = None
+    subject: str | None = None
+    """The path, pattern, query, address or role that the call is about."""
+    handle: int | None = None
+    """The background command that a poll asks after."""
+    goal_status: str | None = None
+    current_work: str | None = None
+    next_work: str | None = None
+
+
+class Event(Struct, gc=False):
+    at: float
+
+
+# The session
+
+
+class LogIdentified(Event):
+    log_id: str
+
+
+class WorkspaceDescribed(Event):
+    workspace: str | None
+    model: str | None
+    muse_version: str | None
+
+
+class ProcessDescribed(Event):
+    pid: int | None
+    cwd: str | None
+    tmux_pane: str | None
+
+
+class BranchObserved(Event):
+    workspace: str | None
+    branch: str | None
+    commit: str | None
+
+
+class Renamed(Event):
+    name: str
+
+
+class ModelConfigured(Event):
+    model: str
+
+
+class ProcessEnded(Event):
+    """The process exited, or a later one found that it had died. In that case `at` is the time of the finding."""
+
+    crashed: bool
+
+
+class OutputOmitted(Event):
+    """A marker. It has no time of its own, so `at` is the earliest that it can have been written."""
+
+
+class ChoreProposed(Event):
+    """A task that Muse runs for itself, such as naming the session. It may call the model."""
+
+    task_id: str
+
+
+# Runs
+
+
+class RunEvent(Event):
+    """Proof that a run exists, even where its start is missing."""
+
+    run_id: str | None
+
+
+class RunStarted(RunEvent):
+    pass
+
+
+class RunEnded(RunEvent):
+    verdict: str | None
+    reason: str | None
+    last_message: str | None
+
+
+class RunOrphaned(RunEvent):
+    """Muse calls it cancelled, but only because a resume found it without its process."""
+
+
+class ModelSpoke(RunEvent):
+    text: str | None
+    """None for reasoning and other signs of a response that are not a message."""
+
+
+class ModelProposed(RunEvent):
+    task_id: str
+
+
+class ModelAttempted(RunEvent):
+    task_id: str
+    succeeded: bool
+
+
+class ModelRetrying(RunEvent):
+    task_id: str
+    attempt: int
+    max_attempts: int | None
+    delay: float
+    error_kind: str
+
+
+class ModelCompleted(RunEvent):
+    model: str | None
+    duration: float
+    finish_reason: str | None
+    usage: Usage
+
+
+class TokensSpent(Event):
+    """A cost that has no model call of its own."""
+
+    model: str | None
+    usage: Usage
+
+
+class TodosUpdated(RunEvent):
+    completed: tuple[str, ...]
+    remaining: tuple[str, ...]
+    in_progress: str | None
+
+
+# Tool calls
+
+
+class Request(Struct, gc=False):
+    call_id: str
+    tool: str
+    arguments: Arguments
+
+
+class CallsAnnounced(RunEvent):
+    requests: list[Request]
+
+
+class CallProposed(RunEvent):
+    task_id: str
+    tool: str
+
+
+class CallLinked(RunEvent):
+    """Joins a task to its call."""
+
+    task_id: str | None
+    call_id: str
+    tool: str | None
+    has_begun: bool
+
+
+class CallReturned(RunEvent):
+    task_id: str | None
+    call_id: str
+    outcome: Outcome | None
+    timed_out: bool
+    still_running: bool
+
+
+class ResultsCommitted(RunEvent):
+    texts: list[tuple[str, Raw]]
+    """By call id. `tools.parse_result` reads a text, which most calls never need."""
+
+
+class TaskEvent(Event):
+    """Says nothing of the task's kind: it may be a call, a model call, a worker or bookkeeping."""
+
+    task_id: str
+
+
+class TaskBegan(TaskEvent):
+    pass
+
+
+class TaskMoved(TaskEvent):
+    pass
+
+
+class OutputStreamed(TaskEvent):
+    text: str
+
+
+class OutputReturned(TaskEvent):
+    text: Raw
+
+
+class OutputSaved(TaskEvent):
+    path: str
+
+
+class TaskEnded(TaskEvent):
+    outcome: Outcome
+    timed_out: bool
+    refused_by_policy: bool
+
+
+# Waits
+
+
+class ApprovalRequested(RunEvent):
+    approval_id: str
+    task_id: str | None
+    request: Request
+    network_target: str | None
+    """Set when a running command asks for the network."""
+    needs_person: bool
+
+
+class ApprovalReviewed(Event):
+    approval_id: str
+    needs_person: bool
+    cost: TokensSpent | None
+
+
+class WaitSettled(Event):
+    wait_id: str
+    decision: str
+    decided_by: str | None
+
+
+class QuestionAsked(RunEvent):
+    prompt_id: str
+    call_id: str | None
+    text: str
+
+
+# Subagents
+
+
+class WorkerSpawned(RunEvent):
+    subagent_id: str
+    role: str
+    task_id: str | None
+
+
+class WorkerBound(Event):
+    subagent_id: str
+    child_session_id: str | None
+    call_id: str | None
+
+
+class WorkerReported(Event):
+    subagent_id: str
+    outcome: Outcome

@@ -1,0 +1,123 @@
+"""A session as every output shows it. Times are Unix seconds, and all text is redacted."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.events import Usage
+from muse_exporter.model.evidence import ProcessEvidence
+from muse_exporter.model.steps import Retry
+from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State, TestCounts
+
+_STATES_THAT_NEED_A_PERSON = frozenset({State.BLOCKED, State.STALE_UNKNOWN, State.INTERRUPTED, State.FAILED})
+
+
+class Acknowledgement(NamedTuple):
+    at: float
+    moves: int
+    by_person: bool = True
+    """False for what had already ended or gone silent at the exporter's first start."""
+
+    def covers(self, moves: int, heartbeat_at: float | None) -> bool:
+        """The next activity ends it."""
+        return moves <= self.moves and (heartbeat_at or 0) <= self.at
+
+
+@dataclass(frozen=True, slots=True)
+class Blocker:
+    kind: BlockerKind
+    since: float
+    summary: str
+    program: str
+    """All of the summary that may leave the machine by default."""
+    check_in: CheckIn | None = None
+    stops_main_agent: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class OpenCall:
+    call_id: str
+    label: str
+    summary: str
+    since: float
+    is_command: bool
+    is_running: bool
+    """False while it waits for its approval or its turn."""
+    is_work: bool
+    """False for a dev server or another background command that nobody waits for."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionReport:
+    session_id: str
+    state: State
+    reason: str
+    lane: str
+    host: str
+    run_id: str | None = None
+    trace_id: str | None = None
+    session_name: str | None = None
+    acknowledged: bool = False
+
+    process: ProcessEvidence = field(default_factory=ProcessEvidence)
+    pid: int | None = None
+    tmux_pane: str | None = None
+    model: str | None = None
+    muse_version: str | None = None
+
+    workspace: str | None = None
+    repo: str | None = None
+    branch: str | None = None
+    base_sha: str | None = None
+    head_sha: str | None = None
+    pr: str | None = None
+
+    heartbeat: Heartbeat | None = None
+    """None when no work is open."""
+    phase: str | None = None
+    working_on: str | None = None
+    next_checkpoint: str | None = None
+    tests: TestCounts | None = None
+    completed_milestones: tuple[str, ...] = ()
+    remaining_milestones: tuple[str, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
+    """Oldest first."""
+
+    started_at: float | None = None
+    ended_at: float | None = None
+    last_heartbeat_at: float | None = None
+    last_material_change_at: float | None = None
+    last_test_advance_at: float | None = None
+    last_commit_at: float | None = None
+    active_at: float = 0.0
+    """The last sign of anything, which `--retain` counts from."""
+
+    open_calls: tuple[OpenCall, ...] = ()
+    """Oldest first."""
+    tool_calls: dict[str, int] = field(default_factory=dict)
+    """By outcome, and `open`."""
+    tokens: Usage = field(default_factory=Usage)
+    retry: Retry | None = None
+    """The latest retry of a model call that has not succeeded yet."""
+
+    unconfirmed_effects: tuple[str, ...] = ()
+    """The programs of outside effects that began and that nothing has confirmed."""
+    repeated_effects: tuple[str, ...] = ()
+    shares_workspace_with: tuple[str, ...] = ()
+
+    @property
+    def work_open(self) -> bool:
+        return self.heartbeat is not None
+
+    @property
+    def is_alive_at_work(self) -> bool:
+        return self.work_open and self.process.liveness is Liveness.ALIVE
+
+    @property
+    def needs_person(self) -> bool:
+        return not self.acknowledged and (self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers))
+
+    @property
+    def urgency(self) -> tuple[bool, bool, float]:
+        """Sorts those that need a person first, then those at work, then the most recent."""
+        return not self.needs_person, not self.work_open or self.acknowledged, -self.active_at

@@ -1,0 +1,190 @@
+"""The pieces of work that a log describes. Each becomes one span, and one row of a waterfall.
+
+Times are Unix seconds from the log. Fields hold raw log text: only `label` and `summary` are safe to show.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from muse_exporter import privacy
+from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.commands import Command, Effect
+from muse_exporter.model.events import Action, Arguments, Usage
+from muse_exporter.model.vocabulary import BlockerKind, Outcome, Phase, TestCounts
+
+_PHASES = {Action.READ: Phase.READING, Action.EDIT: Phase.IMPLEMENTING}
+
+
+@dataclass(slots=True, kw_only=True)
+class Step:
+    key: str
+    """Unique within a session and its children, and the same each time the log is read."""
+    parent_key: str | None
+    run_id: str
+    """The main agent's run, which names the trace, also for a worker's steps."""
+    started_at: float
+    ended_at: float | None = None
+    outcome: Outcome | None = None
+    """None while the step is open."""
+
+    @property
+    def label(self) -> str:
+        """A short name without arguments."""
+        raise NotImplementedError
+
+    @property
+    def summary(self) -> str:
+        """Redacted text for the terminal and the local page."""
+        return self.label
+
+
+@dataclass(slots=True, kw_only=True)
+class Run(Step):
+    """One turn of the main agent."""
+
+    model: str | None = None
+    workspace: str | None = None
+    branch: str | None = None
+    muse_version: str | None = None
+    verdict: str | None = None
+    """The log's word for how it ended; None while open or when the process was lost."""
+    reason: str | None = None
+    """Redacted."""
+
+    @property
+    def label(self) -> str:
+        return "muse"
+
+
+@dataclass(slots=True, kw_only=True)
+class Worker(Step):
+    """A subagent, from its spawn to its report."""
+
+    subagent_id: str
+    role: str
+    task_id: str | None = None
+    child_session_id: str | None = None
+    base_sha: str | None = None
+    """The commit that the parent last saw before the spawn."""
+    branch: str | None = None
+    """What the parent had checked out then."""
+
+    @property
+    def label(self) -> str:
+        return privacy.name(self.role)
+
+
+class Retry(NamedTuple):
+    at: float
+    attempt: int
+    max_attempts: int | None
+    delay: float
+    error_kind: str
+
+
+@dataclass(slots=True, kw_only=True)
+class ModelCall(Step):
+    model: str | None = None
+    usage: Usage | None = None
+    finish_reason: str | None = None
+    retries: list[Retry] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return privacy.name(self.model or "unknown model")
+
+
+@dataclass(slots=True, kw_only=True)
+class Wait(Step):
+    """An approval or a question."""
+
+    kind: BlockerKind
+    call_key: str | None
+    program: str
+    """What is asked about, without arguments."""
+    text: str
+    check_in: CheckIn | None = None
+    person_needed_at: float | None = None
+    """None while only the judge is at work."""
+    decision: str | None = None
+    decided_by: str | None = None
+    """`person`, `judge` or `other`."""
+
+    @property
+    def label(self) -> str:
+        return self.kind.value
+
+    @property
+    def summary(self) -> str:
+        return privacy.for_display(self.text or self.program, privacy.LONG_TEXT)
+
+
+@dataclass(slots=True, kw_only=True)
+class Call(Step):
+    """A tool call. `started_at` is when Muse proposed it, before any approval."""
+
+    call_id: str
+    tool: str
+    log_id: str
+    """The session id of the log that holds it: the main agent's or a worker's."""
+    action: Action = Action.OTHER
+    task_id: str | None = None
+    arguments: Arguments = field(default_factory=Arguments)
+    command: Command | None = None
+    """Set for a shell call whose command line the log shows."""
+    effects: tuple[Effect, ...] = ()
+    asked_at: float | None = None
+    """When the model asked for it."""
+    began_at: float | None = None
+    """When it may first have had an effect; None if it never ran."""
+    result_at: float | None = None
+    """When its final result was logged."""
+    background: bool = False
+    poll_saw_exit: bool = False
+    """Nobody waits for it any more, whether or not its own closing records follow."""
+    approval_wait: float = 0.0
+    exit_code: int | None = None
+    timed_out: bool = False
+    refused: bool = False
+    """Its output shows that the other side definitely refused its outside effect."""
+    failure_hidden: bool = False
+    """It exited 0, but its output shows an error that a pipe or `|| true` masked."""
+    tests: TestCounts | None = None
+    last_commit_at: float = 0.0
+    """When its agent last began a command that commits, this one included."""
+
+    @property
+    def phase(self) -> Phase | None:
+        if self.command is not None:
+            return self.command.phase
+        return _PHASES.get(self.action)
+
+    @property
+    def is_work(self) -> bool:
+        """Whether anyone waits for it: a foreground call, or a background command known to end by itself."""
+        if not self.background:
+            return True
+        return self.command is not None and self.command.ends_by_itself and not self.poll_saw_exit
+
+    @property
+    def label(self) -> str:
+        return self.command.program if self.command else privacy.name(self.tool)
+
+    @property
+    def summary(self) -> str:
+        if self.arguments.command:
+            return privacy.for_display(self.arguments.command)
+        subject = self.arguments.subject
+        return f"{self.label} {privacy.for_display(subject)}" if subject else self.label
+
+
+@lru_cache(maxsize=256)
+def trace_id_of(run_id: str) -> str:
+    """The run id without dashes, as in Muse's own telemetry; a digest where that is no valid trace id."""
+    digits = run_id.replace("-", "").lower()
+    if re.fullmatch("[0-9a-f]{32}", digits) and digits.strip("0"):
+        return digits
+    return hashlib.blake2b(run_id.encode(), digest_size=16).hexdigest()

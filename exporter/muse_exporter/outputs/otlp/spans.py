@@ -1,0 +1,155 @@
+"""Turns a closed step into a span: OpenTelemetry GenAI semantic conventions 1.41.0, plus `muse.*`.
+
+A span is a function of its step and the settings alone, so its bytes repeat.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import PurePath
+
+from muse_exporter import privacy
+from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker, trace_id_of
+from muse_exporter.model.vocabulary import Content, Outcome
+from muse_exporter.outputs.otlp.encoding import Attribute, SpanData, SpanEvent
+from muse_exporter.settings import Settings
+
+PROVIDER = "meta"
+
+
+@lru_cache(maxsize=64)  # most spans share their parent
+def span_id_of(session_id: str, key: str) -> bytes:
+    return hashlib.blake2b(f"{session_id}/{key}".encode(), digest_size=8).digest()
+
+
+class SpanMaker:
+    """Makes the spans of one session."""
+
+    def __init__(self, settings: Settings, session_id: str, *, has_real_times: bool = True) -> None:
+        self._session_id = session_id
+        self._allowed_hosts = settings.allowed_url_hosts
+        self._tells_text = settings.content is Content.REDACTED
+        self._common: list[Attribute] = [("gen_ai.conversation.id", privacy.name(session_id))]
+        if not has_real_times:
+            self._common.append(("muse.clock", "file_mtime"))
+
+    def span(self, step: Step) -> SpanData:
+        match step:
+            case Call():
+                span = self._span(step, f"execute_tool {privacy.name(step.tool)}", self._call(step))
+                error = "timeout" if step.timed_out else "nonzero_exit" if step.exit_code else "tool_failed"
+            case ModelCall():
+                span = self._chat(step)
+                error = privacy.name(step.retries[-1].error_kind) if step.retries else "model_failed"
+            case Wait():
+                span, error = self._span(step, f"wait {step.kind}", self._wait(step)), "_OTHER"
+            case Worker():
+                role = privacy.name(step.role)
+                span, error = self._span(step, f"invoke_agent {role}", self._agent(role)), "subagent_failed"
+            case Run():
+                span, error = self._span(step, "invoke_agent muse", self._run(step)), "run_failed"
+            case _:
+                raise TypeError(step)
+        if step.outcome is Outcome.ERROR:
+            span.is_error = True
+            span.attributes.append(("error.type", error))
+        return span
+
+    def silence(self, key: str, run_id: str, at: float, silent_for: float, open_calls: list[Call]) -> SpanData:
+        """Marks the moment at which a run turned STALE_UNKNOWN."""
+        attributes: list[Attribute] = [
+            *self._common,
+            ("muse.silence.seconds", round(silent_for)),
+            ("muse.open_calls", tuple(privacy.name(call.label) for call in open_calls)),
+            ("muse.open_call_ids", tuple(privacy.name(call.call_id) for call in open_calls)),
+        ]
+        ids = span_id_of(self._session_id, key), span_id_of(self._session_id, run_id)
+        return SpanData(trace_id_of(run_id), *ids, "stale_unknown", at, at, attributes)
+
+    def _span(self, step: Step, name: str, attributes: Iterator[Attribute]) -> SpanData:
+        assert step.ended_at is not None
+        return SpanData(
+            trace_id_of(step.run_id),
+            span_id_of(self._session_id, step.key),
+            span_id_of(self._session_id, step.parent_key) if step.parent_key else b"",
+            name,
+            step.started_at,
+            step.ended_at,
+            [*self._common, ("muse.outcome", str(step.outcome)), *attributes],
+        )
+
+    def _agent(self, name: str) -> Iterator[Attribute]:
+        yield "gen_ai.operation.name", "invoke_agent"
+        yield "gen_ai.provider.name", PROVIDER
+        yield "gen_ai.agent.name", name
+
+    def _run(self, run: Run) -> Iterator[Attribute]:
+        yield from self._agent("muse")
+        yield "muse.run.id", privacy.name(run.run_id)
+        repository = PurePath(run.workspace).name if run.workspace else None
+        for key, text in (
+            ("gen_ai.request.model", run.model),
+            ("gen_ai.agent.version", run.muse_version),
+            ("vcs.repository.name", repository),
+            ("vcs.ref.head.name", run.branch),
+        ):
+            if text:
+                yield key, privacy.name(text)
+
+    def _call(self, call: Call) -> Iterator[Attribute]:
+        yield "gen_ai.operation.name", "execute_tool"
+        yield "gen_ai.provider.name", PROVIDER
+        yield "gen_ai.tool.name", privacy.name(call.tool)
+        yield "gen_ai.tool.call.id", privacy.name(call.call_id)
+        if call.command is not None:
+            yield "muse.command.program", call.command.program
+        if call.exit_code is not None:
+            yield "process.exit.code", call.exit_code
+        if call.background:
+            yield "muse.background", True
+        if call.effects:
+            yield "muse.effects", tuple(dict.fromkeys(effect.kind for effect in call.effects))
+        if call.tests is not None:
+            counts = {"done": call.tests.done, **call.tests._asdict()}
+            yield from ((f"muse.tests.{name}", value) for name, value in counts.items() if value is not None)
+        if self._tells_text:
+            yield from self._texts(("muse.command.line", call.arguments.command), ("file.path", call.arguments.path))
+
+    def _wait(self, wait: Wait) -> Iterator[Attribute]:
+        yield "muse.wait.subject", wait.program
+        yield "muse.wait.decision", wait.decision or "unanswered"
+        yield "muse.wait.person_needed", wait.person_needed_at is not None
+        if wait.decided_by is not None:
+            yield "muse.wait.decided_by", wait.decided_by
+        if self._tells_text:
+            yield from self._texts(("muse.wait.text", wait.text))
+
+    def _chat(self, call: ModelCall) -> SpanData:
+        span = self._span(call, f"chat {privacy.name(call.model)}" if call.model else "chat", self._model(call))
+        span.is_client = True
+        for retry in call.retries:
+            attributes: list[Attribute] = [
+                ("error.type", privacy.name(retry.error_kind)),
+                ("muse.retry.attempt", retry.attempt),
+                ("muse.retry.delay_ms", round(retry.delay * 1000)),
+            ]
+            span.events.append(SpanEvent("retry", retry.at, attributes))
+        return span
+
+    def _model(self, call: ModelCall) -> Iterator[Attribute]:
+        yield "gen_ai.operation.name", "chat"
+        yield "gen_ai.provider.name", PROVIDER
+        if call.model:
+            yield "gen_ai.request.model", privacy.name(call.model)
+        if call.finish_reason:
+            yield "gen_ai.response.finish_reasons", (privacy.name(call.finish_reason),)
+        if (usage := call.usage) is not None:
+            yield "gen_ai.usage.input_tokens", usage.input
+            yield "gen_ai.usage.output_tokens", usage.output
+            yield "gen_ai.usage.cache_read.input_tokens", usage.cache_read
+            yield "gen_ai.usage.cache_creation.input_tokens", usage.cache_write
+            yield "gen_ai.usage.reasoning.output_tokens", usage.reasoning
+
+    def _texts(self, *pairs: tuple[str, str | None]) -> Iterator[Attribute]:
+        # Tempo cuts an attribute at 2 KB.
+        return ((key, privacy.for_export(text, self._allowed_hosts, 1000)) for key, text in pairs if text)

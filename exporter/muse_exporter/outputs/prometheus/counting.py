@@ -1,0 +1,101 @@
+"""Which counters and histograms there are, and what moves them."""
+
+from collections.abc import Mapping
+from itertools import product
+
+from muse_exporter import privacy
+from muse_exporter.fold.toolbox import Output, Spent
+from muse_exporter.model.steps import Call, Retry, Run, Wait
+from muse_exporter.model.vocabulary import BlockerKind, Outcome
+from muse_exporter.outputs.prometheus.totals import Total, Totals
+from muse_exporter.sessions.read_batch import ReadBatch
+
+TOOL_CALLS = Total("muse_tool_calls_total", "Tool calls that ended.", ("tool", "outcome"))
+TOOL_DURATION = Total(
+    "muse_tool_call_duration_seconds",
+    "How long tool calls took, without the wait for approval.",
+    ("tool", "outcome"),
+    (0.05, 0.25, 1, 5, 15, 60, 180, 600, 1800, 3600),
+)
+TOKENS = Total("muse_tokens_total", "Tokens spent. The types add up to the whole.", ("model", "type"))
+RUNS = Total("muse_runs_total", "Runs that ended.", ("outcome",))
+APPROVALS = Total("muse_approvals_total", "Approvals that ended.", ("decision", "decided_by"))
+APPROVAL_WAIT = Total(
+    "muse_approval_wait_seconds",
+    "How long approvals were waited for.",
+    ("decided_by",),
+    (1, 5, 15, 60, 180, 600, 1800, 3600, 14400),
+)
+APPROVAL_REQUESTS = Total(
+    "muse_approval_requests_total", "Approvals that ended, by what they asked about.", ("program", "decided_by")
+)
+RETRIES = Total("muse_model_retries_total", "Model requests that were retried.", ("error_kind",))
+RECORDS = Total("muse_exporter_records_total", "Log records read.")
+UNKNOWN_RECORDS = Total("muse_exporter_unknown_records_total", "Records of a type that is not known.", ("type",))
+BAD_LINES = Total("muse_exporter_bad_lines_total", "Log lines that were skipped.", ("cause",))
+ERRORS = Total("muse_exporter_errors_total", "Faults in the exporter's own work.", ("stage",))
+
+_COMMON_TOOLS = ("bash", "read_file", "write_file", "edit_file", "search")
+_OTHER_TOOLS = ("bash_input", "web_search", "web_fetch", "write_todos", "request_user_input", "subagent_spawn")
+_DECIDERS = ("person", "judge", "other")
+_TOKEN_TYPES = ("uncached_input", "cache_read", "visible_output", "reasoning")
+_KNOWN_LABELS: dict[Total, list[tuple[str, ...]]] = {
+    TOOL_CALLS: list(product((*_COMMON_TOOLS, *_OTHER_TOOLS), Outcome)),
+    TOOL_DURATION: list(product(_COMMON_TOOLS, (Outcome.OK, Outcome.ERROR))),
+    TOKENS: [],
+    RUNS: list(product((Outcome.OK, Outcome.ERROR, Outcome.CANCELLED, Outcome.UNKNOWN))),
+    APPROVALS: [*product(("approved", "denied"), _DECIDERS), ("unanswered", "other")],
+    APPROVAL_WAIT: list(product(_DECIDERS)),
+    APPROVAL_REQUESTS: [],
+    RETRIES: list(product(("rate_limited", "server", "transport", "decode"))),
+    RECORDS: [()],
+    UNKNOWN_RECORDS: [("other",)],
+    BAD_LINES: list(product(("malformed", "too_long", "too_deep"))),
+    ERRORS: list(product(("read", "session", "state"))),
+}
+
+
+def restore_totals(saved: Mapping[str, float]) -> Totals:
+    totals = Totals(_KNOWN_LABELS, saved)
+    for total, label_sets in _KNOWN_LABELS.items():
+        for labels in label_sets:
+            totals.expect(total, *labels)
+    return totals
+
+
+def expect_model(totals: Totals, model: str) -> None:
+    for token_type in _TOKEN_TYPES:
+        totals.expect(TOKENS, model, token_type)
+
+
+def count_reading(totals: Totals, news: ReadBatch) -> None:
+    totals.add(RECORDS, amount=news.records)
+    for record_type, count in news.unknown_records.items():
+        totals.add(UNKNOWN_RECORDS, privacy.name(record_type), amount=count)
+    for cause, count in news.bad_lines.items():
+        totals.add(BAD_LINES, cause, amount=count)
+    if news.read_errors:
+        totals.add(ERRORS, "read", amount=news.read_errors)
+
+
+def count_output(totals: Totals, output: Output) -> None:
+    match output:
+        case Call(outcome=Outcome() as outcome, ended_at=float() as ended_at):
+            tool = privacy.name(output.tool)
+            totals.add(TOOL_CALLS, tool, outcome)
+            seconds = max(0.0, ended_at - output.started_at - output.approval_wait)
+            totals.observe(TOOL_DURATION, tool, outcome, seconds=seconds)
+        case Spent(model, usage):
+            visible_output = usage.output - usage.reasoning
+            amounts = (usage.input - usage.cache_read, usage.cache_read, visible_output, usage.reasoning)
+            for token_type, amount in zip(_TOKEN_TYPES, amounts, strict=True):
+                totals.add(TOKENS, privacy.name(model or "unknown"), token_type, amount=amount)
+        case Wait(kind=BlockerKind.APPROVAL, ended_at=float() as ended_at):
+            decided_by = output.decided_by or "other"
+            totals.add(APPROVALS, output.decision or "unanswered", decided_by)
+            totals.add(APPROVAL_REQUESTS, output.program, decided_by)
+            totals.observe(APPROVAL_WAIT, decided_by, seconds=ended_at - output.started_at)
+        case Run(outcome=Outcome() as outcome):
+            totals.add(RUNS, outcome)
+        case Retry():
+            totals.add(RETRIES, privacy.name(output.error_kind))

@@ -1,0 +1,175 @@
+"""Finds who holds a lock without trying to take it: a `muse resume` that meets a held lock hangs."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+import psutil
+
+from muse_exporter.probes.files import Stamp, stamp
+from muse_exporter.probes.processes.lock_file import LOCK_NAME, LockFile
+from muse_exporter.probes.processes.vantage import Vantage
+
+UNKNOWN_PID = 0
+
+# A process that only waits for a lock has `->` before the lock's kind, and so does not match.
+_HELD = re.compile(rb"^\d+: (?:FLOCK|POSIX|OFDLCK) +\w+ +\w+ +(-?\d+) ([0-9a-f]+):([0-9a-f]+):(\d+) ", re.MULTILINE)
+_MUSE_NAME = re.compile(r"muse(-bin.*)?")
+_SEARCH_EVERY = 5.0
+
+
+class Holders(Protocol):
+    """Both look-ups give the holder's pid, UNKNOWN_PID if it has none here, or None if there is no holder."""
+
+    def refresh(self, now: float) -> None: ...
+
+    def glance(self, path: str, found: Stamp) -> int | None:
+        """From what this round has seen. It may miss a holder."""
+
+    def search(self, lock: LockFile) -> int | None:
+        """From a fresh look. Raises OSError or psutil.Error where a holder could be hidden."""
+
+
+def holders_for(proc: Path, vantage: Vantage) -> Holders:
+    return KernelLocks(proc / "locks", vantage) if os.access(proc / "locks", os.R_OK) else OpenFiles()
+
+
+class KernelLocks:
+    """Linux lists every lock in /proc/locks."""
+
+    def __init__(self, table: Path, vantage: Vantage) -> None:
+        self._table = table
+        self._vantage = vantage
+        self._by_inode: dict[int, dict[int, int]] | None = None
+
+    def refresh(self, now: float) -> None:
+        self._by_inode = None
+
+    def glance(self, path: str, found: Stamp) -> int | None:
+        if self._by_inode is None:
+            self._by_inode = {}
+            with suppress(OSError):
+                self._by_inode = self._read()
+        by_device = self._by_inode.get(found.inode)
+        if not by_device:
+            return None
+        if found.device in by_device:
+            return by_device[found.device]
+        # btrfs and overlayfs give `stat` a device of their own making, while the table has the mount's.
+        return by_device.get(self._vantage.mount_of(path, found.device).device)
+
+    def search(self, lock: LockFile) -> int | None:
+        # The table is read a page at a time, and skips a line if another lock is released in between.
+        for _ in range(2):
+            self._by_inode = self._read()
+            if (pid := self.glance(lock.path, lock.stamp)) is not None:
+                return pid
+        return lock.pid if lock.pid and self._descriptor_is_locked(lock.pid, lock.stamp) else None
+
+    def _read(self) -> dict[int, dict[int, int]]:
+        by_inode: dict[int, dict[int, int]] = {}
+        for pid, major, minor, inode in _HELD.findall(self._table.read_bytes()):
+            device = os.makedev(int(major, 16), int(minor, 16))
+            by_inode.setdefault(int(inode), {})[device] = max(int(pid), UNKNOWN_PID)
+        return by_inode
+
+    def _descriptor_is_locked(self, pid: int, found: Stamp) -> bool:
+        process = self._table.with_name(str(pid))
+        with suppress(OSError):
+            for link in (process / "fd").iterdir():
+                with suppress(OSError):
+                    if _is_same_lock(os.readlink(link), found):
+                        return b"\nlock:" in (process / "fdinfo" / link.name).read_bytes()
+        return False
+
+
+class OpenFiles:
+    """macOS lists no locks, so the process that has the lock file open stands for its holder."""
+
+    def __init__(self) -> None:
+        self._by_file: dict[tuple[int, int], psutil.Process] = {}
+        self._now = 0.0
+        self._searched_at: float | None = None
+
+    def refresh(self, now: float) -> None:
+        self._now = now
+
+    def glance(self, path: str, found: Stamp) -> int | None:
+        if self._searched_at is None or abs(self._now - self._searched_at) >= _SEARCH_EVERY:
+            self._search_all()
+        holder = self._by_file.get((found.device, found.inode))
+        return holder.pid if holder and is_alive(holder) else None
+
+    def search(self, lock: LockFile) -> int | None:
+        if lock.pid is None:
+            return None
+        try:
+            process = psutil.Process(lock.pid)
+            if is_alive(process):
+                self._note_files_of(process)
+        except psutil.NoSuchProcess:
+            return None
+        except psutil.AccessDenied:
+            # Another user's process holds the lock only if that user made the lock file.
+            if process.uids().real == os.lstat(lock.path).st_uid:
+                raise
+        return self.glance(lock.path, lock.stamp)
+
+    def _search_all(self) -> None:
+        known, self._by_file, self._searched_at = set(self._by_file.values()), {}, self._now
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if process in known or is_muse(process):
+                    self._note_files_of(process)
+
+    def _note_files_of(self, process: psutil.Process) -> None:
+        for file in process.open_files():
+            if file.path.endswith(LOCK_NAME) and (found := stamp(file.path)):
+                self._by_file[found.device, found.inode] = process
+
+
+def may_be_about_to_lock(lock: LockFile) -> bool:
+    """Whether a new lock file's maker could still be on its way to locking it."""
+    if lock.pid is None:
+        return True
+    try:
+        process = psutil.Process(lock.pid)
+        return is_alive(process) and (
+            is_muse(process) or any(_is_same_lock(file.path, lock.stamp) for file in process.open_files())
+        )
+    except psutil.NoSuchProcess:
+        return False
+    except (psutil.Error, OSError):
+        return True
+
+
+def is_copy_of_one_in_use(lock: LockFile) -> bool:
+    """Whether the process that it names has the same session open in another folder."""
+    ending = Path(lock.path).parts[-2:]
+    with suppress(psutil.Error, OSError):
+        return lock.pid is not None and any(
+            Path(file.path).parts[-2:] == ending and not _is_same_lock(file.path, lock.stamp)
+            for file in psutil.Process(lock.pid).open_files()
+        )
+    return False
+
+
+def is_alive(process: psutil.Process) -> bool:
+    """False also for a zombie, and for a pid that has passed to another process."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+    except (psutil.Error, OSError):
+        return True
+
+
+def is_muse(process: psutil.Process) -> bool:
+    return _MUSE_NAME.fullmatch(process.name()) is not None
+
+
+def _is_same_lock(path: str, found: Stamp) -> bool:
+    other = stamp(path) if path.endswith(LOCK_NAME) else None
+    return other is not None and (other.device, other.inode) == (found.device, found.inode)

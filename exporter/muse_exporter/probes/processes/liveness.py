@@ -1,0 +1,57 @@
+"""Alive, gone or unknown, for one session."""
+
+from pathlib import Path
+
+import psutil
+
+from muse_exporter.model.vocabulary import Liveness
+from muse_exporter.probes.files import stamp
+from muse_exporter.probes.processes.holders import Holders, is_copy_of_one_in_use, may_be_about_to_lock
+from muse_exporter.probes.processes.lock_file import LOCK_NAME, LockFile, read_lock_file
+from muse_exporter.probes.processes.vantage import Vantage
+
+_TIME_TO_LOCK = 3.0
+
+
+class LockWatch:
+    """`gone` sends spans that cannot be taken back, so it takes a fresh look and a reason to trust it."""
+
+    def __init__(self, folder: Path | str, holders: Holders, vantage: Vantage) -> None:
+        self.folder = folder
+        self.lock: LockFile | None = None
+        self.liveness = Liveness.UNKNOWN
+        self.holder: int | None = None
+        self._path = f"{folder}/{LOCK_NAME}"
+        self._holders = holders
+        self._vantage = vantage
+        self._was_held = False
+        self._settled = False
+
+    def look(self, now: float) -> None:
+        found = stamp(self._path)
+        if found is None:
+            self.lock, self.holder, self.liveness = None, None, Liveness.UNKNOWN
+            return
+        if self.lock is None or self.lock.stamp != found:
+            earlier, self.lock = self.lock, read_lock_file(self._path, found)
+            self._was_held &= earlier is not None and (earlier.pid, earlier.host) == (self.lock.pid, self.lock.host)
+            self._settled = False
+        self.holder = self._holders.glance(self._path, found)
+        if self.holder is None and not self._settled:
+            self._look_closely(self.lock, now)
+        if self.holder is not None:
+            self.liveness, self._was_held, self._settled = Liveness.ALIVE, True, False
+
+    def _look_closely(self, lock: LockFile, now: float) -> None:
+        self.liveness = Liveness.UNKNOWN
+        try:
+            self.holder = self._holders.search(lock)
+        except (OSError, psutil.Error):
+            return
+        if self.holder is not None or stamp(self._path) != lock.stamp:
+            return
+        if not self._was_held and abs(now - lock.stamp.modified_at) < _TIME_TO_LOCK and may_be_about_to_lock(lock):
+            return
+        self._settled = True
+        if self._was_held or (self._vantage.would_see_holder(lock) and not is_copy_of_one_in_use(lock)):
+            self.liveness = Liveness.GONE

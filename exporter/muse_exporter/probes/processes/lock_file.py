@@ -1,0 +1,39 @@
+"""The file that Muse holds a lock on while it has a session open. We read it and never lock it."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from muse_exporter.encodings import decode_text
+from muse_exporter.probes.files import Stamp, read_regular
+
+LOCK_NAME = ".session.lock"
+
+_MAX_BYTES = 4096
+_PID = re.compile(r"^pid=([1-9][0-9]{0,8})\s*$", re.MULTILINE)
+_HOST = re.compile(r"^host=(\S+)", re.MULTILINE)
+
+
+class LockFile(NamedTuple):
+    path: str
+    stamp: Stamp
+    readable: bool = False
+    pid: int | None = None
+    """Only a hint: pids are reused, and a container numbers its own."""
+    host: str | None = None
+
+    def names_host(self, host: str) -> bool:
+        """`build-2` and `build-2.example.org` are one host; two full names must match in full."""
+        if self.host is None:
+            return False
+        named, ours = (name.lower().removesuffix(".local") for name in (self.host, host))
+        return named == ours or named == ours.partition(".")[0] or named.partition(".")[0] == ours
+
+
+def read_lock_file(path: str, found: Stamp) -> LockFile:
+    try:
+        body = decode_text(read_regular(Path(path).parent, LOCK_NAME, _MAX_BYTES), "replace")
+    except OSError:
+        return LockFile(path, found)
+    pid, host = _PID.search(body), _HOST.search(body)
+    return LockFile(path, found, True, int(pid[1]) if pid else None, host[1] if host else None)

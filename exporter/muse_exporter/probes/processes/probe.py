@@ -1,0 +1,165 @@
+"""Process evidence for many sessions, from one look at the locks and the processes each round."""
+
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from muse_exporter import privacy
+from muse_exporter.model.evidence import ProcessEvidence
+from muse_exporter.model.vocabulary import Liveness
+from muse_exporter.probes.files import is_plain_name, stamp
+from muse_exporter.probes.processes.cpu import CpuMeter
+from muse_exporter.probes.processes.holders import holders_for, is_alive
+from muse_exporter.probes.processes.liveness import LockWatch
+from muse_exporter.probes.processes.lock_file import LOCK_NAME
+from muse_exporter.probes.processes.table import Member, Origin, ProcessTable
+from muse_exporter.probes.processes.vantage import Vantage
+
+_MEASURE_EVERY = 15.0
+
+
+class CommandProcess(NamedTuple):
+    """A command that is alive, by its oldest process."""
+
+    pid: int
+    name: str
+    call_id: str | None
+    started_at: float
+
+
+class _Usage(NamedTuple):
+    cpu_seconds: float | None = None
+    memory_bytes: int | None = None
+    open_files: int | None = None
+
+
+@dataclass(slots=True)
+class _Session:
+    watch: LockWatch
+    own_ids: set[str | None]
+    meters: dict[str, CpuMeter] = field(default_factory=dict)
+    usage: _Usage = field(default_factory=_Usage)
+    measured_pid: int | None = None
+    measured_at: float = 0.0
+
+
+class ProcessProbe:
+    """`proc` is where Linux's process file system is. Without one, as on macOS, psutil alone is asked."""
+
+    def __init__(self, host: str, *, proc: Path = Path("/proc")) -> None:
+        self._vantage = Vantage(host, proc)
+        self._holders = holders_for(proc, self._vantage)
+        self._table = ProcessTable()
+        self._sessions: dict[str, _Session] = {}
+        self._has_seen_a_holder = False
+
+    @property
+    def can_see(self) -> bool:
+        """False in a container without the host's pids or in a VM, until a session shows that it runs in there too."""
+        locks = (session.watch.lock for session in list(self._sessions.values()))
+        return self._has_seen_a_holder or (
+            self._vantage.sees_all_pids and not any(lock and self._vantage.is_shared_with_a_vm(lock) for lock in locks)
+        )
+
+    def refresh(self, now: float) -> None:
+        """Starts a round."""
+        self._holders.refresh(now)
+        self._table.refresh(now)
+
+    def is_locked(self, folder: Path | str) -> bool:
+        """Costs one `stat`. False does not mean that the process is gone."""
+        path = f"{folder}/{LOCK_NAME}"
+        found = stamp(path)
+        return found is not None and self._holders.glance(path, found) is not None
+
+    def observe(self, session_id: str, folder: Path | str, call_ids: Collection[str], now: float) -> ProcessEvidence:
+        """`call_ids` are the running commands whose CPU time is a heartbeat."""
+        session = self._sessions.get(session_id)
+        if session is None or session.watch.folder != folder:
+            watch = LockWatch(folder, self._holders, self._vantage)
+            session = self._sessions[session_id] = _Session(watch, {session_id, None})
+        watch = session.watch
+        watch.look(now)
+        self._has_seen_a_holder |= watch.liveness is Liveness.ALIVE
+        cpu_active_at = self._cpu_active_at(session, call_ids, now)
+        self._measure(session, now)
+        pid = watch.holder or (watch.lock.pid if watch.lock else None)
+        host = privacy.name(watch.lock.host) if watch.lock and watch.lock.host else None
+        return ProcessEvidence(watch.liveness, pid, host, cpu_active_at, *session.usage)
+
+    def forget(self, session_id: str) -> None:
+        self._sessions.pop(session_id, None)
+
+    def commands_of(self, session_ids: Collection[str]) -> list[CommandProcess]:
+        """Oldest first, whether or not Muse outlived them. The command that we run in is left out."""
+        members = [member for group in ProcessTable().by_call().values() for member in group]
+        our_pids = _own_lineage()
+        our_calls = {m.origin for m in members if m.process.pid == os.getpid() and m.origin and m.origin.call_id}
+        found: list[tuple[Origin, CommandProcess]] = []
+        for member in members:
+            process, origin = member.process, member.origin
+            if origin and origin.session_id in session_ids and origin not in our_calls and process.pid not in our_pids:
+                with suppress(psutil.Error, OSError):
+                    if is_alive(process):
+                        name = privacy.name(process.name())
+                        found.append((origin, CommandProcess(process.pid, name, origin.call_id, process.create_time())))
+        oldest: dict[Origin, CommandProcess] = {}
+        for origin, command in sorted(found, key=lambda pair: (pair[1].started_at, pair[1].pid)):
+            oldest.setdefault(origin, command)
+        return list(oldest.values())
+
+    def _cpu_active_at(self, session: _Session, call_ids: Collection[str], now: float) -> float | None:
+        session.meters = {call_id: session.meters.get(call_id) or CpuMeter() for call_id in call_ids}
+        for call_id, meter in session.meters.items():
+            if meter.is_due(now, len(self._sessions)):
+                meter.sample(self._members(session, call_id), now)
+        return max((meter.active_at for meter in session.meters.values() if meter.active_at is not None), default=None)
+
+    def _members(self, session: _Session, call_id: str) -> list[Member]:
+        """Some providers number their calls, so a call id alone may be another session's."""
+        members = self._table.by_call().get(call_id, [])
+        for stranger in {member.origin.session_id for member in members if member.origin} - session.own_ids:
+            if stranger and is_plain_name(stranger) and _has_subagent(session.watch.folder, stranger):
+                session.own_ids.add(stranger)
+        return [member for member in members if member.origin and member.origin.session_id in session.own_ids]
+
+    def _measure(self, session: _Session, now: float) -> None:
+        pid = session.watch.holder
+        if pid != session.measured_pid or (pid and abs(now - session.measured_at) >= _MEASURE_EVERY):
+            commands = (member.process for call_id in session.meters for member in self._members(session, call_id))
+            session.usage = _usage_of(pid, commands) if pid else _Usage()
+            session.measured_pid, session.measured_at = pid, now
+
+
+def _usage_of(pid: int, commands: Iterable[psutil.Process]) -> _Usage:
+    try:
+        processes = {psutil.Process(pid), *commands}
+    except (psutil.Error, OSError):
+        return _Usage()
+    cpu, memory, files = [], [], []
+    for process in processes:
+        with suppress(psutil.Error, OSError):
+            cpu.append(sum(process.cpu_times()[:4]))
+            memory.append(process.memory_info().rss)
+            files.append(process.num_fds())  # last, since another user's is refused
+    return _Usage(sum(cpu) if cpu else None, sum(memory) if memory else None, sum(files) if files else None)
+
+
+def _has_subagent(folder: Path | str, session_id: str) -> bool:
+    try:
+        with os.scandir(f"{folder}/subagent") as entries:
+            children = {entry.name: entry.path for entry in entries if entry.is_dir(follow_symlinks=False)}
+    except (OSError, ValueError):
+        return False
+    return session_id in children or any(_has_subagent(child, session_id) for child in children.values())
+
+
+def _own_lineage() -> set[int]:
+    with suppress(psutil.Error, OSError):
+        return {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
+    return {os.getpid(), os.getppid()}

@@ -1,0 +1,63 @@
+"""Where progress records are kept. The writer and the reader must agree on this."""
+
+import errno
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from muse_exporter.probes.files import UnsafeFileError, open_folder
+
+FOLDER_NAME = ".muse-progress"
+SUFFIXES = (".json", ".md", ".txt")
+
+SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
+_PROJECT_MARKERS = (".git", ".muse")
+_LARGE_PRIME = 10**18 + 9  # makes a short hash of a path, without the wait for hashlib to load
+
+
+class Place(NamedTuple):
+    """A folder of records. No link is followed after `root`."""
+
+    root: Path
+    folder: str = ""
+    private: bool = False
+    """In a folder that all users share, so it counts only if it is ours."""
+
+    @property
+    def path(self) -> Path:
+        return self.root / self.folder
+
+    @contextmanager
+    def open(self) -> Iterator[int]:
+        with open_folder(self.root, self.folder) as descriptor:
+            if self.private and os.fstat(descriptor).st_uid != os.geteuid():
+                raise UnsafeFileError(errno.EPERM, "belongs to another user", str(self.path))
+            yield descriptor
+
+
+def workspace_place(workspace: Path) -> Place:
+    return Place(workspace, FOLDER_NAME)
+
+
+def temp_places(instead_of: Place | None = None) -> list[Place]:
+    """Both, since an agent's shell and a service often disagree about TMPDIR.
+
+    A session's id is unique. Any other name is so only in its own folder, which `instead_of` gives.
+    """
+    name = f"muse-progress-{os.geteuid()}"
+    if instead_of:
+        name += f"-{int.from_bytes(os.fsencode(os.path.realpath(instead_of.root))) % _LARGE_PRIME:x}"
+    roots = dict.fromkeys(Path(root) for root in (os.environ.get("TMPDIR", ""), "/tmp") if os.path.isabs(root))
+    return [Place(root, name, private=True) for root in roots]
+
+
+def project_root(start: Path) -> Path | None:
+    """The nearest folder at or above `start` that looks like the top of a project."""
+    for folder in (start, *start.parents):
+        if any(os.path.lexists(folder / marker) for marker in _PROJECT_MARKERS):
+            return folder
+    return None

@@ -1,0 +1,105 @@
+"""Finds the progress record of each session, and the records that are jobs of their own."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from muse_exporter import privacy
+from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.vocabulary import Problem
+from muse_exporter.progress.folder import RecordFile, RecordFolder
+from muse_exporter.progress.format import newest
+from muse_exporter.progress.places import Place, project_root, temp_places, workspace_place
+
+
+@dataclass(slots=True)
+class _Session:
+    workspace: Path | None
+    folders: list[RecordFolder]
+    unnamed_folders: list[RecordFolder]
+    files: list[RecordFile] = field(default_factory=list)
+
+
+class ProgressReader:
+    def __init__(self) -> None:
+        self._folders: dict[Place, RecordFolder] = {}
+        self._sessions: dict[str, _Session] = {}
+        self._job_folders: list[RecordFolder] = []
+        self._job_files: list[RecordFile] = []
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What is wrong at present with the records that were last asked for."""
+        sessions = self._sessions.values()
+        folders = [*self._job_folders, *(folder for session in sessions for folder in session.folders)]
+        files = [*self._job_files, *(file for session in sessions for file in session.files)]
+        problems = [folder.problem for folder in folders if folder.problem]
+        return list(dict.fromkeys(problems + [problem for file in files for problem in file.problems]))
+
+    def for_session(
+        self,
+        session_id: str,
+        workspace: Path | None,
+        *,
+        takes_unnamed: bool,
+        other_sessions: Container[str],
+        now: float,
+    ) -> ProgressRecord | None:
+        """The newest record. One session in a workspace `takes_unnamed`: those not named for any session."""
+        session = self._sessions.get(session_id)
+        if session is None or session.workspace != workspace:
+            folders = [self._folder(place) for place in _places(workspace)]
+            unnamed_folders = self._with_fallbacks(workspace_place(workspace)) if workspace else []
+            session = self._sessions[session_id] = _Session(workspace, folders, unnamed_folders)
+        session.files = []
+        for folder in session.folders:
+            folder.refresh(now)
+            session.files += folder.read(session_id, now)
+        for folder in session.unnamed_folders if takes_unnamed else ():
+            if folder not in session.folders:
+                folder.refresh(now)
+            for stem in folder.unnamed_stems:
+                if stem == session_id or stem not in other_sessions:
+                    session.files += folder.read(stem, now)
+        return newest([file.record for file in session.files if file.record])
+
+    def jobs(self, folders: Iterable[Path], now: float) -> dict[str, ProgressRecord]:
+        """Every record in `folders`, by its `runId` or else its file's stem. Of two with one name, the newer."""
+        jobs: dict[str, ProgressRecord] = {}
+        self._job_folders = [each for folder in folders for each in self._with_fallbacks(Place(folder))]
+        self._job_files = []
+        for folder in self._job_folders:
+            folder.refresh(now)
+            for stem in folder.stems:
+                for file in folder.read(stem, now):
+                    self._job_files.append(file)
+                    if record := file.record:
+                        name = record.run_id or privacy.name(stem)
+                        if name not in jobs or newest([jobs[name], record]) is record:
+                            jobs[name] = record
+        return jobs
+
+    def forget(self, session_id: str) -> None:
+        if session := self._sessions.pop(session_id, None):
+            for folder in session.folders:
+                folder.forget(session_id)
+            in_use = set(self._job_folders)
+            for other in self._sessions.values():
+                in_use.update(other.folders, other.unnamed_folders)
+            self._folders = {place: folder for place, folder in self._folders.items() if folder in in_use}
+
+    def _with_fallbacks(self, place: Place) -> list[RecordFolder]:
+        return [self._folder(each) for each in (place, *temp_places(place))]
+
+    def _folder(self, place: Place) -> RecordFolder:
+        if place not in self._folders:
+            self._folders[place] = RecordFolder(place)
+        return self._folders[place]
+
+
+def _places(workspace: Path | None) -> list[Place]:
+    if workspace is None:
+        return temp_places()
+    # Where a workspace is one folder of a larger project, `beat` may take the project's top for it.
+    roots = dict.fromkeys([workspace, project_root(workspace) or workspace])
+    return [*map(workspace_place, roots), *temp_places()]

@@ -1,0 +1,152 @@
+"""Updates one progress record. A failure is a warning: reporting on work must never stop it."""
+
+import errno
+import fcntl
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.probes.files import read_regular, stamp
+from muse_exporter.progress.format import (
+    MAX_RECORD_BYTES,
+    MalformedRecordError,
+    NewerFormatError,
+    Parsed,
+    date_changes,
+    dump_record,
+    newest,
+    parse_record,
+)
+from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place, temp_places, workspace_place
+from muse_exporter.progress.workspace import find_workspace
+
+Change = Callable[[ProgressRecord], ProgressRecord]
+
+UNNAMED = "progress"
+
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW
+_LOCK_TRIES = 200
+_LOCK_PAUSE = 0.005
+
+
+class RecordWriter:
+    """The record of `session_id` in its workspace, or of a job by that name in `job_folder`."""
+
+    def __init__(self, session_id: str | None, job_folder: Path | None, warn: Callable[[str], None]) -> None:
+        self._stem = session_id or UNNAMED
+        self._name = f"{self._stem}.json"
+        self._is_job = job_folder is not None
+        self._warn = warn
+        self._warned: set[str] = set()
+        self._place = Place(job_folder) if job_folder else workspace_place(find_workspace(_cwd(), self._stem))
+        is_unique = not job_folder and SESSION_ID.fullmatch(self._stem)
+        self._fallbacks = temp_places(None if is_unique else self._place)
+
+    def update(self, change: Change) -> None:
+        """`change` gets the present record. It may be applied twice, so it must not count."""
+        try:
+            self._update(self._place, change)
+        except OSError as error:
+            written = [place for place in self._fallbacks if self._try_update(place, change)]
+            outcome = f"wrote {written[0].path / self._name} instead" if written else "progress was not recorded"
+            self._warn_once(f"cannot write {self._place.path / self._name}: {error.strerror}; {outcome}")
+
+    def _try_update(self, place: Place, change: Change) -> bool:
+        with suppress(OSError):
+            self._update(place, change)
+            return True
+        return False
+
+    def _update(self, place: Place, change: Change) -> None:
+        with suppress(FileExistsError):
+            place.path.mkdir(0o700 if place.private else 0o777, parents=self._is_job and not place.private)
+        with place.open() as folder:
+            _lock(folder)
+            if not self._is_job:
+                with suppress(FileExistsError):
+                    _create(folder, ".gitignore", b"*\n")
+            present, _, extra = self._present(place, folder)
+            data = dump_record(change(present), extra)
+            if len(data) > MAX_RECORD_BYTES:
+                raise OSError(errno.EFBIG, f"it would be larger than the limit of {MAX_RECORD_BYTES:,} bytes")
+            _replace(folder, self._name, data)
+
+    def _present(self, target: Place, folder: int) -> Parsed:
+        """The newest of this session's records in any place or form, since the one written now will hide it."""
+        found = []
+        for place in (self._place, *self._fallbacks):
+            for name in (self._stem + suffix for suffix in SUFFIXES):
+                try:
+                    found.append(_read(place, name))
+                except (OSError, MalformedRecordError) as error:
+                    if (place, name) == (target, self._name) and not isinstance(error, FileNotFoundError):
+                        self._make_way(place, folder, error)
+        now = time.time()
+        blank = Parsed(ProgressRecord(0.0, started_at=now if self._is_job else None), {}, {})
+        latest = newest([parsed.record for parsed in found])
+        return next((parsed for parsed in found if parsed.record is latest), blank)
+
+    def _make_way(self, place: Place, folder: int, error: Exception) -> None:
+        if isinstance(error, NewerFormatError):
+            raise OSError(errno.EEXIST, f"it {error}") from error
+        kept = f"{self._name}.bad"
+        os.replace(self._name, kept, src_dir_fd=folder, dst_dir_fd=folder)
+        cause = error.strerror if isinstance(error, OSError) else error
+        self._warn_once(f"{place.path / self._name}: {cause}; kept it as {kept} and began a new record")
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self._warn(message)
+
+
+def _cwd() -> Path:
+    try:
+        return Path.cwd()
+    except OSError:  # the agent deleted it
+        return Path(os.environ.get("PWD", "."))
+
+
+def _read(place: Place, name: str) -> Parsed:
+    with place.open():
+        data = read_regular(place.root, os.path.join(place.folder, name), MAX_RECORD_BYTES)
+    now = time.time()
+    found = stamp(place.path / name)
+    parsed = parse_record(data, is_json=name.endswith(".json"), written_at=found.written_at(now) if found else now)
+    return parsed._replace(record=replace(parsed.record, **date_changes(parsed.record, None)))
+
+
+def _lock(folder: int) -> None:
+    """Keeps `beat` and `test` from undoing each other's change. A stopped holder delays us a second at most."""
+    for _ in range(_LOCK_TRIES):
+        try:
+            return fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(_LOCK_PAUSE)
+        except OSError:  # a file system without locks
+            break
+    return None
+
+
+def _create(folder: int, name: str, data: bytes) -> None:
+    descriptor = os.open(name, _NEW_FILE, 0o666, dir_fd=folder)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+    except OSError:
+        os.unlink(name, dir_fd=folder)
+        raise
+
+
+def _replace(folder: int, name: str, data: bytes) -> None:
+    draft = f".{name}.{os.urandom(4).hex()}.tmp"
+    _create(folder, draft, data)
+    try:
+        os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+    except OSError:
+        os.unlink(draft, dir_fd=folder)
+        raise

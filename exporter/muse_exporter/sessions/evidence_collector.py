@@ -1,0 +1,95 @@
+"""Gathers the evidence for each session from outside its logs."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from muse_exporter.assess.declared import Job
+from muse_exporter.fold.snapshot import Snapshot
+from muse_exporter.model.evidence import Evidence, GitEvidence, LiveOutput, ProcessEvidence, WakeGrace
+from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.probes.output import OutputReader
+from muse_exporter.probes.processes import ProcessProbe
+from muse_exporter.probes.sleep import SleepDetector
+from muse_exporter.progress.reader import ProgressReader
+from muse_exporter.sessions.session_logs import SessionLogs
+from muse_exporter.settings import Settings
+from muse_exporter.storage.records import Answers
+
+AskGit = Callable[[Path, float], GitEvidence | None]
+
+
+class EvidenceCollector:
+    def __init__(self, settings: Settings, ask_git: AskGit) -> None:
+        self.processes = ProcessProbe(settings.host)
+        self.progress = ProgressReader()
+        self._settings, self._ask_git = settings, ask_git
+        self._output = OutputReader()
+        self._sleep = SleepDetector(settings.wake_grace)
+        self._grace: WakeGrace | None = None
+        self._session_ids: set[str] = set()
+        self._worker_ids: dict[str, tuple[str, ...]] = {}
+        self._most_recent: dict[str | None, str] = {}
+
+    def begin_round(self, now: float) -> None:
+        self.processes.refresh(now)
+        self._grace = self._sleep.observe(now)
+
+    def introduce(self, snapshots: Iterable[Snapshot]) -> None:
+        """A progress record that names no session belongs to its workspace's most recently active one."""
+        by_activity = sorted(snapshots, key=lambda snapshot: (snapshot.heartbeat_at or 0, snapshot.active_at))
+        self._session_ids = {snapshot.session_id for snapshot in by_activity}
+        self._most_recent = {snapshot.workspace: snapshot.session_id for snapshot in by_activity}
+
+    def gather(self, logs: SessionLogs, snapshot: Snapshot, cpu_active_at: float | None, now: float) -> Evidence:
+        """`cpu_active_at` is what earlier rounds saw."""
+        session_id, workspace = snapshot.session_id, workspace_path(snapshot)
+        commands = logs.running_commands() if snapshot.open_calls else []
+        process = ProcessEvidence()
+        if logs.main.folder is not None:
+            process = self.processes.observe(session_id, logs.main.folder, [each.call_id for each in commands], now)
+        if cpu_active_at is not None and cpu_active_at > (process.cpu_active_at or 0):
+            process = replace(process, cpu_active_at=cpu_active_at)
+        takes_unnamed = self._most_recent.get(snapshot.workspace) == session_id
+        # Once the work is over, a new commit is someone else's.
+        wants_git = snapshot.work_open or snapshot.interruption is not None
+        return Evidence(
+            process=process,
+            output=self._output.live(commands, now) if commands else LiveOutput(),
+            progress=self._record(session_id, workspace, now, takes_unnamed=takes_unnamed),
+            worker_progress=self._worker_records(snapshot, workspace, now),
+            git=self._ask_git(workspace, now) if workspace and wants_git else None,
+            grace=self._grace,
+        )
+
+    def jobs(self, answers: Answers, now: float) -> list[Job]:
+        """The records in the `--progress` folders, but for those that describe a session with a log."""
+        lane, host = self._settings.default_lane, self._settings.host
+        return [
+            Job(job_id, record, lane, host, self._grace, answers.acknowledgements.get(job_id))
+            for job_id, record in self.progress.jobs(self._settings.progress, now).items()
+            if job_id not in self._session_ids
+        ]
+
+    def forget(self, session_id: str) -> None:
+        self.processes.forget(session_id)
+        for each in (session_id, *self._worker_ids.pop(session_id, ())):
+            self.progress.forget(each)
+
+    def _record(self, name: str, workspace: Path | None, now: float, *, takes_unnamed: bool) -> ProgressRecord | None:
+        return self.progress.for_session(
+            name, workspace, takes_unnamed=takes_unnamed, other_sessions=self._session_ids, now=now
+        )
+
+    def _worker_records(self, snapshot: Snapshot, workspace: Path | None, now: float) -> tuple[ProgressRecord, ...]:
+        for finished in set(self._worker_ids.get(snapshot.session_id, ())).difference(snapshot.worker_ids):
+            self.progress.forget(finished)
+        self._worker_ids[snapshot.session_id] = snapshot.worker_ids
+        records = (self._record(name, workspace, now, takes_unnamed=False) for name in snapshot.worker_ids)
+        return tuple(record for record in records if record)
+
+
+def workspace_path(snapshot: Snapshot) -> Path | None:
+    """None where the log names no folder that could be on this machine."""
+    workspace = snapshot.workspace
+    return Path(workspace) if workspace and workspace.startswith("/") and "\0" not in workspace else None

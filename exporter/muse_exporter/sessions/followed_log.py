@@ -1,0 +1,219 @@
+"""One log, followed from its bytes through its events to its fold."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from muse_exporter.agents.muse.reader import RecordReader
+from muse_exporter.fold import handlers
+from muse_exporter.fold.agent import Agent
+from muse_exporter.fold.family import CLOCK_SLACK
+from muse_exporter.fold.token_only import TokenOnlyFold
+from muse_exporter.fold.toolbox import Output, Spent, Toolbox
+from muse_exporter.model.steps import Worker
+from muse_exporter.model.vocabulary import Problem, TestCounts
+from muse_exporter.probes.output import full_output_counts
+from muse_exporter.sessions.read_batch import ReadBatch, ResumePoint
+from muse_exporter.settings import CommandPatterns
+from muse_exporter.shell.classifier import Classifier
+from muse_exporter.shell.effects import effect_of_tool
+from muse_exporter.storage.records import Mark
+from muse_exporter.tail.catalog import folder_of, name_of
+from muse_exporter.tail.lines import MAX_LINE_BYTES, LineFollower
+
+logger = logging.getLogger(__name__)
+
+MAX_LISTED_PROBLEMS = 100
+_MAX_UNKNOWN_TYPES = 100
+_TOKENS_ONLY = "/tokens"
+_WORKER = "/worker"
+
+
+class Rules(NamedTuple):
+    """How to read logs; shared by all of them."""
+
+    classifier: Classifier
+    patterns: CommandPatterns
+    horizon: ResumePoint
+
+    @classmethod
+    def of(cls, patterns: CommandPatterns, horizon: ResumePoint) -> "Rules":
+        return cls(Classifier(patterns), patterns, horizon)
+
+
+class FollowedLog:
+    def __init__(
+        self,
+        path: str,
+        rules: Rules,
+        news: Callable[[], ReadBatch],
+        *,
+        worker: Worker | None = None,
+        bystander: bool = False,
+    ) -> None:
+        self.path, self.folder = path, folder_of(path)
+        self.lines = LineFollower(path)
+        self.error: OSError | None = None
+        self.unknown_records: Counter[str] = Counter()
+        effects = partial(effect_of_tool, patterns=rules.patterns)
+        toolbox = Toolbox(rules.classifier.classify, effects, self._count_saved_output, self._emit)
+        self.fold = TokenOnlyFold(toolbox) if bystander else Agent(toolbox, worker)
+        on_event = self.fold.apply if isinstance(self.fold, TokenOnlyFold) else partial(handlers.apply, self.fold)
+        self.reader = RecordReader(on_event, self)
+        self._horizon, self._news = rules.horizon, news
+        self._line = 0
+        self._listed: list[Problem] = []
+        self._unlisted = 0
+        self._mark: Mark | None = None
+        self._tokens_mark: Mark | None = None
+        self._has_looked_for_marks = False
+        self._is_new = False
+
+    @property
+    def log_id(self) -> str:
+        return self.reader.log_id or name_of(self.path)
+
+    @property
+    def unread(self) -> int:
+        return 0 if self.error else self.lines.unread
+
+    @property
+    def has_mark(self) -> bool:
+        return self._mark is not None
+
+    @property
+    def is_unreadable(self) -> bool:
+        """It has yielded nothing but problems, so it shows no session."""
+        return self.reader.log_id is None and bool(self.error or self._listed)
+
+    @property
+    def problems(self) -> list[Problem]:
+        more = [Problem(self.path, None, f"{self._unlisted} more unreadable lines")] if self._unlisted else []
+        failed = [Problem(self.path, None, f"cannot read the file: {self.error.strerror}")] if self.error else []
+        return [*self._listed, *more, *failed]
+
+    def poll(self, limit: int, now: float) -> bool:
+        """Reads up to `limit` bytes, and returns whether anything changed."""
+        changed = self._read(limit)
+        if isinstance(self.fold, Agent) and self.fold.heartbeat_at > now + CLOCK_SLACK:
+            self.fold.heartbeat_at, changed = now, True  # the clock stepped back, and silence must still be noticed
+        return changed
+
+    def _read(self, limit: int) -> bool:
+        try:
+            if self.error is None and not self.lines.has_news():
+                return False
+            lines = self.lines.read(limit)
+        except OSError as error:
+            is_first, self.error = self.error is None, error
+            self._news().read_errors += is_first and not isinstance(error, FileNotFoundError)
+            return is_first
+        self.error = None
+        self._fold(lines)
+        if not self.lines.unread and self.reader.is_whole(last := self.lines.unfinished):
+            self.lines.drop_unfinished()
+            self._fold([last])
+            self._line -= 1  # its newline, if one comes, ends this same line
+        self._correct_heartbeat()
+        if self._is_past_the_mark():
+            self._advance_mark()
+        return True
+
+    def mark_as_history(self) -> None:
+        """Whatever is appended from now on is new, even if a clock that stepped back dates it earlier."""
+        if not self._is_past_the_mark() and self._mark is None and self.reader.log_id is not None:
+            self._mark = self._news().marks[self._mark_key] = self._position
+
+    def real_time(self, at: float) -> float:
+        stamp = self.lines.stamp
+        return at if at <= stamp.changed_at else stamp.modified_at
+
+    def _fold(self, lines: list[bytes | None]) -> None:
+        self.reader.file_time, read = self.lines.stamp.modified_at, self.reader.read
+        for line in lines:
+            self._line += 1
+            if line is None:
+                self.bad_line("too_long", f"the line is longer than {MAX_LINE_BYTES >> 20} MiB")
+                continue
+            try:
+                read(line)
+            except Exception as error:  # one record that trips the fold must not cost the rest of the log
+                logger.debug("Cannot fold %s:%d", self.path, self._line, exc_info=True)
+                self.bad_line("malformed", f"a fault in the exporter ({type(error).__name__}); please report it")
+
+    def _correct_heartbeat(self) -> None:
+        if isinstance(self.fold, Agent):
+            self.fold.alive_at = self.reader.alive_at
+            self.fold.heartbeat_at = self.real_time(self.fold.heartbeat_at)
+            if self.reader.ends_with_marker and not self.lines.unread:
+                self.fold.output_seen(self.lines.stamp.modified_at)
+
+    def _count_saved_output(self, logged_path: str, runner: str | None, ended: bool) -> TestCounts | None:
+        return full_output_counts(Path(self.folder), logged_path, runner, ended) if self.folder else None
+
+    # What the reader and the fold report
+
+    def unknown_record(self, record_type: str) -> None:
+        has_room = record_type in self.unknown_records or len(self.unknown_records) < _MAX_UNKNOWN_TYPES
+        record_type = record_type if has_room else "other"
+        self.unknown_records[record_type] += 1
+        if self._is_past_the_mark():
+            self._news().unknown_records[record_type] += 1
+
+    def bad_line(self, cause: str, message: str) -> None:
+        if len(self._listed) < MAX_LISTED_PROBLEMS:
+            self._listed.append(Problem(self.path, self._line, message))
+        else:
+            self._unlisted += 1
+        if self._is_past_the_mark() or (self._mark is not None and self._line > self._mark.line):
+            self._news().bad_lines[cause] += 1
+            self._advance_mark()
+
+    def _emit(self, output: Output) -> None:
+        if not (self._is_new or self._is_past_the_mark()):
+            return
+        if self._tokens_mark is None or not isinstance(output, Spent) or self._is_past(self._tokens_mark):
+            self._news().outputs.append(output)
+
+    # The mark
+
+    @property
+    def _mark_key(self) -> str:
+        # A child that was first read for its tokens alone still owes its spans once a parent claims it.
+        if isinstance(self.fold, TokenOnlyFold):
+            return self.log_id + _TOKENS_ONLY
+        # Muse 1.2.1 writes a second log under a worker's id, with numbers of its own.
+        return self.log_id + _WORKER if self.fold.worker else self.log_id
+
+    @property
+    def _position(self) -> Mark:
+        return Mark(self.reader.sequence, self.reader.newest_at, self._line)
+
+    def _is_past(self, mark: Mark) -> bool:
+        # The time catches a log that was cut back and reuses its numbers.
+        return self.reader.sequence > mark.sequence or self.reader.newest_at > mark.recorded_at
+
+    def _is_past_the_mark(self) -> bool:
+        """What is old is always a prefix of the log, so this stays true once it is."""
+        if self._is_new:
+            return True
+        if not self._has_looked_for_marks and self.reader.log_id is not None:
+            self._mark = self._horizon.mark_of(self._mark_key)
+            if isinstance(self.fold, Agent) and self.fold.worker is not None:
+                self._tokens_mark = self._horizon.mark_of(self.log_id + _TOKENS_ONLY)
+            self._has_looked_for_marks = True
+        if self._mark is not None:
+            self._is_new = self._is_past(self._mark)
+        elif self.reader.log_id is not None:
+            self._is_new = self.real_time(self.reader.newest_at or self.reader.file_time) >= self._horizon.first_start
+        return self._is_new
+
+    def _advance_mark(self) -> None:
+        news, before = self._news(), self._mark or Mark(0, 0.0, 0)
+        sequence, recorded_at, line = self._position
+        news.records += max(0, line - before.line)
+        self._mark = Mark(max(sequence, before.sequence), max(recorded_at, before.recorded_at), line)
+        news.marks[self._mark_key] = self._mark

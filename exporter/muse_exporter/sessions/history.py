@@ -1,0 +1,91 @@
+"""One session read again from the start, with every step kept, for waterfalls and recovery."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from muse_exporter.model.effects import CallAnswers
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.steps import Call, Run, Step
+from muse_exporter.model.vocabulary import Liveness, Problem
+from muse_exporter.sessions.followed_log import Rules
+from muse_exporter.sessions.read_batch import ALL_IS_NEW
+from muse_exporter.sessions.session_logs import SessionLogs
+
+
+@dataclass(frozen=True)
+class History:
+    report: SessionReport
+    log_paths: tuple[Path, ...]
+    """The main log, then its children's. Empty for a job that has only a progress record."""
+    steps: tuple[Step, ...]
+    """Closed and open, by start. Work cut off by a lost or `gone` process has the outcome `unknown`."""
+    workspace: Path | None
+    """As logged, where the report's is redacted."""
+    opened_at: float | None
+    """The session's first record."""
+    heads: tuple[tuple[float, str], ...]
+    """Each commit that Muse observed, with the time."""
+    losses: tuple[float, ...]
+    """The last record before each loss of the process that cut work off."""
+    has_real_times: bool
+    """False for a `muse exec --json` capture with a fake clock: its steps' times must not be shown."""
+    findings: Mapping[str, bool]
+    """Whether an outside effect happened, by call id, as a person recorded it with `ack --call`."""
+    problems: tuple[Problem, ...]
+    worker_workspaces: Mapping[str, Path] = field(default_factory=dict)
+    """By log id, for the workers whose logs name one."""
+
+    @property
+    def runs(self) -> list[Run]:
+        return [step for step in self.steps if isinstance(step, Run)]
+
+    @property
+    def calls(self) -> list[Call]:
+        return [step for step in self.steps if isinstance(step, Call)]
+
+    def workspace_of(self, call: Call) -> Path | None:
+        """Where its relative paths start."""
+        return self.worker_workspaces.get(call.log_id, self.workspace)
+
+    @classmethod
+    def of_job(cls, report: SessionReport) -> "History":
+        return cls(report, (), (), None, report.started_at, (), (), True, {}, ())
+
+
+class Replay:
+    """Keeps the steps that a live fold lets go of. Catching up again reads only what was appended."""
+
+    def __init__(self, path: str, rules: Rules) -> None:
+        self.logs = SessionLogs(path, rules._replace(horizon=ALL_IS_NEW))
+        self._closed: dict[str, Step] = {}
+
+    def catch_up(self) -> None:
+        rewrites = self.logs.rewrites
+        self.logs.read_to_end()
+        if self.logs.rewrites != rewrites:
+            self._closed.clear()
+        if news := self.logs.take_news():
+            self._closed.update((step.key, step) for step in news.outputs if isinstance(step, Step))
+
+    def history(self, report: SessionReport, findings: CallAnswers) -> History:
+        logs, family = self.logs, self.logs.family
+        abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
+        runs = map(copy, family.main.runs)  # one may have gone on after its span was made
+        steps = self._closed | {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
+        return History(
+            report=report,
+            log_paths=tuple(Path(log.path) for log in logs),
+            steps=tuple(sorted(steps.values(), key=lambda step: step.started_at)),
+            workspace=family.main.facts.workspace_path,
+            opened_at=logs.main.reader.first_at,
+            heads=tuple(family.main.facts.heads),
+            losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
+            has_real_times=logs.has_real_times,
+            findings=findings,
+            problems=tuple(logs.problems),
+            worker_workspaces={
+                each.calls.log_id: path for each in family.workers if (path := each.facts.workspace_path)
+            },
+        )

@@ -1,0 +1,134 @@
+"""All the logs of one session, read in slices so that a large one keeps no other session waiting."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from muse_exporter.fold.agent import Agent
+from muse_exporter.fold.family import Family
+from muse_exporter.fold.snapshot import LogFacts, Snapshot, take_snapshot
+from muse_exporter.fold.token_only import TokenOnlyFold
+from muse_exporter.model.effects import CallAnswers
+from muse_exporter.model.events import Action, Usage
+from muse_exporter.model.vocabulary import Problem
+from muse_exporter.probes.output import RunningCommand
+from muse_exporter.sessions.children import Children
+from muse_exporter.sessions.followed_log import FollowedLog, Rules
+from muse_exporter.sessions.read_batch import ReadBatch
+from muse_exporter.tail.lines import RewrittenError
+
+SLICE_BYTES = 512 << 10
+_HEAD_BYTES = 32 << 10
+
+
+class SessionLogs:
+    def __init__(self, path: str, rules: Rules, *, count_tokens: bool = True) -> None:
+        self.path = path
+        self.rewrites = 0
+        self._rules, self._count_tokens = rules, count_tokens
+        self._news: ReadBatch | None = None
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self.main = FollowedLog(self.path, self._rules, self._open_news)
+        assert isinstance(self.main.fold, Agent)
+        self.family = Family(self.main.fold)
+        self._children = Children(
+            self.main.folder, self.family, self._rules, self._open_news, count_tokens=self._count_tokens
+        )
+        self.is_caught_up = False
+
+    def _open_news(self) -> ReadBatch:
+        self._news = self._news or ReadBatch()
+        return self._news
+
+    def __iter__(self) -> Iterator[FollowedLog]:
+        yield self.main
+        yield from self._children
+
+    @property
+    def session_id(self) -> str:
+        return self.main.log_id
+
+    @property
+    def has_real_times(self) -> bool:
+        return not self.main.reader.has_fake_clock
+
+    @property
+    def unread(self) -> int:
+        return self.main.unread + self._children.unread
+
+    @property
+    def problems(self) -> list[Problem]:
+        # A child's folder appears a moment before its log.
+        present = (log for log in self if log is self.main or not isinstance(log.error, FileNotFoundError))
+        return [problem for log in present for problem in log.problems]
+
+    @property
+    def unknown_records(self) -> Counter[str]:
+        return sum((log.unknown_records for log in self), Counter())
+
+    def poll(self, now: float, limit: int = SLICE_BYTES) -> bool:
+        """Reads one slice, and returns whether anything changed."""
+        try:
+            changed = self.main.poll(limit, now)
+            if not self.main.unread:
+                changed |= self._children.poll(now, limit)
+        except RewrittenError:
+            self.rewrites += 1
+            self._start_over()  # the marks keep what is read again from counting again
+            return True
+        except Exception:
+            self._news = None  # it has no marks yet, so it will be found again
+            self.rewrites += 1
+            self._start_over()
+            raise
+        self.is_caught_up = not self.main.unread and self._children.is_caught_up
+        return changed
+
+    def read_to_end(self) -> None:
+        self.poll(time.time())
+        while not self.is_caught_up:
+            self.poll(time.time())
+
+    def read_until(self, is_enough: Callable[[], object]) -> None:
+        """Reads the main log's first records."""
+        while not is_enough() and self.main.poll(_HEAD_BYTES, time.time()) and self.main.unread:
+            pass
+
+    def take_news(self) -> ReadBatch | None:
+        news, self._news = self._news, None
+        return news
+
+    def snapshot(self, findings: CallAnswers) -> Snapshot:
+        agents = [log for log in self if isinstance(log.fold, Agent)]
+        newest = max(agents, key=lambda log: log.lines.stamp.changed_at)
+        facts = LogFacts(
+            session_id=self.session_id,
+            opened_at=self.main.reader.first_at or self.main.lines.stamp.modified_at,
+            has_real_times=self.has_real_times,
+            bystander_tokens=sum((log.fold.tokens for log in self if isinstance(log.fold, TokenOnlyFold)), Usage()),
+            real=newest.real_time,
+        )
+        return take_snapshot(self.family, facts, findings)
+
+    def running_commands(self) -> list[RunningCommand]:
+        """Those that are open work, oldest first."""
+        running = [
+            (each.call, Path(log.folder))
+            for log in self
+            if log.folder and isinstance(log.fold, Agent) and self.family.is_at_work(log.fold)
+            for each in log.fold.calls
+            if each.call.action is Action.SHELL and each.call.began_at is not None and each.call.is_work
+        ]
+        return [
+            RunningCommand(folder, call.call_id, call.command.runs_tests, call.command.runner)
+            if call.command
+            else RunningCommand(folder, call.call_id)
+            for call, folder in sorted(running, key=lambda pair: pair[0].began_at or 0)
+        ]
+
+
+def fault_in(path: str, error: Exception) -> Problem:
+    return Problem(path, None, f"a fault in the exporter ({type(error).__name__}); please report it")

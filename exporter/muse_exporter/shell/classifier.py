@@ -1,0 +1,225 @@
+"""What a shell command line is: a test run, a check, a server, an outside effect."""
+
+import fnmatch
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from muse_exporter import privacy
+from muse_exporter.model.commands import Command, Effect
+from muse_exporter.model.vocabulary import Phase
+from muse_exporter.settings.model import CommandPatterns
+from muse_exporter.shell import parsing, pushes
+from muse_exporter.shell.clients import curl_reports_http_errors
+from muse_exporter.shell.effects import make_effect, target_of
+from muse_exporter.shell.lookup import Finding, is_listed, is_scratch_file, look_up, program_of
+from muse_exporter.shell.parsing import Call
+from muse_exporter.shell.rules import meaning as means
+from muse_exporter.shell.rules.meaning import Meaning, Role
+from muse_exporter.shell.rules.outside import TARGET_VARIABLES
+from muse_exporter.shell.wrappers import unwrap
+
+CACHED_LINES = 4096
+LONGEST_CACHED_LINE = 2048
+MOST_WRAPPERS = 12
+MOST_SCRIPTS = 20
+NAMELESS = "shell"
+
+_PROGRAM_NAME = re.compile(r"(?!.*\d{5})[A-Za-z_][\w.+-]{0,31}", re.ASCII)
+_DRY_RUN_VARIABLE = re.compile(r"DRY_?RUN=(?:1|true|yes)")
+_FILTERS = means.word_set("head tail tee cat grep sed jq")
+_PHASES = {
+    Role.TESTS: Phase.TESTING,
+    Role.COMMITS: Phase.INTEGRATING,
+    Role.INTEGRATES: Phase.INTEGRATING,
+    Role.CHECKS: Phase.VERIFYING,
+    Role.EDITS: Phase.IMPLEMENTING,
+}
+
+
+class _Part(NamedTuple):
+    program: str
+    role: Role
+    runner: str | None = None
+    effect: Effect | None = None
+    detached: bool = False
+    names_pull_request: bool = False
+    switches_to: str | None = None
+
+
+class Classifier:
+    """Safe to share between threads."""
+
+    def __init__(self, patterns: CommandPatterns) -> None:
+        globs = {
+            **{means.effect(kind): globs for kind, globs in patterns.effects.items()},
+            means.TESTS: patterns.tests,
+            means.CHECKS: patterns.checks,
+            means.SERVES: patterns.servers,
+            means.HARMLESS: patterns.harmless,
+        }
+        self._patterns = [(_compile_globs(texts), meaning) for meaning, texts in globs.items() if texts]
+        self._cached = lru_cache(CACHED_LINES)(self._classify)
+
+    def classify(self, command_line: str) -> Command:
+        return (self._cached if len(command_line) <= LONGEST_CACHED_LINE else self._classify)(command_line)
+
+    def _classify(self, command_line: str) -> Command:
+        return _summed_up(list(_Line(self._patterns).script(command_line.strip(), Call(()), None, 0)))
+
+
+def _compile_globs(globs: tuple[str, ...]) -> re.Pattern[str]:
+    """A glob covers a command's first words, so any further words may follow."""
+    tidy = [" ".join(glob.split()).removeprefix("./") for glob in globs]
+    return re.compile("|".join(fnmatch.translate(glob + rest) for glob in tidy for rest in ("", " *")))
+
+
+class _Line:
+    """Takes one line apart. `alias` is the name to give a program whose own name may be something private."""
+
+    def __init__(self, patterns: list[tuple[re.Pattern[str], Meaning]]) -> None:
+        self._patterns = patterns
+        self._scripts = 0
+
+    def script(self, text: str, outer: Call, alias: str | None, depth: int) -> Iterator[_Part]:
+        self._scripts += 1
+        calls, complete = parsing.parse(text) if self._scripts <= MOST_SCRIPTS else ([], False)
+        if not complete:
+            alias = alias or NAMELESS
+            yield _Part(alias, Role.UNKNOWN)
+        for call in calls:
+            if outer.words:
+                call = call._replace(
+                    stdin=outer.stdin if call.stdin is None else call.stdin,
+                    masked=call.masked or outer.masked,
+                    detached=call.detached or outer.detached,
+                    awaited=call.awaited or outer.awaited,
+                    silenced=call.silenced or outer.silenced,
+                    remote=outer.remote,
+                    place=outer.place + call.place,
+                    environment=outer.environment + call.environment,
+                )
+            parts = list(self._call(call, alias, depth))
+            yield from parts
+            if call.writes_to is not None and parts:
+                authored = parts[0].role <= Role.READS and not (call.remote or is_scratch_file(call.writes_to))
+                yield _Part(parts[0].program, Role.EDITS if authored else Role.LOCAL)
+
+    def _call(self, call: Call, alias: str | None, depth: int) -> Iterator[_Part]:
+        program = program_of(call.words[0])
+        if call.computed or "://" in call.words[0]:
+            alias = alias or NAMELESS
+        chosen = self._users_meaning(program, call)
+        inner = unwrap(program, call) if chosen is None and depth < MOST_WRAPPERS else None
+        if inner is None:
+            finding = look_up(program, call)
+            yield from _parts(finding._replace(meanings=[chosen]) if chosen else finding, call, alias)
+            return
+        if not inner.nameable:
+            alias = alias or ("source" if program == "." else program)
+        if inner.script is None:
+            parts = list(self._call(inner.call, alias, depth + 1))
+        else:
+            parts = list(self.script(inner.script, inner.call, alias, depth + 1))
+        if program == "muse-exporter" and parts and all(part.role is not Role.TESTS for part in parts):
+            yield _Part(max(parts, key=lambda part: part.role).program, Role.TESTS)
+            parts = [part for part in parts if part.role not in (Role.SERVES, Role.UNKNOWN)]
+        yield from parts
+
+    def _users_meaning(self, program: str, call: Call) -> Meaning | None:
+        if not self._patterns:
+            return None
+        spellings = [" ".join((first, *call.words[1:]))[:1000] for first in (call.words[0].removeprefix("./"), program)]
+        return next((meaning for pattern, meaning in self._patterns if any(map(pattern.match, spellings))), None)
+
+
+def _parts(finding: Finding, call: Call, alias: str | None) -> Iterator[_Part]:
+    program = " ".join(finding.phrase) if finding.listed else alias or _public_name(finding.phrase[0])
+    branch = None if call.remote else pushes.branch_switched_to(finding.phrase, call.words)
+    for meaning in finding.meanings:
+        if call.remote and meaning.role in (Role.LOCAL, Role.EDITS, Role.INTEGRATES, Role.COMMITS):
+            meaning = means.effect("deploy")
+        if meaning.role is not Role.EFFECT:
+            yield _Part(
+                program, meaning.role, meaning.detail, None, call.detached, _names_pull_request(finding), branch
+            )
+        elif any(map(_DRY_RUN_VARIABLE.fullmatch, call.environment)) and not finding.listed:
+            yield _Part(program, Role.REHEARSES)
+        else:
+            effect = _effect(meaning, finding, call, program)
+            yield _Part(program, Role.EFFECT, None, effect, call.detached, _names_pull_request(finding))
+
+
+def _public_name(program: str) -> str:
+    plain = is_listed(program) or (_PROGRAM_NAME.fullmatch(program) and privacy.redact(program) == program)
+    return program if plain else NAMELESS
+
+
+def _effect(meaning: Meaning, finding: Finding, call: Call, program: str) -> Effect:
+    if meaning.target:
+        target = (*finding.phrase, *meaning.target)
+    else:
+        target = (*target_of(finding.phrase, finding.arguments), call.stdin or "")
+    # Git and the forges act on the repository from any of its folders, and a URL is the same from anywhere.
+    place = () if finding.phrase[0] in ("git", "gh", "glab", "curl") else call.place
+    variables = sorted({variable for variable in call.environment if re.match(TARGET_VARIABLES, variable)})
+    masked = call.masked or (finding.phrase == ("curl",) and not curl_reports_http_errors(call.words))
+    masked |= finding.phrase[0] in ("http", "https", "psql")
+    effect = make_effect(str(meaning.detail), program, (*target, *place, *variables), masked=masked)
+    if (call.detached and not call.awaited) or (call.masked and call.silenced):
+        effect = replace(effect, unobserved=True)
+    return pushes.with_destination(effect, finding.arguments) if finding.phrase == ("git", "push") else effect
+
+
+def _names_pull_request(finding: Finding) -> bool:
+    match finding.phrase:
+        case ("gh", "pr", "create" | "new") | ("glab", "mr", "create") | ("hub", "pull-request"):
+            return True
+        case ("gh", "pr", "view" | "edit" | "ready" | "merge") | ("glab", "mr", "view"):
+            return len(finding.arguments.operands) == 2
+    return False
+
+
+def _summed_up(parts: list[_Part]) -> Command:
+    roles = {part.role for part in parts}
+    ends = not roles.isdisjoint((Role.TESTS, Role.CHECKS, Role.EFFECT))
+    # A server sent to the background for the sake of a test run does not keep the line from ending.
+    serves = any(part.role is Role.SERVES and not (part.detached and ends) for part in parts)
+    telling = [part for part in parts if serves or part.role is not Role.SERVES]
+    effects = _effects(parts) if Role.EFFECT in roles else ()
+    return Command(
+        program=max(telling, key=lambda part: part.role).program if telling else NAMELESS,
+        phase=_phase(roles, effects),
+        runs_tests=Role.TESTS in roles,
+        runner=next((part.runner for part in parts if part.runner), None),
+        ends_by_itself=ends and not serves,
+        serves=serves,
+        commits=Role.COMMITS in roles,
+        edits_files=Role.EDITS in roles,
+        read_only=roles <= {Role.HARMLESS, Role.READS},
+        names_pull_request=any(part.names_pull_request for part in parts),
+        switches_to=next((part.switches_to for part in reversed(parts) if part.switches_to), None),
+        effects=effects,
+        unknown_programs=tuple(dict.fromkeys(part.program for part in parts if part.role is Role.UNKNOWN)),
+    )
+
+
+def _effects(parts: list[_Part]) -> tuple[Effect, ...]:
+    last = [part for part in parts if part.effect or not (part.role is Role.HARMLESS or part.program in _FILTERS)][-1]
+    effects: list[Effect] = []
+    branch = None
+    for part in parts:
+        branch = part.switches_to or branch
+        if part.effect:
+            effects += pushes.on_branch((replace(part.effect, last=part is last),), branch)
+    return tuple({(effect.identity, effect.follows_head): effect for effect in effects}.values())
+
+
+def _phase(roles: set[Role], effects: tuple[Effect, ...]) -> Phase | None:
+    if any(effect.kind in ("push", "pull_request") for effect in effects):
+        roles = roles | {Role.INTEGRATES}
+    if phase := next((phase for role, phase in _PHASES.items() if role in roles), None):
+        return phase
+    return Phase.READING if roles - {Role.HARMLESS} == {Role.READS} else None

@@ -1,0 +1,5 @@
+"""Test counts from a runner's output, as it arrives."""
+
+from muse_exporter.test_counts.counter import TestCounter, runner_named_in
+
+__all__ = ["TestCounter", "runner_named_in"]

@@ -1,0 +1,33 @@
+"""RSpec."""
+
+from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Reader, Sign, on, parse_summary, whole
+
+_MARKS = {".": PASSED, "F": FAILED, "*": SKIPPED}
+_OUTCOMES = {"failure": FAILED, "failures": FAILED, "pending": SKIPPED}
+
+
+class RSpec(Reader):
+    runner = "rspec"
+
+    def reset(self) -> None:
+        super().reset()
+        self._reporting = False
+
+    @on(r"(?=F*[.*])([.F*]++)$")
+    def _dots(self, marks: str) -> None:
+        if self.expected and not self._reporting and (self.closed is None or len(marks) > 3):
+            self.count_marks(marks, _MARKS)
+            self.busy = True
+
+    @on(r"Pending: |Failures:$")
+    def _report(self) -> None:
+        self._reporting = True
+
+    @on(
+        r"(\d{1,9}) examples?(, \d+ failures?(?:, \d+ pending)?)(?:, (\d{1,9}) error.*)?$",
+        Sign.SURE,
+        needs_newline=True,
+    )
+    def _summary(self, examples: str, details: str, errors_outside: str | None) -> None:
+        _, failed, skipped, *_ = parse_summary(details, _OUTCOMES)
+        self.close(whole(max(int(examples) - failed - skipped, 0), failed + int(errors_outside or 0), skipped))

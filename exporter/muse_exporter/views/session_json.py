@@ -1,0 +1,173 @@
+"""The JSON of `status --json` and `/api/sessions`. Keys are only ever added."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from muse_exporter import privacy
+from muse_exporter.durations import format_instant
+from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Problem, State
+
+
+@dataclass
+class TestsJson:
+    passed: int
+    failed: int
+    skipped: int
+    done: int
+    total: int | None
+    finished: bool
+
+
+@dataclass
+class MilestonesJson:
+    completed: list[str]
+    remaining: list[str]
+
+
+@dataclass
+class CheckInJson:
+    about_to: str
+    why: str
+    considered: str
+    if_no: str
+
+
+@dataclass
+class BlockerJson:
+    kind: BlockerKind
+    since: str
+    summary: str
+    check_in: CheckInJson | None
+
+
+@dataclass
+class OpenCallJson:
+    call_id: str
+    summary: str
+    since: str
+    running: bool
+
+
+@dataclass
+class TokensJson:
+    input: int
+    output: int
+    cache_read: int
+    reasoning: int
+
+
+@dataclass
+class SessionJson:
+    session_id: str
+    run_id: str | None
+    trace_id: str | None
+    session_name: str | None
+    lane: str
+    host: str
+    pid: int | None
+    tmux_pane: str | None
+    acknowledged: bool
+    workspace: str | None
+    branch: str | None
+    base_sha: str | None
+    head_sha: str | None
+    pr: str | None
+    model: str | None
+    muse_version: str | None
+    state: State
+    reason: str
+    heartbeat: Heartbeat | None
+    process: Liveness
+    phase: str | None
+    working_on: str | None
+    next_checkpoint: str | None
+    started_at: str | None
+    ended_at: str | None
+    last_heartbeat_at: str | None
+    last_material_change_at: str | None
+    tests: TestsJson | None
+    milestones: MilestonesJson
+    blockers: list[BlockerJson]
+    open_calls: list[OpenCallJson]
+    tool_calls: dict[str, int]
+    tokens: TokensJson
+    unconfirmed_effects: list[str]
+    repeated_effects: list[str]
+    shares_workspace_with: list[str]
+
+
+@dataclass
+class ProblemJson:
+    path: str
+    line: int | None
+    message: str
+
+
+@dataclass
+class SessionsJson:
+    sessions: list[SessionJson]
+    problems: list[ProblemJson]
+
+
+def sessions_json(reports: Iterable[SessionReport], problems: Iterable[Problem]) -> SessionsJson:
+    listed = [ProblemJson(_shown(path), line, _shown(message)) for path, line, message in problems]
+    return SessionsJson(list(map(session_json, reports)), listed)
+
+
+def session_json(report: SessionReport) -> SessionJson:
+    tests, tokens = report.tests, report.tokens
+    return SessionJson(
+        session_id=report.session_id,
+        run_id=report.run_id,
+        trace_id=report.trace_id,
+        session_name=report.session_name,
+        lane=report.lane,
+        host=report.host,
+        pid=report.pid,
+        tmux_pane=report.tmux_pane,
+        acknowledged=report.acknowledged,
+        workspace=report.workspace,
+        branch=report.branch,
+        base_sha=report.base_sha,
+        head_sha=report.head_sha,
+        pr=report.pr,
+        model=report.model,
+        muse_version=report.muse_version,
+        state=report.state,
+        reason=report.reason,
+        heartbeat=report.heartbeat,
+        process=report.process.liveness,
+        phase=report.phase,
+        working_on=report.working_on,
+        next_checkpoint=report.next_checkpoint,
+        started_at=_instant(report.started_at),
+        ended_at=_instant(report.ended_at),
+        last_heartbeat_at=_instant(report.last_heartbeat_at),
+        last_material_change_at=_instant(report.last_material_change_at),
+        tests=tests and TestsJson(tests.passed, tests.failed, tests.skipped, tests.done, tests.total, tests.finished),
+        milestones=MilestonesJson(list(report.completed_milestones), list(report.remaining_milestones)),
+        blockers=list(map(_blocker, report.blockers)),
+        open_calls=[
+            OpenCallJson(privacy.name(call.call_id), call.summary, format_instant(call.since), call.is_running)
+            for call in report.open_calls
+        ],
+        tool_calls=report.tool_calls,
+        tokens=TokensJson(tokens.input, tokens.output, tokens.cache_read, tokens.reasoning),
+        unconfirmed_effects=list(report.unconfirmed_effects),
+        repeated_effects=list(report.repeated_effects),
+        shares_workspace_with=list(report.shares_workspace_with),
+    )
+
+
+def _blocker(blocker: Blocker) -> BlockerJson:
+    check_in = CheckInJson(*blocker.check_in) if blocker.check_in else None
+    return BlockerJson(blocker.kind, format_instant(blocker.since), blocker.summary, check_in)
+
+
+def _instant(timestamp: float | None) -> str | None:
+    return None if timestamp is None else format_instant(timestamp)
+
+
+def _shown(text: str) -> str:
+    return privacy.name(text, privacy.LONG_TEXT)

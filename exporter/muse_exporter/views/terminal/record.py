@@ -1,0 +1,88 @@
+"""One session's full progress record."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from muse_exporter.durations import format_age, format_instant
+from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.views.terminal import output
+
+Entry = tuple[str, Text | str | None]
+
+
+def progress_record(report: SessionReport, now: float) -> RenderableType:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    for section in (_standing(report, now), _work(report, now), _place(report), _totals(report)):
+        entries = [(label, value) for label, value in section if value]
+        if entries and table.rows:
+            table.add_row()
+        for label, value in entries:
+            table.add_row(Text(label), Text(value) if isinstance(value, str) else value)
+    return table
+
+
+def _standing(report: SessionReport, now: float) -> Iterator[Entry]:
+    def moment(at: float | None) -> str | None:
+        return None if at is None else f"{output.ago(at, now)} ({format_instant(at)})"
+
+    yield "State", output.state(report) + Text(" (acknowledged)" if report.acknowledged else "")
+    yield "Reason", report.reason
+    yield "Phase", report.phase
+    yield "Started", moment(report.started_at)
+    yield "Last heartbeat", _joined(moment(report.last_heartbeat_at), report.heartbeat)
+    yield "Last material change", moment(report.last_material_change_at) or "none"
+    pane = report.tmux_pane and f"tmux pane {report.tmux_pane}"
+    yield "Process", _joined(report.process.liveness, f"pid {report.pid}" if report.pid else None, pane)
+
+
+def _work(report: SessionReport, now: float) -> Iterator[Entry]:
+    for blocker in report.blockers:
+        yield "Blocker", _blocker(blocker, now)
+    yield "Working on", report.working_on
+    if tests := report.tests:
+        results = f"{tests.passed} passed, {tests.failed} failed, {tests.skipped} skipped"
+        yield "Tests", f"{tests._replace(failed=0, passed=tests.passed + tests.failed)}: {results}"
+    calls = (f"{call.summary} ({format_age(now - call.since)})" for call in report.open_calls)
+    yield "Open calls", "\n".join(calls)
+    yield "Completed", "\n".join(f"- {text}" for text in report.completed_milestones)
+    yield "Remaining", "\n".join(f"- {text}" for text in report.remaining_milestones)
+    yield "Next checkpoint", report.next_checkpoint
+    yield "Unconfirmed effects", _joined(*report.unconfirmed_effects)
+    yield "Repeated effects", _joined(*report.repeated_effects)
+
+
+def _blocker(blocker: Blocker, now: float) -> Text:
+    text = Text(f"{blocker.kind} for {format_age(now - blocker.since)}: {blocker.summary}", "yellow")
+    for label, answer in zip(("About to", "Why", "Considered", "If no"), blocker.check_in or (), strict=False):
+        text.append(f"\n{label}: {answer}", "default")
+    return text
+
+
+def _place(report: SessionReport) -> Iterator[Entry]:
+    yield "Session", _joined(report.session_id, report.session_name)
+    yield "Run ID", report.run_id
+    yield "Trace ID", report.trace_id
+    yield "Host", f"{report.host}, lane {report.lane}"
+    yield "Workspace", report.workspace
+    yield "Branch", report.branch
+    yield "Base SHA", report.base_sha
+    yield "Head SHA", report.head_sha
+    yield "PR", report.pr
+
+
+def _totals(report: SessionReport) -> Iterator[Entry]:
+    tokens = report.tokens
+    yield "Model", _joined(report.model, report.muse_version and f"Muse {report.muse_version}")
+    yield "Tool calls", _joined(*(f"{count} {outcome}" for outcome, count in report.tool_calls.items() if count))
+    if tokens.input or tokens.output:
+        read = f"{tokens.input:,} in ({tokens.cache_read:,} cached)"
+        yield "Tokens", f"{read}, {tokens.output:,} out ({tokens.reasoning:,} reasoning)"
+
+
+def _joined(*parts: str | None) -> str:
+    return ", ".join(part for part in parts if part)

@@ -1,0 +1,72 @@
+"""The table of `status`: one row a session, and under it the reason where that matters."""
+
+import os
+from collections.abc import Iterator
+from itertools import compress
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from muse_exporter.durations import format_age
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import State
+from muse_exporter.sessions.reading import Overview
+from muse_exporter.settings import Settings
+from muse_exporter.views.terminal import output
+from muse_exporter.words import counted
+
+_HEADINGS = ("SESSION", "STATE", "PHASE", "TESTS", "BEAT", "CHANGE", "REPO")
+_MAX_CELL = 28
+_SHORT_ID = 12
+
+
+def overview(listing: Overview, settings: Settings, width: int, now: float) -> Iterator[RenderableType]:
+    if listing.reports:
+        yield from _rows(listing.reports, width, now)
+    elif not listing.older_sessions:
+        places = (f"{path}{'' if os.path.exists(path) else ' (which does not exist yet)'}" for path in settings.logs)
+        yield Text(f"No sessions in {', '.join(places)}. Start Muse, pass --logs, or try `muse-exporter demo`.")
+    if listing.older_sessions:
+        older = counted(listing.older_sessions, "session")
+        yield Text(f"{older} older than {format_age(settings.retain)} not shown; see --all.", "dim")
+
+
+def _rows(reports: list[SessionReport], width: int, now: float) -> Iterator[RenderableType]:
+    rows = [_cells(report, now) for report in reports]
+    is_used = [any(column) for column in zip(*rows, strict=True)]
+    headings = [Text(heading, "bold") for heading in _HEADINGS]
+    lines = [list(compress(row, is_used)) for row in (headings, *rows)]
+    widths = [max(cell.cell_len for cell in column) for column in zip(*lines, strict=True)]
+    for cells, report in zip(lines, (None, *reports), strict=True):
+        for cell, cell_width in zip(cells[:-1], widths, strict=False):
+            cell.truncate(min(cell_width, _MAX_CELL), overflow="ellipsis", pad=True)
+        line = Text("  ").join(cells)
+        line.rstrip()
+        line.truncate(width, overflow="ellipsis")
+        yield line
+        for note in _notes(report) if report else ():
+            yield Padding(note, (0, 0, 0, 2), expand=False)
+
+
+def _cells(report: SessionReport, now: float) -> list[Text]:
+    def age(at: float | None) -> str:
+        return "" if at is None else format_age(now - at)
+
+    is_uuid = len(report.session_id) == 36
+    return [
+        Text(report.session_name or (report.session_id[-_SHORT_ID:] if is_uuid else report.session_id)),
+        output.state(report) + Text(" ack" if report.acknowledged else "", "dim"),
+        Text(report.phase or ""),
+        Text(str(report.tests or "")),
+        Text(age(report.last_heartbeat_at), output.heartbeat_style(report)),
+        Text(age(report.last_material_change_at)),
+        Text(" @ ".join(filter(None, (report.repo, report.branch)))),
+    ]
+
+
+def _notes(report: SessionReport) -> Iterator[Text]:
+    if report.state not in (State.COMPLETED, State.IDLE):
+        yield Text(report.reason, "dim")
+    for blocker in report.blockers:
+        yield Text(f"{blocker.kind}: {blocker.check_in.about_to if blocker.check_in else blocker.summary}", "yellow")
