@@ -11,7 +11,7 @@ import pytest
 from muse_exporter.demo.show import write_sessions
 from muse_exporter.demo.stage import Stage
 from muse_exporter.recovery.advice import advise
-from muse_exporter.sessions.reading import load_history, read_overview
+from muse_exporter.sessions.reading import load_timeline, read_overview
 from muse_exporter.settings.model import Settings
 from tests.support.exporter import EXECUTABLE, cli, unused_port, wait_for
 from tests.support.programs import program
@@ -59,7 +59,7 @@ def test_no_history_reaches_into_the_future(write):
     settings, _ = write()
 
     for name in STATES:
-        steps = load_history(settings, name).steps
+        steps = load_timeline(settings, name).steps
         assert all(step.started_at <= (step.ended_at or step.started_at) <= time.time() for step in steps), name
 
 
@@ -80,7 +80,7 @@ def test_the_recovery_verdicts_come_from_real_workspaces(write):
     program("git")
     settings, _ = write()
 
-    advice = {name: advise(load_history(settings, name), settings) for name in STATES}
+    advice = {name: advise(load_timeline(settings, name), settings) for name in STATES}
 
     verdicts = [advice[name].decision for name in ("slate-marten", "willow-finch", "copper-wren")]
     assert verdicts == ["WAIT", "STOP", "CONTINUE"]

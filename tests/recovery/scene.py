@@ -6,7 +6,7 @@ import time
 
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.recovery.advice import advise
-from muse_exporter.sessions.reading import load_history
+from muse_exporter.sessions.reading import load_timeline
 from muse_exporter.settings.model import Settings
 
 HOUR = 3600
@@ -106,11 +106,11 @@ class Scene:
         self.log.advance(seconds)
         return self
 
-    def history(self):
-        return load_history(self.settings, self.log.session_id)
+    def timeline(self):
+        return load_timeline(self.settings, self.log.session_id)
 
     def advice(self, assume_stopped=True):
-        return advise(self.history(), self.settings, assume_stopped=assume_stopped)
+        return advise(self.timeline(), self.settings, assume_stopped=assume_stopped)
 
 
 def check(advice, name):

@@ -16,7 +16,7 @@ KEY = "-----BEGIN PRIVATE KEY-----\nhorsehorsehorse\n-----END PRIVATE KEY-----\n
 @pytest.fixture
 def bundle(scene, tmp_path):
     def write(folder=tmp_path / "incident"):
-        write_bundle(folder, scene.advice(), scene.history(), scene.settings, scene.now)
+        write_bundle(folder, scene.advice(), scene.timeline(), scene.settings, scene.now)
         return {path.name: path.read_text(errors="replace") for path in folder.iterdir()}
 
     return write

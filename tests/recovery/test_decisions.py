@@ -20,7 +20,7 @@ REJECTED = " ! [rejected]        main -> main (fetch first)\nerror: failed to pu
 
 
 def with_findings(scene, findings):
-    return advise(replace(scene.history(), findings=findings), scene.settings, assume_stopped=True)
+    return advise(replace(scene.timeline(), call_answers=findings), scene.settings, assume_stopped=True)
 
 
 def test_no_doubt_about_safety_continues():

@@ -43,7 +43,7 @@ def test_the_push_of_a_new_commit_is_ordinary_once_the_first_is_answered_for(sce
     scene.commit("More")
     scene.run("git push")
     assert scene.advice().repeated_effects
-    answered = replace(scene.history(), findings={first.call_id: True})
+    answered = replace(scene.timeline(), call_answers={first.call_id: True})
     assert advise(answered, scene.settings, assume_stopped=True).decision == "CONTINUE"
 
 

@@ -152,12 +152,12 @@ def test_a_workspace_that_cannot_be_compared_says_why(scene, damage, cause):
 
 def test_a_git_that_hangs_is_given_up_on(scene, tmp_path, monkeypatch):
     scene.write("new.py", "pass\n")
-    history = scene.history()
+    timeline = scene.timeline()
     (tmp_path / "git").write_text("#!/bin/sh\nexec sleep 600\n")
     (tmp_path / "git").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     monkeypatch.setattr(workspace, "Repository", partial(Repository, patience=1))
-    found = workspace.compare(history, workspace.Activity(history, ())).workspace
+    found = workspace.compare(timeline, workspace.Activity(timeline, ())).workspace
     assert (found.problem, found.matches) == ("git rev-parse took longer than 1 s", ("new.py",))
 
 

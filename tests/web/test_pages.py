@@ -24,7 +24,7 @@ class FixedView:
         self.ready, self.healthy = ready, healthy
         self.reports = lambda: list(reports)
         self.problems = lambda: list(problems)
-        self.history = lambda session: None
+        self.timeline = lambda session: None
 
 
 def report(name, state=State.RUNNING, lane="default", reason="Because.", **fields):

@@ -54,17 +54,17 @@ def _acknowledge(settings: Settings, session: str) -> None:
 
 
 def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> None:
-    from muse_exporter.sessions.reading import load_history
+    from muse_exporter.sessions.reading import load_timeline
     from muse_exporter.sessions.selection import match_id
 
-    history = load_history(settings, session)
-    calls = {call.call_id: call for call in history.calls}
+    timeline = load_timeline(settings, session)
+    calls = {call.call_id: call for call in timeline.calls}
     if (call_id := match_id(wanted, calls, "calls")) is None:
         raise UsageError(f"--call: this session has no call {wanted!r}")
     if calls[call_id].began_at is None:
         raise UsageError(f"--call: {wanted} never ran, so there is nothing to answer for")
     with _records(settings) as records:
-        records.save_finding(history.report.session_id, call_id, happened, time.time())
+        records.save_finding(timeline.report.session_id, call_id, happened, time.time())
     verdict = "happened" if happened else "did not happen"
     click.echo(f"Recorded that `{calls[call_id].label}` ({privacy.name(call_id)}) {verdict}.")
 

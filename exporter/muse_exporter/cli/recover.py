@@ -36,12 +36,12 @@ def command(session: str, as_json: bool, bundle: Path | None, assume_stopped: bo
     from muse_exporter.recovery.bundle import write_bundle
     from muse_exporter.recovery.terminal import print_advice
     from muse_exporter.recovery.text import to_json
-    from muse_exporter.sessions.reading import load_history
+    from muse_exporter.sessions.reading import load_timeline
     from muse_exporter.views.terminal import output
 
-    history = load_history(settings, session)
-    advice = advise(history, settings, assume_stopped=assume_stopped)
-    notes = write_bundle(bundle, advice, history, settings, time.time()) if bundle else []
+    timeline = load_timeline(settings, session)
+    advice = advise(timeline, settings, assume_stopped=assume_stopped)
+    notes = write_bundle(bundle, advice, timeline, settings, time.time()) if bundle else []
     if as_json:
         click.echo(to_json(advice), nl=False)
     else:

@@ -16,18 +16,18 @@ from muse_exporter.settings import Settings
 def command(settings: Settings, session: str, run_id: str | None) -> None:
     """Show a run's calls as a waterfall, open ones included."""
     from muse_exporter.model.steps import trace_id_of
-    from muse_exporter.sessions.reading import load_history
+    from muse_exporter.sessions.reading import load_timeline
     from muse_exporter.sessions.selection import match_id
     from muse_exporter.views.terminal import output, waterfall
 
-    history = load_history(settings, session)
-    runs = {name: run for run in history.runs for name in (run.run_id, trace_id_of(run.run_id))}
+    timeline = load_timeline(settings, session)
+    runs = {name: run for run in timeline.runs for name in (run.run_id, trace_id_of(run.run_id))}
     if run_id is None and not runs:
-        click.echo(f"{history.report.session_id} has had no run with tool calls to show.")
+        click.echo(f"{timeline.report.session_id} has had no run with tool calls to show.")
     else:
         by_digits = {name.replace("-", ""): run for name, run in runs.items()}
-        wanted = match_id((run_id or history.report.trace_id or "").replace("-", ""), by_digits, "runs")
+        wanted = match_id((run_id or timeline.report.trace_id or "").replace("-", ""), by_digits, "runs")
         if wanted is None:
-            raise UsageError(f"--run: this session has no run {run_id!r}; its latest is {history.report.run_id}")
-        output.show(*waterfall.waterfall(history, by_digits[wanted], output.width(), time.time()))
-    output.show_problems(history.problems)
+            raise UsageError(f"--run: this session has no run {run_id!r}; its latest is {timeline.report.run_id}")
+        output.show(*waterfall.waterfall(timeline, by_digits[wanted], output.width(), time.time()))
+    output.show_problems(timeline.problems)

@@ -15,7 +15,7 @@ from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.recovery.ladder import is_lost, is_unrecognised
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.shell import parsing
 
 AFTERLIFE = 5 * MINUTE
@@ -43,13 +43,13 @@ class Window(NamedTuple):
 
 
 class Activity:
-    def __init__(self, history: History, live_call_ids: Collection[str | None]) -> None:
-        self._report = history.report
+    def __init__(self, timeline: Timeline, live_call_ids: Collection[str | None]) -> None:
+        self._report = timeline.report
         self._live_call_ids = live_call_ids
-        self._workspace = history.workspace.as_posix() if history.workspace else "."
-        self.workspace_of = history.workspace_of
-        self.opened_at = history.opened_at or 0.0
-        windows = [self._window(call, call.began_at) for call in history.calls if call.began_at is not None]
+        self._workspace = timeline.workspace.as_posix() if timeline.workspace else "."
+        self.workspace_of = timeline.workspace_of
+        self.opened_at = timeline.opened_at or 0.0
+        windows = [self._window(call, call.began_at) for call in timeline.calls if call.began_at is not None]
         windows.sort(key=lambda window: window.start)
         self.edits = [window for window in windows if window.call.action is Action.EDIT]
         self.commands = [window for window in windows if may_write(window.call)]

@@ -16,38 +16,38 @@ from muse_exporter.recovery.others import other_sessions, stale_subagents
 from muse_exporter.recovery.prompt import resume_prompt
 from muse_exporter.recovery.repeats import repeated_effects
 from muse_exporter.recovery.workspace import compare
-from muse_exporter.sessions.history import History
-from muse_exporter.sessions.reading import load_histories
+from muse_exporter.sessions.reading import load_timelines
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 
 
-def advise(history: History, settings: Settings, *, assume_stopped: bool = False) -> Advice:
+def advise(timeline: Timeline, settings: Settings, *, assume_stopped: bool = False) -> Advice:
     """Blocks while it reads the neighbouring sessions' logs and waits for git."""
-    report, folder = history.report, history.workspace
-    session_ids = {report.session_id, *(call.log_id for call in history.calls)}
+    report, folder = timeline.report, timeline.workspace
+    session_ids = {report.session_id, *(call.log_id for call in timeline.calls)}
     alive = ProcessProbe(settings.host).commands_of(session_ids)
-    ladder = Ladder(history, settings.commands)
-    comparison = compare(history, Activity(history, {process.call_id for process in alive}))
+    ladder = Ladder(timeline, settings.commands)
+    comparison = compare(timeline, Activity(timeline, {process.call_id for process in alive}))
     workspace, lineage = comparison.workspace, comparison.lineage
-    neighbours = _neighbours(history, settings)
+    neighbours = _neighbours(timeline, settings)
     if folder:
-        workspace = replace(workspace, other_sessions=other_sessions(history, folder, neighbours))
-    repeated = repeated_effects(history, [other for other in neighbours if _shares_tree(other, history)])
-    stale = stale_subagents(history, lineage)
+        workspace = replace(workspace, other_sessions=other_sessions(timeline, folder, neighbours))
+    repeated = repeated_effects(timeline, [other for other in neighbours if _shares_tree(other, timeline)])
+    stale = stale_subagents(timeline, lineage)
 
     checks = (
-        checklist.work_stopped(report, commands_at_work(history, alive), assume_stopped=assume_stopped),
-        checklist.log_readable(history),
+        checklist.work_stopped(report, commands_at_work(timeline, alive), assume_stopped=assume_stopped),
+        checklist.log_readable(timeline),
         checklist.effects_known(ladder),
         checklist.no_repeated_effect(repeated),
         checklist.programs_known(ladder),
         *workspace_checks(workspace, lineage),
         checklist.subagents_current(stale),
-        checklist.tests_pass(history),
+        checklist.tests_pass(timeline),
     )
     decision, reasons = decide(checks, cut_off=was_interrupted(report), has_base=lineage.base is not None)
 
-    interruption = name_interruption(history, ladder, alive)
+    interruption = name_interruption(timeline, ladder, alive)
     return Advice(
         session_id=report.session_id,
         session_name=report.session_name,
@@ -68,15 +68,15 @@ def advise(history: History, settings: Settings, *, assume_stopped: bool = False
     )
 
 
-def _neighbours(history: History, settings: Settings) -> list[History]:
+def _neighbours(timeline: Timeline, settings: Settings) -> list[Timeline]:
     """The other sessions in its workspace, back to those that the alerts still covered when it opened."""
-    if history.workspace is None:
+    if timeline.workspace is None:
         return []
-    found = load_histories(settings, workspace=history.workspace, since=(history.opened_at or 0.0) - settings.retain)
-    return [other for other in found if other.report.session_id != history.report.session_id]
+    found = load_timelines(settings, workspace=timeline.workspace, since=(timeline.opened_at or 0.0) - settings.retain)
+    return [other for other in found if other.report.session_id != timeline.report.session_id]
 
 
-def _shares_tree(other: History, history: History) -> bool:
+def _shares_tree(other: Timeline, timeline: Timeline) -> bool:
     """A session in the home folder, or in a repository inside this one, pushes something else."""
-    trees = [working_tree_of(folder) or folder for folder in (other.workspace, history.workspace) if folder]
+    trees = [working_tree_of(folder) or folder for folder in (other.workspace, timeline.workspace) if folder]
     return trees[0] == trees[-1]

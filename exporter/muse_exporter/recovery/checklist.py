@@ -13,7 +13,7 @@ from muse_exporter.recovery.ladder import Ladder
 from muse_exporter.recovery.model import CallEvidence, Check, Item, RepeatedEffect, Result, StaleSubagent
 from muse_exporter.recovery.others import is_edit
 from muse_exporter.recovery.text import code, count, listing
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 
 _COULD_NOT_RUN = (126, 127)
 """A shell's exit codes for a program that is not executable or not found."""
@@ -67,9 +67,9 @@ def programs_known(ladder: Ladder) -> Check:
     return Check(Item.PROGRAMS_KNOWN, Result.UNKNOWN, detail)
 
 
-def log_readable(history: History) -> Check:
+def log_readable(timeline: Timeline) -> Check:
     """A call leaves several records, so one torn line hides none. A stretch of lines or a file could hide anything."""
-    problems = [problem for problem in history.problems if _is_about_a_log(problem.path, history)]
+    problems = [problem for problem in timeline.problems if _is_about_a_log(problem.path, timeline)]
     places = {(problem.path, problem.line) for problem in problems}
     if gaps := [problem for problem in problems if problem.line is None or (problem.path, problem.line + 1) in places]:
         where = privacy.for_display(str(gaps[0]), privacy.LONG_TEXT)
@@ -78,16 +78,16 @@ def log_readable(history: History) -> Check:
     return Check(Item.LOG_READABLE, Result.PASSED, skipped if problems else "The whole log was read.")
 
 
-def _is_about_a_log(path: str, history: History) -> bool:
-    return path.endswith(".jsonl") or path in map(str, history.log_paths)
+def _is_about_a_log(path: str, timeline: Timeline) -> bool:
+    return path.endswith(".jsonl") or path in map(str, timeline.log_paths)
 
 
-def tests_pass(history: History) -> Check:
-    runs = [call for call in history.calls if call.began_at is not None and call.command and call.command.runs_tests]
+def tests_pass(timeline: Timeline) -> Check:
+    runs = [call for call in timeline.calls if call.began_at is not None and call.command and call.command.runs_tests]
     if not runs:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, "No tests were run.")
     last = max(runs, key=_began_at)
-    edits = [call for call in history.calls if is_edit(call)]
+    edits = [call for call in timeline.calls if is_edit(call)]
     result = f"{_named(last.summary)}" + (f" ({last.tests})" if last.tests else "")
     if any(_began_at(edit) > _began_at(last) for edit in edits):
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Files were edited after the last test run, {result}.")

@@ -8,7 +8,7 @@ from muse_exporter import privacy
 from muse_exporter.recovery.activity import Activity, Window, may_move_head
 from muse_exporter.recovery.repository import Move, Repository
 from muse_exporter.recovery.text import short
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,17 @@ class Lineage:
         return any(known and known.startswith(sha) for known in (self.head, *trail))
 
 
-def logged_base(history: History) -> tuple[float, str] | None:
+def logged_base(timeline: Timeline) -> tuple[float, str] | None:
     """Muse looks at HEAD before each run, so a person's commit between two runs is the next one's base."""
-    started_at = history.runs[-1].started_at if history.runs else float("inf")
-    earlier = [head for head in history.heads if head[0] <= started_at]
-    return earlier[-1] if earlier else next(iter(history.heads), None)
+    started_at = timeline.runs[-1].started_at if timeline.runs else float("inf")
+    earlier = [head for head in timeline.heads if head[0] <= started_at]
+    return earlier[-1] if earlier else next(iter(timeline.heads), None)
 
 
-def trace_lineage(history: History, repository: Repository, activity: Activity) -> Lineage:
-    seen_at, logged = logged_base(history) or (activity.opened_at, None)
+def trace_lineage(timeline: Timeline, repository: Repository, activity: Activity) -> Lineage:
+    seen_at, logged = logged_base(timeline) or (activity.opened_at, None)
     base = repository.resolve(logged) if logged else None
-    first = repository.resolve(history.heads[0][1]) if history.heads else None
+    first = repository.resolve(timeline.heads[0][1]) if timeline.heads else None
     if logged and not base:
         return Lineage(head=repository.head, moved=True)
 
@@ -58,7 +58,7 @@ def trace_lineage(history: History, repository: Repository, activity: Activity) 
     # A reflog also shows pulls, resets and checkouts, but it can be switched off or expire.
     has_reflog = bool(reflog) and reflog[-1].sha == repository.head and (not base or base in {m.sha for m in reflog})
     moves = reflog if has_reflog else held
-    own = _own_moves(_after(moves, first, activity.opened_at), history, activity)
+    own = _own_moves(_after(moves, first, activity.opened_at), timeline, activity)
 
     later = _after(moves, base, seen_at)
     expected = previous = base or next((move.sha for move in reversed(moves[: len(moves) - len(later)])), None)
@@ -81,23 +81,23 @@ def _after(moves: list[Move], sha: str | None, seen_at: float) -> list[Move]:
     return moves[max(earlier, default=min(visits, default=-1)) + 1 :]
 
 
-def _own_moves(moves: list[Move], history: History, activity: Activity) -> set[Move]:
+def _own_moves(moves: list[Move], timeline: Timeline, activity: Activity) -> set[Move]:
     windows = [window for window in activity.commands if may_move_head(window.call)]
     own = {move for move in moves if any(window.covers(move.at) for window in windows)}
     # Clocks can disagree, so a commit command with no commit in its time may still claim one, and only one.
     for window in windows:
         if window.call.command and window.call.command.commits and not any(window.covers(move.at) for move in own):
-            claims = (move for move in moves if move not in own and move.made_it and _claims(window, move, history))
+            claims = (move for move in moves if move not in own and move.made_it and _claims(window, move, timeline))
             if claimed := next(claims, None):
                 own.add(claimed)
     return own
 
 
-def _claims(window: Window, commit: Move, history: History) -> bool:
+def _claims(window: Window, commit: Move, timeline: Timeline) -> bool:
     """The command line holds the commit's subject, or it was the next HEAD that Muse saw."""
     if commit.subject and re.search(rf"""[\s"'=]{re.escape(commit.subject)}(?:[\s"']|$)""", _line(window)):
         return True
-    seen_next = next((sha for at, sha in history.heads if at >= window.end), None)
+    seen_next = next((sha for at, sha in timeline.heads if at >= window.end), None)
     return window.call.exit_code == 0 and seen_next is not None and commit.sha.startswith(seen_next)
 
 

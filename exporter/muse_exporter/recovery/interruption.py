@@ -11,7 +11,7 @@ from muse_exporter.probes.processes import CommandProcess
 from muse_exporter.recovery.ladder import Ladder, is_lost
 from muse_exporter.recovery.model import Interruption, InterruptionKind, Survivor
 from muse_exporter.recovery.text import code, listing
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 
 
 def was_interrupted(report: SessionReport) -> bool:
@@ -19,26 +19,26 @@ def was_interrupted(report: SessionReport) -> bool:
     return report.work_open or report.state in (State.INTERRUPTED, State.FAILED, State.CANCELLED)
 
 
-def commands_at_work(history: History, alive: Iterable[CommandProcess]) -> list[CommandProcess]:
+def commands_at_work(timeline: Timeline, alive: Iterable[CommandProcess]) -> list[CommandProcess]:
     """A resume can write off a command that runs on. With no work open, a dev server is no reason to wait."""
-    if history.report.work_open:
+    if timeline.report.work_open:
         return list(alive)
-    calls = {call.call_id: call for call in history.calls}
+    calls = {call.call_id: call for call in timeline.calls}
 
     def is_work(process: CommandProcess) -> bool:
         call = calls.get(process.call_id or "")
         if call is None or call.command is None:
-            return history.report.state is State.INTERRUPTED
+            return timeline.report.state is State.INTERRUPTED
         is_finite = call.command.ends_by_itself or not (call.background or call.command.serves)
         return is_finite and (is_lost(call) or was_cut_off(call))
 
     return [process for process in alive if is_work(process)]
 
 
-def name_interruption(history: History, ladder: Ladder, alive: Iterable[CommandProcess]) -> Interruption:
-    report = history.report
+def name_interruption(timeline: Timeline, ladder: Ladder, alive: Iterable[CommandProcess]) -> Interruption:
+    report = timeline.report
     summaries = {call.call_id: call.summary for call in ladder.calls}
-    kind, summary = _kind_and_summary(history, ladder)
+    kind, summary = _kind_and_summary(timeline, ladder)
     return Interruption(
         kind=kind,
         summary=summary,
@@ -64,8 +64,8 @@ def whereabouts(report: SessionReport) -> str:
     return f" ({', '.join(facts)})" if facts else ""
 
 
-def _kind_and_summary(history: History, ladder: Ladder) -> tuple[InterruptionKind, str]:
-    report = history.report
+def _kind_and_summary(timeline: Timeline, ladder: Ladder) -> tuple[InterruptionKind, str]:
+    report = timeline.report
     liveness = report.process.liveness
     cut_off = [code(call.label) for call, _ in ladder.unfinished if call.began_at is not None]
     unconfirmed = f" {listing(cut_off)} began and never confirmed." if cut_off else ""
@@ -74,10 +74,10 @@ def _kind_and_summary(history: History, ladder: Ladder) -> tuple[InterruptionKin
     if report.work_open and liveness is Liveness.ALIVE:
         return InterruptionKind.PROCESS_ALIVE, f"Muse is alive{whereabouts(report)}: at most its terminal was lost."
     if report.state is State.FAILED:
-        return InterruptionKind.MODEL_FAILED, _failure(history, ladder) + unconfirmed
+        return InterruptionKind.MODEL_FAILED, _failure(timeline, ladder) + unconfirmed
     if report.state is State.CANCELLED:
         return InterruptionKind.CANCELLED, f"The run was cancelled.{unconfirmed}"
-    has_unknown_verdict = bool(history.runs) and history.runs[-1].verdict not in (None, "completed", "cancelled")
+    has_unknown_verdict = bool(timeline.runs) and timeline.runs[-1].verdict not in (None, "completed", "cancelled")
     if liveness is Liveness.GONE or (report.state is State.INTERRUPTED and not has_unknown_verdict):
         return InterruptionKind.PROCESS_GONE, f"Muse's process ended while work was open.{unconfirmed}"
     if cut_off:
@@ -85,8 +85,8 @@ def _kind_and_summary(history: History, ladder: Ladder) -> tuple[InterruptionKin
     return InterruptionKind.UNKNOWN, f"The log does not say what happened. {report.reason}"
 
 
-def _failure(history: History, ladder: Ladder) -> str:
-    reason = history.runs[-1].reason if history.runs else None
+def _failure(timeline: Timeline, ladder: Ladder) -> str:
+    reason = timeline.runs[-1].reason if timeline.runs else None
     last = ladder.last_confirmed
     after = f" after {code(privacy.for_display(last.summary, 60))} had run" if last else " before any tool ran"
     return f"The run failed{after}" + (f": {privacy.for_display(reason).rstrip('.')}." if reason else ".")

@@ -7,7 +7,7 @@ from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.recovery.model import CallEvidence
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell.effects import is_harmless_tool
 
@@ -30,18 +30,18 @@ def is_unrecognised(call: Call) -> bool:
     return call.action is Action.SHELL or (call.action is Action.OTHER and not is_bookkeeping)
 
 
-def instant(history: History, moment: float | None) -> str | None:
-    return format_instant(moment) if moment is not None and history.has_real_times else None
+def instant(timeline: Timeline, moment: float | None) -> str | None:
+    return format_instant(moment) if moment is not None and timeline.has_real_times else None
 
 
 class Ladder:
-    def __init__(self, history: History, patterns: CommandPatterns) -> None:
-        self._history = history
+    def __init__(self, timeline: Timeline, patterns: CommandPatterns) -> None:
+        self._timeline = timeline
         self._patterns = patterns
         # Once a run has completed, the agent has dealt with what was cut off before that.
-        completions = [run.ended_at or 0.0 for run in history.runs if run.outcome is Outcome.OK]
+        completions = [run.ended_at or 0.0 for run in timeline.runs if run.outcome is Outcome.OK]
         self._dealt_with_until = max(completions, default=0.0)
-        self._pairs = [(call, self._describe(call)) for call in history.calls]
+        self._pairs = [(call, self._describe(call)) for call in timeline.calls]
         self.calls = tuple(evidence for _, evidence in self._pairs)
 
     def on(self, rung: EvidenceLevel) -> list[CallEvidence]:
@@ -71,7 +71,7 @@ class Ladder:
         return self.calls[max(confirmed)[1]] if confirmed else None
 
     def _describe(self, call: Call) -> CallEvidence:
-        rung = evidence_level(call, self._history.findings)
+        rung = evidence_level(call, self._timeline.call_answers)
         return CallEvidence(
             call_id=privacy.name(call.call_id),
             tool=privacy.name(call.tool),
@@ -79,18 +79,18 @@ class Ladder:
             evidence=rung.value,
             outcome=call.outcome.value if call.outcome else None,
             exit_code=call.exit_code,
-            asked_at=instant(self._history, call.asked_at),
-            started_at=instant(self._history, call.began_at),
-            result_at=instant(self._history, call.result_at),
+            asked_at=instant(self._timeline, call.asked_at),
+            started_at=instant(self._timeline, call.began_at),
+            result_at=instant(self._timeline, call.result_at),
             effects=tuple(dict.fromkeys(effect.kind for effect in call.effects)),
-            happened=self._history.findings.get(call.call_id),
+            happened=self._timeline.call_answers.get(call.call_id),
             how_to_check=self._how_to_check(call, rung),
         )
 
     def _how_to_check(self, call: Call, rung: EvidenceLevel) -> str | None:
         if rung is EvidenceLevel.EFFECT_UNKNOWN:
             return " ".join(dict.fromkeys(effect.how_to_check for effect in call.effects))
-        is_settled = call.call_id in self._history.findings or call.started_at <= self._dealt_with_until
+        is_settled = call.call_id in self._timeline.call_answers or call.started_at <= self._dealt_with_until
         is_harmless = call.action is Action.OTHER and is_harmless_tool(call.tool, self._patterns)
         if rung is EvidenceLevel.CALLED and is_unrecognised(call) and not (is_settled or is_harmless):
             return _HOW_TO_CHECK_A_PROGRAM

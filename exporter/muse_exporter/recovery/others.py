@@ -11,7 +11,7 @@ from muse_exporter.recovery.commits import Lineage
 from muse_exporter.recovery.files import BOOKKEEPING_FOLDERS, locate, may_have_landed, working_tree_of
 from muse_exporter.recovery.model import OtherSession, StaleSubagent
 from muse_exporter.recovery.text import count, short
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 
 
 def is_edit(call: Call) -> bool:
@@ -22,8 +22,8 @@ def is_edit(call: Call) -> bool:
     return call.began_at is not None and call.command is not None and call.command.edits_files
 
 
-def other_sessions(history: History, workspace: Path, neighbours: Iterable[History]) -> tuple[OtherSession, ...]:
-    since = history.opened_at or 0.0
+def other_sessions(timeline: Timeline, workspace: Path, neighbours: Iterable[Timeline]) -> tuple[OtherSession, ...]:
+    since = timeline.opened_at or 0.0
     return tuple(
         OtherSession(
             session_id=other.report.session_id,
@@ -40,7 +40,7 @@ def _ran_since(call: Call, since: float) -> bool:
     return call.began_at is not None and (call.ended_at or call.began_at) >= since
 
 
-def _wrote(call: Call, session: History, workspace: Path) -> bool:
+def _wrote(call: Call, session: Timeline, workspace: Path) -> bool:
     if not (is_edit(call) or (call.command and call.command.commits)):
         return False
     path = locate(call.arguments.path or call.arguments.workdir or ".", workspace, session.workspace_of(call))
@@ -48,9 +48,9 @@ def _wrote(call: Call, session: History, workspace: Path) -> bool:
     return path is not None and working_tree_of(workspace / path) == working_tree_of(workspace)
 
 
-def stale_subagents(history: History, lineage: Lineage) -> tuple[StaleSubagent, ...]:
-    reported = [step for step in history.steps if isinstance(step, Worker) and step.outcome is Outcome.OK]
-    edits = [call for call in history.calls if is_edit(call)]
+def stale_subagents(timeline: Timeline, lineage: Lineage) -> tuple[StaleSubagent, ...]:
+    reported = [step for step in timeline.steps if isinstance(step, Worker) and step.outcome is Outcome.OK]
+    edits = [call for call in timeline.calls if is_edit(call)]
     return tuple(
         StaleSubagent(
             subagent_id=privacy.name(worker.subagent_id),

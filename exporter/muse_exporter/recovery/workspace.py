@@ -17,7 +17,7 @@ from muse_exporter.recovery.files import BOOKKEEPING_FOLDERS, Account, Accountan
 from muse_exporter.recovery.model import ExplainedChange, Workspace
 from muse_exporter.recovery.repository import Change, Repository
 from muse_exporter.recovery.text import safe_path, safe_paths
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 
 
 class Comparison(NamedTuple):
@@ -29,16 +29,16 @@ class Comparison(NamedTuple):
     """The top of the working tree."""
 
 
-def compare(history: History, activity: Activity) -> Comparison:
-    folder = history.workspace
-    _, logged_sha = logged_base(history) or (None, None)
+def compare(timeline: Timeline, activity: Activity) -> Comparison:
+    folder = timeline.workspace
+    _, logged_sha = logged_base(timeline) or (None, None)
     known = Workspace(path=safe_path(str(folder)) if folder else None, base_sha=logged_sha and privacy.name(logged_sha))
     if folder is None:
         return Comparison(replace(known, problem="the log names no workspace"))
-    if problem := _folder_problem(folder) or _log_problem(history, activity):
+    if problem := _folder_problem(folder) or _log_problem(timeline, activity):
         return Comparison(replace(known, problem=problem))
     try:
-        return _compare_with_git(known, history, activity, Repository(folder))
+        return _compare_with_git(known, timeline, activity, Repository(folder))
     except GitError as error:
         known = replace(known, problem=privacy.for_display(str(error)).rstrip("."))
         return Comparison(_with_files(known, Accountant(folder, activity, None, Lineage()), []))
@@ -56,19 +56,19 @@ def _folder_problem(folder: Path) -> str | None:
         return f"the workspace cannot be opened ({getattr(error, 'strerror', error)})"
 
 
-def _log_problem(history: History, activity: Activity) -> str | None:
-    if not history.has_real_times:
+def _log_problem(timeline: Timeline, activity: Activity) -> str | None:
+    if not timeline.has_real_times:
         return "this capture has no real times; use the session's log in Muse's store"
     if any(edit.call.arguments.path is None and may_have_landed(edit.call) for edit in activity.edits):
         return "the log holds an edit without its path"
     return None
 
 
-def _compare_with_git(known: Workspace, history: History, activity: Activity, repository: Repository) -> Comparison:
+def _compare_with_git(known: Workspace, timeline: Timeline, activity: Activity, repository: Repository) -> Comparison:
     folder = repository.workspace
     everything = list(repository.changes())
     changes = [change for change in everything if _top(change.path) not in BOOKKEEPING_FOLDERS]
-    lineage = trace_lineage(history, repository, activity)
+    lineage = trace_lineage(timeline, repository, activity)
     found = _with_files(known, Accountant(folder, activity, repository, lineage), changes)
     found = replace(
         found,

@@ -24,10 +24,10 @@ from muse_exporter.outputs.prometheus.exposition import GaugeWriter, text_of
 from muse_exporter.outputs.prometheus.health import health_metrics, outbox_metrics
 from muse_exporter.outputs.prometheus.sessions import SessionGauges
 from muse_exporter.service.ledger import Ledger
-from muse_exporter.sessions.histories import Histories
-from muse_exporter.sessions.history import History, Replay
 from muse_exporter.sessions.reading import Reading
 from muse_exporter.sessions.tailer import Tailer
+from muse_exporter.sessions.timeline import Timeline, TimelineReader
+from muse_exporter.sessions.timeline_cache import TimelineCache
 from muse_exporter.settings import Settings
 from muse_exporter.storage import database
 from muse_exporter.storage.outbox import OutboxStats
@@ -43,7 +43,7 @@ class Sidecar:
         self._settings, self._tailer, self._sender = settings, tailer, sender
         self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
         self._process = ProcessCollector(registry=None)
-        self._histories = Histories(settings)
+        self._timelines = TimelineCache(settings)
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="tailer", daemon=True)
         self._last_pass_at, self._last_pass_tick = time.time(), time.monotonic()
@@ -69,7 +69,7 @@ class Sidecar:
                     self._stopping.wait(1)
                     continue
                 is_failing, self._last_pass_at, self._last_pass_tick = False, time.time(), time.monotonic()
-                self._histories.release_idle()
+                self._timelines.release_idle()
                 self._stopping.wait(PASS_EVERY if is_caught_up else 0)
 
     @property
@@ -87,17 +87,17 @@ class Sidecar:
     def problems(self) -> list[Problem]:
         return list(self._tailer.picture.problems)
 
-    def history(self, session: str) -> History | None:
+    def timeline(self, session: str) -> Timeline | None:
         reports = self.reports()
         named = [report for report in reports if session in (report.session_id, report.session_name)]
         if len(named) != 1:
-            return self._history_from_store(session)
+            return self._timeline_from_store(session)
         report, answers = named[0], self._tailer.ledger.answers
         if (path := self._tailer.picture.paths.get(report.session_id)) is None:
-            return History.of_job(report)
-        return self._histories.get(path, lambda _: (report, answers.findings.get(report.session_id, {})))
+            return Timeline.of_job(report)
+        return self._timelines.get(path, lambda _: (report, answers.findings.get(report.session_id, {})))
 
-    def _history_from_store(self, session: str) -> History | None:
+    def _timeline_from_store(self, session: str) -> Timeline | None:
         logs, progress = (
             tuple(filter(os.path.exists, paths)) for paths in (self._settings.logs, self._settings.progress)
         )
@@ -107,13 +107,13 @@ class Sidecar:
         except UsageError:
             return None
         if isinstance(found, Job):
-            return History.of_job(assess_one(found, time.time()))
+            return Timeline.of_job(assess_one(found, time.time()))
 
-        def describe(replay: Replay) -> tuple[SessionReport, CallAnswers]:
+        def describe(replay: TimelineReader) -> tuple[SessionReport, CallAnswers]:
             report = assess_one(reading.observe([replay.logs])[0], time.time())
             return report, reading.answers.findings.get(report.session_id, {})
 
-        return self._histories.get(found, describe)
+        return self._timelines.get(found, describe)
 
     def metrics(self) -> bytes:
         reports, now = self.reports(), time.time()

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Problem
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 
 
 class View(Protocol):
@@ -24,5 +24,5 @@ class View(Protocol):
 
     def problems(self) -> list[Problem]: ...
 
-    def history(self, session: str) -> History | None:
+    def timeline(self, session: str) -> Timeline | None:
         """Of any session, by its id, a unique part of it or its name. It may read a whole log."""

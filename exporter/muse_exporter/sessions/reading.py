@@ -22,10 +22,10 @@ from muse_exporter.probes.git import read_git
 from muse_exporter.sessions.duplicates import is_stray, problems_of_copy, worker_ids
 from muse_exporter.sessions.evidence_collector import EvidenceCollector
 from muse_exporter.sessions.followed_log import Rules
-from muse_exporter.sessions.history import History, Replay
 from muse_exporter.sessions.read_batch import NOTHING_IS_NEW
 from muse_exporter.sessions.selection import match_id, may_be_active, paths_by_id, search_logs
 from muse_exporter.sessions.session_logs import SessionLogs
+from muse_exporter.sessions.timeline import Timeline, TimelineReader
 from muse_exporter.settings import Settings
 from muse_exporter.settings.loading import require_paths
 from muse_exporter.storage.database import connect_if_present
@@ -49,15 +49,15 @@ def read_overview(settings: Settings, *, everything: bool) -> Overview:
     return Reading(settings).overview(everything=everything)
 
 
-def load_history(settings: Settings, session: str) -> History:
+def load_timeline(settings: Settings, session: str) -> Timeline:
     reading = Reading(settings)
     found = reading.find(session)
     if isinstance(found, Job):
-        return History.of_job(assess_one(found, time.time()))
-    return reading.histories([found])[0]
+        return Timeline.of_job(assess_one(found, time.time()))
+    return reading.timelines([found])[0]
 
 
-def load_histories(settings: Settings, *, workspace: Path, since: float) -> list[History]:
+def load_timelines(settings: Settings, *, workspace: Path, since: float) -> list[Timeline]:
     """The sessions active since then whose workspace is this folder, or is above or below it."""
     reading, here = Reading(settings), Path(os.path.realpath(workspace))
 
@@ -70,7 +70,7 @@ def load_histories(settings: Settings, *, workspace: Path, since: float) -> list
         return here.is_relative_to(there) or there.is_relative_to(here)
 
     paths = [found.path for found in reading.active_since(since)]
-    return reading.histories([path for path in paths if is_here(SessionLogs(path, reading.rules))])
+    return reading.timelines([path for path in paths if is_here(SessionLogs(path, reading.rules))])
 
 
 class Reading:
@@ -129,14 +129,14 @@ class Reading:
         subject, problems = self.subject(session)
         return Overview([assess_one(subject, time.time())], problems, Counter(), 0)
 
-    def histories(self, paths: Sequence[str]) -> list[History]:
-        replays = [Replay(path, self.rules) for path in paths]
+    def timelines(self, paths: Sequence[str]) -> list[Timeline]:
+        replays = [TimelineReader(path, self.rules) for path in paths]
         for replay in replays:
             replay.catch_up()
         replays = self._distinct(replays, lambda replay: replay.logs)
         observations = self.observe([replay.logs for replay in replays], self._neighbours(paths))
         return [
-            replay.history(assess_one(observation, time.time()), self.answers.findings.get(replay.logs.session_id, {}))
+            replay.timeline(assess_one(observation, time.time()), self.answers.findings.get(replay.logs.session_id, {}))
             for replay, observation in zip(replays, observations, strict=True)
         ]
 

@@ -8,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 
 from muse_exporter.recovery.advice import advise
 from muse_exporter.service.view import View
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
 from muse_exporter.views.session_json import SessionJson, SessionsJson, session_json, sessions_json
 
@@ -25,11 +25,11 @@ def router(view: View, settings: Settings) -> APIRouter:
         if not view.ready:
             raise HTTPException(503, "The first pass over the logs is not done.", {"Retry-After": "1"})
 
-    def history_of(session_id: str) -> History:
+    def timeline_of(session_id: str) -> Timeline:
         require_ready()
-        if (history := view.history(session_id)) is None:
+        if (timeline := view.timeline(session_id)) is None:
             raise HTTPException(404, "No such session.")
-        return history
+        return timeline
 
     @routes.get("/api/sessions", responses=_NOT_READY)
     def sessions() -> SessionsJson:
@@ -42,12 +42,12 @@ def router(view: View, settings: Settings) -> APIRouter:
         """One session, however old."""
         require_ready()
         report = next((report for report in view.reports() if report.session_id == session_id), None)
-        return session_json(report or history_of(session_id).report)
+        return session_json(report or timeline_of(session_id).report)
 
     @routes.get("/api/sessions/{session_id}/recovery", responses=_NOT_FOUND)
     def recovery(session_id: str, assume_stopped: bool = False) -> dict[str, Any]:
         """The verdict of `muse-exporter recover --json`."""
-        advice = advise(history_of(session_id), settings, assume_stopped=assume_stopped)
+        advice = advise(timeline_of(session_id), settings, assume_stopped=assume_stopped)
         return dict(msgspec.to_builtins(advice))
 
     # These run on the event loop, so that page requests that fill the thread pool cannot hold them up.

@@ -9,7 +9,7 @@ from muse_exporter.model.vocabulary import Content
 from muse_exporter.outputs.otlp.encoding import SpanData, SpanEvent, encode
 from muse_exporter.outputs.otlp.spans import SpanMaker
 from muse_exporter.service.backfill import Backfill
-from muse_exporter.sessions.reading import load_history
+from muse_exporter.sessions.reading import load_timeline
 from muse_exporter.settings import Settings
 from tests.support.receiver import attributes
 from tests.support.sessions import begin, spans_of
@@ -91,7 +91,7 @@ def test_a_runs_span_is_final_though_the_run_goes_on(store, goes_on):
     goes_on(log)
     assert spans_of(store)[0] == at_the_loss
     assert [span.name for span in spans_of(store)].count("invoke_agent muse") == 1
-    (shown,) = load_history(Settings(logs=(store,)), log.session_id).runs
+    (shown,) = load_timeline(Settings(logs=(store,)), log.session_id).runs
     assert shown.outcome == (None if log.run_is_open else "ok")
 
 

@@ -19,7 +19,7 @@ from muse_exporter.recovery.model import Advice
 from muse_exporter.recovery.repository import Repository
 from muse_exporter.recovery.terminal import print_advice
 from muse_exporter.recovery.text import to_json
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 
 _DIFF = ("diff", "--binary", "--src-prefix=a/", "--dst-prefix=b/", "--no-relative")
@@ -41,24 +41,24 @@ _LARGEST_NEW_FILE = 1024 * 1024
 _MOST_NEW_FILES = 500
 
 
-def write_bundle(path: Path, advice: Advice, history: History, settings: Settings, now: float) -> list[str]:
+def write_bundle(path: Path, advice: Advice, timeline: Timeline, settings: Settings, now: float) -> list[str]:
     """Returns what redaction altered in the patches, and what was left out."""
-    bundle = _Bundle(PrivateFolder(path, _untouchable(history, settings)))
+    bundle = _Bundle(PrivateFolder(path, _untouchable(timeline, settings)))
     bundle.add_verdict(advice)
-    bundle.add_logs(history.log_paths)
-    if history.workspace and advice.workspace.base_moved is not None:
-        bundle.add_git(history.workspace)
+    bundle.add_logs(timeline.log_paths)
+    if timeline.workspace and advice.workspace.base_moved is not None:
+        bundle.add_git(timeline.workspace)
     else:
         bundle.left_out.append(f"git's evidence: {advice.workspace.problem}")
     manifest = {
         "created_at": format_instant(now),
-        "host": history.report.host,
+        "host": timeline.report.host,
         "session_id": advice.session_id,
         "decision": advice.decision,
         "versions": {
             "muse_exporter": __version__,
-            "muse": history.report.muse_version,
-            "model": history.report.model,
+            "muse": timeline.report.muse_version,
+            "model": timeline.report.model,
             "python": platform.python_version(),
             "system": platform.platform(),
         },
@@ -69,10 +69,10 @@ def write_bundle(path: Path, advice: Advice, history: History, settings: Setting
     return [*bundle.altered, *(f"left out {part}" for part in bundle.left_out)]
 
 
-def _untouchable(history: History, settings: Settings) -> dict[Path, str]:
+def _untouchable(timeline: Timeline, settings: Settings) -> dict[Path, str]:
     stores = [folder / "sessions" for folder in settings.logs]
-    stores += [log.parent for log in history.log_paths if log.parent.name == history.report.session_id]
-    return dict.fromkeys(stores, "Muse's store") | ({history.workspace: "the workspace"} if history.workspace else {})
+    stores += [log.parent for log in timeline.log_paths if log.parent.name == timeline.report.session_id]
+    return dict.fromkeys(stores, "Muse's store") | ({timeline.workspace: "the workspace"} if timeline.workspace else {})
 
 
 class _Bundle:

@@ -9,7 +9,7 @@ from muse_exporter import privacy
 from muse_exporter.durations import format_elapsed, format_instant
 from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker, trace_id_of
 from muse_exporter.model.vocabulary import Outcome, State
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.views.terminal import output
 from muse_exporter.views.waterfall import rows
 
@@ -18,30 +18,30 @@ _OTHER_RUNS_SHOWN = 5
 _TIME_WIDTH = 7
 
 
-def waterfall(history: History, run: Run, width: int, now: float) -> Iterator[RenderableType]:
-    report, steps = history.report, rows(history.steps, run.run_id)
+def waterfall(timeline: Timeline, run: Run, width: int, now: float) -> Iterator[RenderableType]:
+    report, steps = timeline.report, rows(timeline.steps, run.run_id)
     yield Text.assemble((report.session_name or report.session_id, "bold"), "  ", output.state(report))
-    when = f"started {format_instant(run.started_at)}" if history.has_real_times else "this capture has no real times"
-    yield Text(f"Run {history.runs.index(run) + 1} of {len(history.runs)}, trace {trace_id_of(run.run_id)}, {when}\n")
+    when = f"started {format_instant(run.started_at)}" if timeline.has_real_times else "this capture has no real times"
+    yield Text(f"Run {timeline.runs.index(run) + 1} of {len(timeline.runs)}, trace {trace_id_of(run.run_id)}, {when}\n")
 
     # An open step's bar reaches the right edge. Its length would squash the rest after a day of silence.
     start = min(row.step.started_at for row in steps)
     end = now if report.state is State.RUNNING and run.run_id == report.run_id else 0
     end = max(end, *(row.step.ended_at or row.step.started_at for row in steps))
     names = [Text("  " * depth + _name(step)) for step, depth in steps]
-    bar_width = max(10, width // 5) if history.has_real_times else 0
+    bar_width = max(10, width // 5) if timeline.has_real_times else 0
     name_width = min(max(name.cell_len for name in names), max(20, width - bar_width - 38))
     for (step, _), name in zip(steps, names, strict=True):
         style = _STYLES.get(step.outcome, "yellow")
         name.truncate(name_width, overflow="ellipsis", pad=True)
         parts = [name, Text(_result(step), style)]
-        if history.has_real_times:
+        if timeline.has_real_times:
             elapsed = format_elapsed((step.ended_at or now) - step.started_at)
             parts[1:1] = Text(_bar(step, start, end, bar_width), style), Text(elapsed.rjust(_TIME_WIDTH))
         line = Text("  ").join(parts)
         line.truncate(width, overflow="ellipsis")
         yield line
-    if others := [other for other in history.runs if other is not run][-_OTHER_RUNS_SHOWN:]:
+    if others := [other for other in timeline.runs if other is not run][-_OTHER_RUNS_SHOWN:]:
         listed = ", ".join(f"{trace_id_of(other.run_id)[:12]} ({other.outcome or 'open'})" for other in others)
         yield Text(f"\nOther runs, for --run: {listed}", "dim")
 

@@ -10,7 +10,7 @@ from muse_exporter.model.steps import Call, trace_id_of
 from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.advice import advise
 from muse_exporter.service.view import View
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import waterfall
 from muse_exporter.web.pages.listing import Filters, build_listing
@@ -41,9 +41,9 @@ def asset(name: str) -> Response:
     raise HTTPException(404)
 
 
-def _running_tests(history: History) -> Call | None:
+def _running_tests(timeline: Timeline) -> Call | None:
     """The open call that the report's counter is about. Output files keep that counter ahead of the log's."""
-    latest = next((call for call in reversed(history.calls) if call.command and call.command.runs_tests), None)
+    latest = next((call for call in reversed(timeline.calls) if call.command and call.command.runs_tests), None)
     return latest if latest and latest.began_at is not None and latest.outcome is None else None
 
 
@@ -77,41 +77,41 @@ class Pages:
         show: Show = Show.ALL,
         first: Annotated[int | None, Query(alias="from")] = None,
     ) -> Response:
-        history = self._view.history(session)
-        if history is None:
+        timeline = self._view.timeline(session)
+        if timeline is None:
             return self._no_such_session(request, session)
-        now = self._now(history)
-        runs = build_run_list(history, run, now)
+        now = self._now(timeline)
+        runs = build_run_list(timeline, run, now)
         if run and runs is None:
             return self._renderer.page(request, "missing.html", status=404, what="run", name=run)
-        rows = waterfall.rows(history.steps, runs.chosen.run.run_id) if runs else []
+        rows = waterfall.rows(timeline.steps, runs.chosen.run.run_id) if runs else []
         return self._renderer.page(
             request,
             "session.html",
             view=self._view,
-            history=history,
-            report=history.report,
-            has_advice=history.report.state in STATES_WITH_ADVICE and bool(history.log_paths),
-            phases=build_phase_chart(waterfall.phase_changes(history.steps), now) if history.has_real_times else None,
+            timeline=timeline,
+            report=timeline.report,
+            has_advice=timeline.report.state in STATES_WITH_ADVICE and bool(timeline.log_paths),
+            phases=build_phase_chart(waterfall.phase_changes(timeline.steps), now) if timeline.has_real_times else None,
             runs=runs,
             show=show,
-            running_tests=_running_tests(history),
+            running_tests=_running_tests(timeline),
             waterfall=build_waterfall(rows, show, first, now),
             trace_id=trace_id_of(runs.chosen.run.run_id) if runs else None,
         )
 
     def recovery(self, request: Request, session: str, assume_stopped: bool = False) -> Response:
-        history = self._view.history(session)
-        if history is None:
+        timeline = self._view.timeline(session)
+        if timeline is None:
             return self._no_such_session(request, session)
-        advice = advise(history, self._settings, assume_stopped=assume_stopped)
+        advice = advise(timeline, self._settings, assume_stopped=assume_stopped)
         return self._renderer.page(
-            request, "recovery.html", report=history.report, advice=advice, assume_stopped=assume_stopped
+            request, "recovery.html", report=timeline.report, advice=advice, assume_stopped=assume_stopped
         )
 
-    def _now(self, history: History) -> float:
+    def _now(self, timeline: Timeline) -> float:
         """Where open bars end. A log from a host whose clock is ahead must not run off the chart."""
-        return max(self._clock(), history.steps[-1].started_at if history.steps else 0)
+        return max(self._clock(), timeline.steps[-1].started_at if timeline.steps else 0)
 
     def _no_such_session(self, request: Request, session: str) -> Response:
         if not self._view.ready:

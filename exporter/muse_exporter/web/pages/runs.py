@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter.model.steps import Run
 from muse_exporter.model.vocabulary import Outcome
-from muse_exporter.sessions.history import History
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.web.pages.waterfall import end_of
 
 RUNS_SHOWN = 9
@@ -30,9 +30,9 @@ class RunList:
     later: Run | None
 
 
-def build_run_list(history: History, run_id: str | None, now: float) -> RunList | None:
+def build_run_list(timeline: Timeline, run_id: str | None, now: float) -> RunList | None:
     """Around `run_id`, or else the latest run. None if there is no such run."""
-    runs = history.runs
+    runs = timeline.runs
     matching = [index for index, run in enumerate(runs) if not run_id or run.run_id == run_id]
     if not matching:
         return None
@@ -40,7 +40,7 @@ def build_run_list(history: History, run_id: str | None, now: float) -> RunList 
     first = max(0, min(chosen - RUNS_SHOWN // 2, len(runs) - RUNS_SHOWN))
     last = first + RUNS_SHOWN
 
-    all_calls = history.calls
+    all_calls = timeline.calls
     calls = Counter(call.run_id for call in all_calls)
     errors = Counter(call.run_id for call in all_calls if call.outcome is Outcome.ERROR)
     lines = [

@@ -15,7 +15,7 @@ from muse_exporter.sessions.session_logs import SessionLogs
 
 
 @dataclass(frozen=True)
-class History:
+class Timeline:
     report: SessionReport
     log_paths: tuple[Path, ...]
     """The main log, then its children's. Empty for a job that has only a progress record."""
@@ -31,7 +31,7 @@ class History:
     """The last record before each loss of the process that cut work off."""
     has_real_times: bool
     """False for a `muse exec --json` capture with a fake clock: its steps' times must not be shown."""
-    findings: Mapping[str, bool]
+    call_answers: Mapping[str, bool]
     """Whether an outside effect happened, by call id, as a person recorded it with `ack --call`."""
     problems: tuple[Problem, ...]
     worker_workspaces: Mapping[str, Path] = field(default_factory=dict)
@@ -50,11 +50,11 @@ class History:
         return self.worker_workspaces.get(call.log_id, self.workspace)
 
     @classmethod
-    def of_job(cls, report: SessionReport) -> "History":
+    def of_job(cls, report: SessionReport) -> "Timeline":
         return cls(report, (), (), None, report.started_at, (), (), True, {}, ())
 
 
-class Replay:
+class TimelineReader:
     """Keeps the steps that a live fold lets go of. Catching up again reads only what was appended."""
 
     def __init__(self, path: str, rules: Rules) -> None:
@@ -69,12 +69,12 @@ class Replay:
         if news := self.logs.take_news():
             self._closed.update((step.key, step) for step in news.outputs if isinstance(step, Step))
 
-    def history(self, report: SessionReport, findings: CallAnswers) -> History:
+    def timeline(self, report: SessionReport, call_answers: CallAnswers) -> Timeline:
         logs, family = self.logs, self.logs.family
         abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
         runs = map(copy, family.main.runs)  # one may have gone on after its span was made
         steps = self._closed | {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
-        return History(
+        return Timeline(
             report=report,
             log_paths=tuple(Path(log.path) for log in logs),
             steps=tuple(sorted(steps.values(), key=lambda step: step.started_at)),
@@ -83,7 +83,7 @@ class Replay:
             heads=tuple(family.main.facts.heads),
             losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
             has_real_times=logs.has_real_times,
-            findings=findings,
+            call_answers=call_answers,
             problems=tuple(logs.problems),
             worker_workspaces={
                 each.calls.log_id: path for each in family.workers if (path := each.facts.workspace_path)

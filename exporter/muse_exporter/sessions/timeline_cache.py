@@ -7,28 +7,28 @@ from collections.abc import Callable
 from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.report import SessionReport
 from muse_exporter.sessions.followed_log import Rules
-from muse_exporter.sessions.history import History, Replay
 from muse_exporter.sessions.read_batch import ALL_IS_NEW
+from muse_exporter.sessions.timeline import Timeline, TimelineReader
 from muse_exporter.settings import Settings
 
 _KEPT = 4
 _KEPT_FOR = 120.0
 
 
-class Histories:
+class TimelineCache:
     def __init__(self, settings: Settings) -> None:
         self._rules = Rules.of(settings.commands, ALL_IS_NEW)
-        self._replays: dict[str, tuple[float, Replay]] = {}
+        self._replays: dict[str, tuple[float, TimelineReader]] = {}
         self._lock = threading.Lock()
 
-    def get(self, path: str, describe: Callable[[Replay], tuple[SessionReport, CallAnswers]]) -> History:
+    def get(self, path: str, describe: Callable[[TimelineReader], tuple[SessionReport, CallAnswers]]) -> Timeline:
         with self._lock:
-            _, replay = self._replays.pop(path, None) or (0, Replay(path, self._rules))
+            _, replay = self._replays.pop(path, None) or (0, TimelineReader(path, self._rules))
             replay.catch_up()
             self._replays[path] = time.monotonic(), replay
             if len(self._replays) > _KEPT:
                 del self._replays[next(iter(self._replays))]
-            return replay.history(*describe(replay))
+            return replay.timeline(*describe(replay))
 
     def release_idle(self) -> None:
         if self._replays and self._lock.acquire(blocking=False):
