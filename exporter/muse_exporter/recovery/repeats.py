@@ -56,8 +56,6 @@ def _redone(session: Timeline, timeline: Timeline, attempts: Sequence[Call]) -> 
     """Effects that succeeded in a run that was then lost, and were made again before any run had completed."""
     runs = (*session.runs, *timeline.runs)
     completions = [run.ended_at for run in runs if run.outcome is Outcome.OK and run.ended_at]
-        run.ended_at for run in (*session.runs, *timeline.runs) if run.outcome is Outcome.OK and run.ended_at
-    ]
     latest = {
         (call.run_id, effect.identity): (call, effect, lost_at)
         for call, lost_at in _confirmed_before_a_loss(session)
