@@ -37,6 +37,13 @@ def test_utf16_may_be_split_inside_a_character(tmp_path):
     assert drain(LineFollower(str(path)), 5) == ["a\u010a😀\n".encode(), b"b\n"]
 
 
+@pytest.mark.parametrize("hole", [2, 3, 4096])
+def test_zero_bytes_at_the_start_do_not_hide_what_follows(tmp_path, hole):
+    path = tmp_path / "log"
+    path.write_bytes(bytes(hole) + b"{}\nnext\n")
+    assert drain(LineFollower(str(path)), 8192) == [bytes(hole) + b"{}\n", b"next\n"]
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_random_file_operations_agree_with_a_model(tmp_path, seed):
     chance, path, content = random.Random(seed), tmp_path / "log", b""

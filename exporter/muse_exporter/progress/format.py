@@ -7,8 +7,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+import charset_normalizer
+
 from muse_exporter import privacy
-from muse_exporter.encodings import decode_text, sniff_encoding
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import State, TestCounts
 from muse_exporter.progress import values
@@ -185,12 +186,15 @@ def _fits(key: str, raw: object, written_at: float) -> bool:
 
 
 def _decode(data: bytes) -> str:
-    try:
-        return decode_text(data)
-    except UnicodeDecodeError as error:
-        if sniff_encoding(data)[0] != "utf-8" or error.reason == "unexpected end of data":
-            raise MalformedRecordError("ends or breaks in the middle of a character") from None
-        return data.decode("cp1252", "replace")  # what Windows editors call ANSI
+    """Reads Unicode, or Windows-1252, which Windows editors call ANSI."""
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
+    # With a sample of one byte, how odd the text looks plays no part: valid Unicode always wins.
+    text = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
+    if text is None or (text.encoding == "cp1252" and 0 in data):
+        raise MalformedRecordError("ends or breaks in the middle of a character")
+    return str(text)
 
 
 def _from_json(text: str) -> Mapping[str, object]:

@@ -1,6 +1,7 @@
 """Settings from flags, then `MUSE_EXPORTER_*` variables, then a TOML file."""
 
 import difflib
+import json
 import os
 import tomllib
 from collections.abc import Mapping
@@ -8,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from muse_exporter.encodings import decode_text
 from muse_exporter.errors import UsageError
 from muse_exporter.settings import values
 from muse_exporter.settings.model import THRESHOLDS, CommandPatterns, Lane, Settings, default_config_file, default_store
@@ -50,7 +50,8 @@ def _config_file(named: object) -> Path | None:
 
 def _read_toml(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode_text(file.read_bytes()))
+        data = file.read_bytes()
+        return tomllib.loads(data.decode(json.detect_encoding(data)))
     except OSError as error:
         raise UsageError(f"--config: cannot read {file}: {error.strerror}") from error
     except UnicodeError as error:

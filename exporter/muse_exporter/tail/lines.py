@@ -3,11 +3,10 @@
 import codecs
 import errno
 import io
+import json
 import os
 import stat
 from typing import NamedTuple
-
-from muse_exporter.encodings import sniff_encoding
 
 MAX_LINE_BYTES = 64 << 20
 _ANCHOR_BYTES = 512
@@ -27,6 +26,11 @@ class Stamp(NamedTuple):
     @classmethod
     def of(cls, status: os.stat_result) -> "Stamp":
         return cls(status.st_size, min(status.st_mtime, status.st_ctime), status.st_ctime)
+
+
+def log_encoding(head: bytes) -> str:
+    """The encoding of a log that starts with `head`. A row of zero bytes is a hole left by a crash, not UTF-32."""
+    return json.detect_encoding(head[:_SNIFFED_BYTES].replace(b"\0\0", b"  "))
 
 
 class LineFollower:
@@ -76,11 +80,8 @@ class LineFollower:
         return self._split(self._as_utf8(data, is_start)) if data else []
 
     def _as_utf8(self, data: bytes, is_start: bool) -> bytes:
-        if is_start:
-            encoding, mark_length = sniff_encoding(data)
-            data = data[mark_length:]
-            if encoding != "utf-8":
-                self._transcoder = codecs.getincrementaldecoder(encoding)("replace")
+        if is_start and (encoding := log_encoding(data)) != "utf-8":
+            self._transcoder = codecs.getincrementaldecoder(encoding)("replace")
         return self._transcoder.decode(data).encode() if self._transcoder else data
 
     def _split(self, data: bytes) -> list[bytes | None]:

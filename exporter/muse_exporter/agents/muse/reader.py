@@ -126,7 +126,7 @@ class RecordReader:
             self._listener.bad_line("malformed", "valid JSON, but not a Muse record")
 
     def _read_damaged(self, line: bytes) -> None:
-        line = line.strip().removeprefix(b"\xef\xbb\xbf")  # files joined with `cat` keep their byte order marks
+        line = line.decode("utf-8-sig", "replace").encode().strip()  # files joined with `cat` keep their marks
         if not line:
             return
         try:

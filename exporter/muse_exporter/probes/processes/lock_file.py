@@ -1,10 +1,10 @@
 """The file that Muse holds a lock on while it has a session open. We read it and never lock it."""
 
+import json
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-from muse_exporter.encodings import decode_text
 from muse_exporter.probes.files import Stamp, read_regular
 
 LOCK_NAME = ".session.lock"
@@ -32,8 +32,9 @@ class LockFile(NamedTuple):
 
 def read_lock_file(path: str, found: Stamp) -> LockFile:
     try:
-        body = decode_text(read_regular(Path(path).parent, LOCK_NAME, _MAX_BYTES), "replace")
+        data = read_regular(Path(path).parent, LOCK_NAME, _MAX_BYTES)
     except OSError:
         return LockFile(path, found)
+    body = data.decode(json.detect_encoding(data), "replace")
     pid, host = _PID.search(body), _HOST.search(body)
     return LockFile(path, found, True, int(pid[1]) if pid else None, host[1] if host else None)
