@@ -8,7 +8,7 @@ from contextlib import suppress
 import msgspec
 import pytest
 
-from muse_exporter.recovery.text import quote
+from muse_exporter.views.quoting import quote
 from tests.support.exporter import cli, cli_json
 
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 
 from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.model.advice import Check, Item, Result
 from muse_exporter.recovery.advice import advise
-from muse_exporter.recovery.decision import decide
-from muse_exporter.recovery.model import Check, Item, Result
+from muse_exporter.recovery.advice.decision import decide
 from muse_exporter.settings.model import CommandPatterns
 from tests.recovery.scene import APP, HOUR, Scene, commands, evidence, git, put
 

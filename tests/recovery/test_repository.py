@@ -8,7 +8,7 @@ import pytest
 
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.recovery import workspace
-from muse_exporter.recovery.repository import Repository
+from muse_exporter.recovery.workspace.repository import Repository
 from tests.recovery.scene import Scene, check, make_repository
 
 

@@ -34,10 +34,10 @@ def command(session: str, as_json: bool, bundle: Path | None, assume_stopped: bo
     from muse_exporter import privacy
     from muse_exporter.recovery.advice import advise
     from muse_exporter.recovery.bundle import write_bundle
-    from muse_exporter.recovery.terminal import print_advice
-    from muse_exporter.recovery.text import to_json
     from muse_exporter.sessions.reading import load_timeline
+    from muse_exporter.views.quoting import to_json
     from muse_exporter.views.terminal import output
+    from muse_exporter.views.terminal.advice import print_advice
 
     timeline = load_timeline(settings, session)
     advice = advise(timeline, settings, assume_stopped=assume_stopped)

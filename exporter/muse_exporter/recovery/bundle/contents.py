@@ -10,17 +10,17 @@ from rich.console import Console
 
 from muse_exporter import __version__, privacy
 from muse_exporter.durations import MINUTE, format_instant
+from muse_exporter.model.advice import Advice
 from muse_exporter.probes.files import open_regular, read_regular
 from muse_exporter.probes.git import GitError
 from muse_exporter.recovery.bundle.folder import PrivateFolder
 from muse_exporter.recovery.bundle.logs import redacted_lines
 from muse_exporter.recovery.bundle.patches import as_new_file, redact_patch
-from muse_exporter.recovery.model import Advice
-from muse_exporter.recovery.repository import Repository
-from muse_exporter.recovery.terminal import print_advice
-from muse_exporter.recovery.text import to_json
+from muse_exporter.recovery.workspace.repository import Repository
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
+from muse_exporter.views.quoting import to_json
+from muse_exporter.views.terminal.advice import print_advice
 
 _DIFF = ("diff", "--binary", "--src-prefix=a/", "--dst-prefix=b/", "--no-relative")
 _PATCHES = {"worktree.patch": (*_DIFF, "--", "."), "index.patch": (*_DIFF, "--cached", "--", ".")}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from muse_exporter import privacy
 from muse_exporter.recovery.bundle.logs import redact_text
-from muse_exporter.recovery.text import listing
+from muse_exporter.views.quoting import listing
 
 _BINARY = "\nGIT binary patch\n"
 _LARGEST_BINARY = 8 * 1024 * 1024

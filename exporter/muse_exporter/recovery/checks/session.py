@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from muse_exporter import privacy
+from muse_exporter.model.advice import CallEvidence, Check, Item, RepeatedEffect, Result, StaleSubagent
 from muse_exporter.model.effects import EvidenceLevel, was_cut_off
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness, Outcome
 from muse_exporter.probes.processes import CommandProcess
-from muse_exporter.recovery.interruption import whereabouts
-from muse_exporter.recovery.ladder import Ladder
-from muse_exporter.recovery.model import CallEvidence, Check, Item, RepeatedEffect, Result, StaleSubagent
-from muse_exporter.recovery.others import is_edit
-from muse_exporter.recovery.text import code, count, listing
+from muse_exporter.recovery.checks.call_evidence import Ladder
+from muse_exporter.recovery.checks.interruption import whereabouts
+from muse_exporter.recovery.workspace.other_writers import is_edit
 from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.views.quoting import code, count, listing
 
 _COULD_NOT_RUN = (126, 127)
 """A shell's exit codes for a program that is not executable or not found."""

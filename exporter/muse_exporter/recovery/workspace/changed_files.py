@@ -10,10 +10,10 @@ from muse_exporter.model.effects import was_cut_off
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.probes.files import read_regular, stamp
-from muse_exporter.recovery.activity import Activity, Window, may_undo_edits, may_write
-from muse_exporter.recovery.commits import Lineage
-from muse_exporter.recovery.edits import Fit, fit
-from muse_exporter.recovery.repository import Change, Repository
+from muse_exporter.recovery.workspace.activity import Activity, Window, may_undo_edits, may_write
+from muse_exporter.recovery.workspace.commits import Lineage
+from muse_exporter.recovery.workspace.logged_edits import Fit, fit
+from muse_exporter.recovery.workspace.repository import Change, Repository
 
 LARGEST_FILE = 16 * 1024 * 1024
 BOOKKEEPING_FOLDERS = (".muse", ".muse-progress")

@@ -2,20 +2,21 @@
 
 from msgspec.structs import replace
 
+from muse_exporter.model.advice import Advice
 from muse_exporter.probes.processes import ProcessProbe
-from muse_exporter.recovery import checklist, notes
-from muse_exporter.recovery.activity import Activity
-from muse_exporter.recovery.agreement import workspace_checks
-from muse_exporter.recovery.decision import decide
-from muse_exporter.recovery.files import working_tree_of
-from muse_exporter.recovery.interruption import commands_at_work, name_interruption, was_interrupted
-from muse_exporter.recovery.ladder import Ladder
-from muse_exporter.recovery.model import Advice
-from muse_exporter.recovery.next_steps import Guide
-from muse_exporter.recovery.others import other_sessions, stale_subagents
-from muse_exporter.recovery.prompt import resume_prompt
-from muse_exporter.recovery.repeats import repeated_effects
-from muse_exporter.recovery.workspace import compare
+from muse_exporter.recovery.advice.decision import decide
+from muse_exporter.recovery.advice.next_steps import Guide
+from muse_exporter.recovery.advice.resume_prompt import resume_prompt
+from muse_exporter.recovery.checks import session as checklist
+from muse_exporter.recovery.checks.call_evidence import Ladder
+from muse_exporter.recovery.checks.interruption import commands_at_work, name_interruption, was_interrupted
+from muse_exporter.recovery.checks.repeated_effects import repeated_effects
+from muse_exporter.recovery.checks.workspace import workspace_checks
+from muse_exporter.recovery.workspace import checkpoints as notes
+from muse_exporter.recovery.workspace.activity import Activity
+from muse_exporter.recovery.workspace.changed_files import working_tree_of
+from muse_exporter.recovery.workspace.comparison import compare
+from muse_exporter.recovery.workspace.other_writers import other_sessions, stale_subagents
 from muse_exporter.sessions.reading import load_timelines
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings

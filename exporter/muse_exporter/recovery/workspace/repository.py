@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from muse_exporter.probes.git import run_git
-from muse_exporter.recovery.text import is_sha
+from muse_exporter.views.quoting import is_sha
 
 PATIENCE = 15.0
 """Seconds for all the questions together. After that, each gets one more."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from muse_exporter.recovery.model import Check, Decision, Item, Result
+from muse_exporter.model.advice import Check, Decision, Item, Result
 
 _AGREEMENT = (Item.WORKSPACE_READABLE, Item.EDITS_PRESENT, Item.CHANGES_EXPLAINED, Item.BASE_HOLDS, Item.ONLY_WRITER)
 _ALL_IS_WELL = "The workspace agrees with the log, and no outside effect is in doubt."

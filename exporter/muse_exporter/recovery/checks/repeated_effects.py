@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from muse_exporter import privacy
+from muse_exporter.model.advice import RepeatedEffect
 from muse_exporter.model.effects import EvidenceLevel, Repeat, evidence_level, new_work_at, repeats, was_cut_off
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome, State
-from muse_exporter.recovery.model import RepeatedEffect
-from muse_exporter.recovery.others import is_edit
+from muse_exporter.recovery.workspace.other_writers import is_edit
 from muse_exporter.sessions.timeline import Timeline
 
 _NEVER_ROUTINE = ("message", "payment")

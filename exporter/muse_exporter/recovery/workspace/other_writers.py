@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from muse_exporter import privacy
+from muse_exporter.model.advice import OtherSession, StaleSubagent
 from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call, Worker
 from muse_exporter.model.vocabulary import Outcome
-from muse_exporter.recovery.commits import Lineage
-from muse_exporter.recovery.files import BOOKKEEPING_FOLDERS, locate, may_have_landed, working_tree_of
-from muse_exporter.recovery.model import OtherSession, StaleSubagent
-from muse_exporter.recovery.text import count, short
+from muse_exporter.recovery.workspace.changed_files import BOOKKEEPING_FOLDERS, locate, may_have_landed, working_tree_of
+from muse_exporter.recovery.workspace.commits import Lineage
 from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.views.quoting import count, short
 
 
 def is_edit(call: Call) -> bool:

@@ -11,9 +11,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from muse_exporter.model.advice import Advice, CallEvidence, Decision, InterruptionKind, Result, Workspace
 from muse_exporter.model.effects import EvidenceLevel
-from muse_exporter.recovery.model import Advice, CallEvidence, Decision, InterruptionKind, Result, Workspace
-from muse_exporter.recovery.text import code, count, file_listing, quote, short
+from muse_exporter.views.quoting import code, count, file_listing, quote, short
 
 _HEADLINES = {
     Decision.WAIT: ("blue", "It may still be working. Do not start a second one."),

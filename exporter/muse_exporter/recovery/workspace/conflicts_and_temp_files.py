@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from muse_exporter.probes.files import read_regular
-from muse_exporter.recovery.repository import Change
+from muse_exporter.recovery.workspace.repository import Change
 
 _TEMP_NAME = re.compile(r".*(?:\.(?:tmp|temp|swp|swo|orig|rej|bak|part|partial)|~)|.*\.tmp[.-]?\w{4,}|\.#.+|sed\w{6}")
 _LARGEST_SOURCE = 2 * 1024 * 1024

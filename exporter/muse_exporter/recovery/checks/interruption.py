@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 from muse_exporter import privacy
 from muse_exporter.durations import format_instant
+from muse_exporter.model.advice import Interruption, InterruptionKind, Survivor
 from muse_exporter.model.effects import was_cut_off
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Liveness, State
 from muse_exporter.probes.processes import CommandProcess
-from muse_exporter.recovery.ladder import Ladder, is_lost
-from muse_exporter.recovery.model import Interruption, InterruptionKind, Survivor
-from muse_exporter.recovery.text import code, listing
+from muse_exporter.recovery.checks.call_evidence import Ladder, is_lost
 from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.views.quoting import code, listing
 
 
 def was_interrupted(report: SessionReport) -> bool:

@@ -1,8 +1,8 @@
 """The checks of the workspace against the log."""
 
-from muse_exporter.recovery.commits import Lineage
-from muse_exporter.recovery.model import Check, Item, Result, Workspace
-from muse_exporter.recovery.text import code, count, file_listing, listing, short
+from muse_exporter.model.advice import Check, Item, Result, Workspace
+from muse_exporter.recovery.workspace.commits import Lineage
+from muse_exporter.views.quoting import code, count, file_listing, listing, short
 
 _NEED_GIT = (Item.CHANGES_EXPLAINED, Item.BASE_HOLDS, Item.NO_LEFTOVERS, Item.NO_REPEATED_COMMIT)
 

@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from muse_exporter import privacy
-from muse_exporter.recovery.activity import Activity, Window, may_move_head
-from muse_exporter.recovery.repository import Move, Repository
-from muse_exporter.recovery.text import short
+from muse_exporter.recovery.workspace.activity import Activity, Window, may_move_head
+from muse_exporter.recovery.workspace.repository import Move, Repository
 from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.views.quoting import short
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,22 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from muse_exporter import privacy
+from muse_exporter.model.advice import ExplainedChange, Workspace
 from muse_exporter.model.steps import Call
 from muse_exporter.probes.git import GitError
-from muse_exporter.recovery import leftovers
-from muse_exporter.recovery.activity import Activity
-from muse_exporter.recovery.commits import Lineage, logged_base, trace_lineage
-from muse_exporter.recovery.files import BOOKKEEPING_FOLDERS, Account, Accountant, Finding, may_have_landed
-from muse_exporter.recovery.model import ExplainedChange, Workspace
-from muse_exporter.recovery.repository import Change, Repository
-from muse_exporter.recovery.text import safe_path, safe_paths
+from muse_exporter.recovery.workspace import conflicts_and_temp_files as leftovers
+from muse_exporter.recovery.workspace.activity import Activity
+from muse_exporter.recovery.workspace.changed_files import (
+    BOOKKEEPING_FOLDERS,
+    Account,
+    Accountant,
+    Finding,
+    may_have_landed,
+)
+from muse_exporter.recovery.workspace.commits import Lineage, logged_base, trace_lineage
+from muse_exporter.recovery.workspace.repository import Change, Repository
 from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.views.quoting import safe_path, safe_paths
 
 
 class Comparison(NamedTuple):

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from muse_exporter.model.advice import Decision, Interruption, InterruptionKind, NextStep, RepeatedEffect
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Liveness
-from muse_exporter.recovery.checklist import how_it_ended
-from muse_exporter.recovery.ladder import Ladder
-from muse_exporter.recovery.model import Decision, Interruption, InterruptionKind, NextStep, RepeatedEffect
-from muse_exporter.recovery.text import code, command_line, safe_path, short
-from muse_exporter.recovery.workspace import Comparison
+from muse_exporter.recovery.checks.call_evidence import Ladder
+from muse_exporter.recovery.checks.session import how_it_ended
+from muse_exporter.recovery.workspace.comparison import Comparison
 from muse_exporter.settings.model import Settings, default_state_dir, default_store
+from muse_exporter.views.quoting import code, command_line, safe_path, short
 
 _READ_THE_LOG = NextStep(
     "Make the log readable if you can. If not, check by hand every outside effect that the task could have had."

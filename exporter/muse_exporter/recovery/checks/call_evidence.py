@@ -2,11 +2,11 @@
 
 from muse_exporter import privacy
 from muse_exporter.durations import format_instant
+from muse_exporter.model.advice import CallEvidence
 from muse_exporter.model.effects import EvidenceLevel, evidence_level, was_cut_off
 from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome
-from muse_exporter.recovery.model import CallEvidence
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell.effects import is_harmless_tool

@@ -14,7 +14,7 @@ from muse_exporter.durations import MINUTE
 from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness
-from muse_exporter.recovery.ladder import is_lost, is_unrecognised
+from muse_exporter.recovery.checks.call_evidence import is_lost, is_unrecognised
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.shell import parsing
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from muse_exporter import privacy
 from muse_exporter.durations import format_instant
 from muse_exporter.encodings import decode_text
+from muse_exporter.model.advice import Checkpoint, Marker
 from muse_exporter.probes.files import open_folder, read_regular
-from muse_exporter.recovery.commits import Lineage
-from muse_exporter.recovery.model import Checkpoint, Marker
-from muse_exporter.recovery.text import safe_path
+from muse_exporter.recovery.workspace.commits import Lineage
+from muse_exporter.views.quoting import safe_path
 
 _LARGEST_CHECKPOINT = 1024 * 1024
 _MOST_MARKERS = 200

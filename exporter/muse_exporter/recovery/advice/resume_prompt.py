@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from muse_exporter.model.advice import Check, Decision, Item, Result, Workspace
 from muse_exporter.model.effects import EvidenceLevel
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Outcome
-from muse_exporter.recovery.ladder import Ladder
-from muse_exporter.recovery.model import Check, Decision, Item, Result, Workspace
-from muse_exporter.recovery.text import code, file_listing, quote
+from muse_exporter.recovery.checks.call_evidence import Ladder
+from muse_exporter.views.quoting import code, file_listing, quote
 
 _MOST_LINES = 100
 _MOST_FILES = 200

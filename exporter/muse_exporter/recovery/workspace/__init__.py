@@ -1,0 +1,1 @@
+"""Compares the files and commits in a session's workspace with what its log says."""
