@@ -1,0 +1,42 @@
+"""The layout of Muse's store: `sessions/YYYY/MM/DD/<session id>/`."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from muse_exporter.agents.adapter import StoreLayout
+
+_SESSIONS = "sessions"
+_OUTPUTS = "tool-outputs"
+
+
+def _default_root() -> Path:
+    # Muse follows XDG on macOS too.
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "muse"
+
+
+def _folders_of(session_id: str) -> Iterator[Path]:
+    for month in sorted((_default_root() / _SESSIONS).glob("[0-9]*/[0-9]*"), reverse=True):
+        yield from (day / session_id for day in month.iterdir() if (day / session_id).is_dir())
+
+
+def _lock_owner(text: str) -> tuple[int | None, str | None]:
+    pid = re.search(r"^pid=([1-9][0-9]{0,8})\s*$", text, re.MULTILINE)
+    host = re.search(r"^host=(\S+)", text, re.MULTILINE)
+    return int(pid[1]) if pid else None, host[1] if host else None
+
+
+STORE = StoreLayout(
+    default_root=_default_root,
+    sessions_folder=_SESSIONS,
+    folders_of=_folders_of,
+    log_name="session.jsonl",
+    children_folder="subagent",
+    other_folders=frozenset({_OUTPUTS, "approval-review"}),
+    outputs_folder=_OUTPUTS,
+    saved_output=lambda task_id, call_id: f"{_OUTPUTS}/{task_id}/{call_id}-bash.txt",
+    live_output=lambda call_id: f"{_OUTPUTS}/.spool/{call_id}-bash.txt.tmp",
+    lock_name=".session.lock",
+    lock_owner=_lock_owner,
+)
