@@ -1,1 +1,1 @@
-"""What a shell command is, and what its output says."""
+"""Classifies shell command lines, and reads from their output whether their effects happened."""

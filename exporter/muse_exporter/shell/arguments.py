@@ -1,4 +1,4 @@
-"""A simple command's words, told apart as options and operands."""
+"""Splits a simple command's words into options and operands."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -7,6 +7,8 @@ _OFF = ("false", "False", "none", "0")
 
 
 class Arguments:
+    """The options and operands among `words`. `with_value` names the options that take a value."""
+
     def __init__(self, words: Sequence[str], with_value: Collection[str] = ()) -> None:
         self.words = words
         self.operands: list[str] = []

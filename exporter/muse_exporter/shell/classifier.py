@@ -1,4 +1,4 @@
-"""What a shell command line is: a test run, a check, a server, an outside effect."""
+"""Classifies a shell command line as a test run, a check, a server or an outside effect."""
 
 import fnmatch
 import re
@@ -14,22 +14,29 @@ from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell import parsing, pushes
 from muse_exporter.shell.clients import curl_reports_http_errors
 from muse_exporter.shell.effects import make_effect, target_of
-from muse_exporter.shell.lookup import Finding, is_listed, is_scratch_file, look_up, program_of
-from muse_exporter.shell.parsing import Call
-from muse_exporter.shell.rules import meaning as means
-from muse_exporter.shell.rules.meaning import Meaning, Role
-from muse_exporter.shell.rules.outside import TARGET_VARIABLES
+from muse_exporter.shell.parsing import Invocation
+from muse_exporter.shell.recognition import (
+    DRY_RUN_VARIABLE,
+    Recognition,
+    is_listed,
+    is_scratch_file,
+    program_of,
+    recognise,
+)
+from muse_exporter.shell.rules import actions
+from muse_exporter.shell.rules.actions import Action, Role
+from muse_exporter.shell.rules.effect_programs import TARGET_VARIABLES
+from muse_exporter.shell.rules.notation import word_set
 from muse_exporter.shell.wrappers import unwrap
 
 CACHED_LINES = 4096
 LONGEST_CACHED_LINE = 2048
 MOST_WRAPPERS = 12
 MOST_SCRIPTS = 20
-NAMELESS = "shell"
+FALLBACK_NAME = "shell"
 
 _PROGRAM_NAME = re.compile(r"(?!.*\d{5})[A-Za-z_][\w.+-]{0,31}", re.ASCII)
-_DRY_RUN_VARIABLE = re.compile(r"DRY_?RUN=(?:1|true|yes)")
-_FILTERS = means.word_set("head tail tee cat grep sed jq")
+_FILTERS = word_set("head tail tee cat grep sed jq")
 _PHASES = {
     Role.TESTS: Phase.TESTING,
     Role.COMMITS: Phase.INTEGRATING,
@@ -40,6 +47,8 @@ _PHASES = {
 
 
 class _Part(NamedTuple):
+    """What one simple command of a line does."""
+
     program: str
     role: Role
     runner: str | None = None
@@ -50,44 +59,47 @@ class _Part(NamedTuple):
 
 
 class Classifier:
-    """Safe to share between threads."""
+    """Turns command lines into `Command`s, by the user's patterns and then the built-in tables. Thread-safe."""
 
     def __init__(self, patterns: CommandPatterns) -> None:
         globs = {
-            **{means.effect(kind): globs for kind, globs in patterns.effects.items()},
-            means.TESTS: patterns.tests,
-            means.CHECKS: patterns.checks,
-            means.SERVES: patterns.servers,
-            means.HARMLESS: patterns.harmless,
+            **{actions.effect(kind): globs for kind, globs in patterns.effects.items()},
+            actions.TESTS: patterns.tests,
+            actions.CHECKS: patterns.checks,
+            actions.SERVES: patterns.servers,
+            actions.HARMLESS: patterns.harmless,
         }
-        self._patterns = [(_compile_globs(texts), meaning) for meaning, texts in globs.items() if texts]
+        self._patterns = [(_compile_globs(texts), action) for action, texts in globs.items() if texts]
         self._cached = lru_cache(CACHED_LINES)(self._classify)
 
     def classify(self, command_line: str) -> Command:
         return (self._cached if len(command_line) <= LONGEST_CACHED_LINE else self._classify)(command_line)
 
     def _classify(self, command_line: str) -> Command:
-        return _summed_up(list(_Line(self._patterns).script(command_line.strip(), Call(()), None, 0)))
+        return _combine(list(_LineSplitter(self._patterns).script(command_line.strip(), Invocation(()), None, 0)))
 
 
 def _compile_globs(globs: tuple[str, ...]) -> re.Pattern[str]:
-    """A glob covers a command's first words, so any further words may follow."""
+    """Joins globs into one pattern. A glob covers a command's first words, so any further words may follow."""
     tidy = [" ".join(glob.split()).removeprefix("./") for glob in globs]
     return re.compile("|".join(fnmatch.translate(glob + rest) for glob in tidy for rest in ("", " *")))
 
 
-class _Line:
-    """Takes one line apart. `alias` is the name to give a program whose own name may be something private."""
+class _LineSplitter:
+    """Splits one line into parts, through wrappers and nested scripts.
 
-    def __init__(self, patterns: list[tuple[re.Pattern[str], Meaning]]) -> None:
+    `alias` is the name to give a program whose own name may be something private.
+    """
+
+    def __init__(self, patterns: list[tuple[re.Pattern[str], Action]]) -> None:
         self._patterns = patterns
         self._scripts = 0
 
-    def script(self, text: str, outer: Call, alias: str | None, depth: int) -> Iterator[_Part]:
+    def script(self, text: str, outer: Invocation, alias: str | None, depth: int) -> Iterator[_Part]:
         self._scripts += 1
         calls, complete = parsing.parse(text) if self._scripts <= MOST_SCRIPTS else ([], False)
         if not complete:
-            alias = alias or NAMELESS
+            alias = alias or FALLBACK_NAME
             yield _Part(alias, Role.UNKNOWN)
         for call in calls:
             if outer.words:
@@ -107,15 +119,15 @@ class _Line:
                 authored = parts[0].role <= Role.READS and not (call.remote or is_scratch_file(call.writes_to))
                 yield _Part(parts[0].program, Role.EDITS if authored else Role.LOCAL)
 
-    def _call(self, call: Call, alias: str | None, depth: int) -> Iterator[_Part]:
+    def _call(self, call: Invocation, alias: str | None, depth: int) -> Iterator[_Part]:
         program = program_of(call.words[0])
         if call.computed or "://" in call.words[0]:
-            alias = alias or NAMELESS
-        chosen = self._users_meaning(program, call)
+            alias = alias or FALLBACK_NAME
+        chosen = self._configured_action(program, call)
         inner = unwrap(program, call) if chosen is None and depth < MOST_WRAPPERS else None
         if inner is None:
-            finding = look_up(program, call)
-            yield from _parts(finding._replace(meanings=[chosen]) if chosen else finding, call, alias)
+            recognised = recognise(program, call)
+            yield from _parts(recognised._replace(actions=[chosen]) if chosen else recognised, call, alias)
             return
         if not inner.nameable:
             alias = alias or ("source" if program == "." else program)
@@ -128,69 +140,70 @@ class _Line:
             parts = [part for part in parts if part.role not in (Role.SERVES, Role.UNKNOWN)]
         yield from parts
 
-    def _users_meaning(self, program: str, call: Call) -> Meaning | None:
+    def _configured_action(self, program: str, call: Invocation) -> Action | None:
         if not self._patterns:
             return None
         spellings = [" ".join((first, *call.words[1:]))[:1000] for first in (call.words[0].removeprefix("./"), program)]
-        return next((meaning for pattern, meaning in self._patterns if any(map(pattern.match, spellings))), None)
+        return next((action for pattern, action in self._patterns if any(map(pattern.match, spellings))), None)
 
 
-def _parts(finding: Finding, call: Call, alias: str | None) -> Iterator[_Part]:
-    program = " ".join(finding.phrase) if finding.listed else alias or _public_name(finding.phrase[0])
-    branch = None if call.remote else pushes.branch_switched_to(finding.phrase, call.words)
-    for meaning in finding.meanings:
-        if call.remote and meaning.role in (Role.LOCAL, Role.EDITS, Role.INTEGRATES, Role.COMMITS):
-            meaning = means.effect("deploy")
-        if meaning.role is not Role.EFFECT:
+def _parts(recognised: Recognition, call: Invocation, alias: str | None) -> Iterator[_Part]:
+    program = " ".join(recognised.phrase) if recognised.listed else alias or _public_name(recognised.phrase[0])
+    branch = None if call.remote else pushes.branch_switched_to(recognised.phrase, call.words)
+    for action in recognised.actions:
+        if call.remote and action.role in (Role.LOCAL, Role.EDITS, Role.INTEGRATES, Role.COMMITS):
+            action = actions.effect("deploy")
+        if action.role is not Role.EFFECT:
             yield _Part(
-                program, meaning.role, meaning.detail, None, call.detached, _names_pull_request(finding), branch
+                program, action.role, action.detail, None, call.detached, _names_pull_request(recognised), branch
             )
-        elif any(map(_DRY_RUN_VARIABLE.fullmatch, call.environment)) and not finding.listed:
-            yield _Part(program, Role.REHEARSES)
+        elif any(map(DRY_RUN_VARIABLE.fullmatch, call.environment)) and not recognised.listed:
+            yield _Part(program, Role.DRY_RUN)
         else:
-            effect = _effect(meaning, finding, call, program)
-            yield _Part(program, Role.EFFECT, None, effect, call.detached, _names_pull_request(finding))
+            effect = _effect(action, recognised, call, program)
+            yield _Part(program, Role.EFFECT, None, effect, call.detached, _names_pull_request(recognised))
 
 
 def _public_name(program: str) -> str:
     plain = is_listed(program) or (_PROGRAM_NAME.fullmatch(program) and privacy.redact(program) == program)
-    return program if plain else NAMELESS
+    return program if plain else FALLBACK_NAME
 
 
-def _effect(meaning: Meaning, finding: Finding, call: Call, program: str) -> Effect:
-    if meaning.target:
-        target = (*finding.phrase, *meaning.target)
+def _effect(action: Action, recognised: Recognition, call: Invocation, program: str) -> Effect:
+    if action.target:
+        target = (*recognised.phrase, *action.target)
     else:
-        target = (*target_of(finding.phrase, finding.arguments), call.stdin or "")
+        target = (*target_of(recognised.phrase, recognised.arguments), call.stdin or "")
     # Git and the forges act on the repository from any of its folders, and a URL is the same from anywhere.
-    place = () if finding.phrase[0] in ("git", "gh", "glab", "curl") else call.place
+    place = () if recognised.phrase[0] in ("git", "gh", "glab", "curl") else call.place
     variables = sorted({variable for variable in call.environment if re.match(TARGET_VARIABLES, variable)})
-    masked = call.masked or (finding.phrase == ("curl",) and not curl_reports_http_errors(call.words))
-    masked |= finding.phrase[0] in ("http", "https", "psql")
-    effect = make_effect(str(meaning.detail), program, (*target, *place, *variables), masked=masked)
+    masked = call.masked or (recognised.phrase == ("curl",) and not curl_reports_http_errors(call.words))
+    masked |= recognised.phrase[0] in ("http", "https", "psql")
+    effect = make_effect(str(action.detail), program, (*target, *place, *variables), masked=masked)
     if (call.detached and not call.awaited) or (call.masked and call.silenced):
         effect = replace(effect, unobserved=True)
-    return pushes.with_destination(effect, finding.arguments) if finding.phrase == ("git", "push") else effect
+    return pushes.with_destination(effect, recognised.arguments) if recognised.phrase == ("git", "push") else effect
 
 
-def _names_pull_request(finding: Finding) -> bool:
-    match finding.phrase:
+def _names_pull_request(recognised: Recognition) -> bool:
+    match recognised.phrase:
         case ("gh", "pr", "create" | "new") | ("glab", "mr", "create") | ("hub", "pull-request"):
             return True
         case ("gh", "pr", "view" | "edit" | "ready" | "merge") | ("glab", "mr", "view"):
-            return len(finding.arguments.operands) == 2
+            return len(recognised.arguments.operands) == 2
     return False
 
 
-def _summed_up(parts: list[_Part]) -> Command:
+def _combine(parts: list[_Part]) -> Command:
+    """Merges the parts of a line into one command, which is named after the part with the highest role."""
     roles = {part.role for part in parts}
     ends = not roles.isdisjoint((Role.TESTS, Role.CHECKS, Role.EFFECT))
     # A server sent to the background for the sake of a test run does not keep the line from ending.
     serves = any(part.role is Role.SERVES and not (part.detached and ends) for part in parts)
-    telling = [part for part in parts if serves or part.role is not Role.SERVES]
+    candidates = [part for part in parts if serves or part.role is not Role.SERVES]
     effects = _effects(parts) if Role.EFFECT in roles else ()
     return Command(
-        program=max(telling, key=lambda part: part.role).program if telling else NAMELESS,
+        program=max(candidates, key=lambda part: part.role).program if candidates else FALLBACK_NAME,
         phase=_phase(roles, effects),
         runs_tests=Role.TESTS in roles,
         runner=next((part.runner for part in parts if part.runner), None),
@@ -207,6 +220,7 @@ def _summed_up(parts: list[_Part]) -> Command:
 
 
 def _effects(parts: list[_Part]) -> tuple[Effect, ...]:
+    """Lists a line's distinct effects, with each push tied to the branch that is checked out at that point."""
     last = [part for part in parts if part.effect or not (part.role is Role.HARMLESS or part.program in _FILTERS)][-1]
     effects: list[Effect] = []
     branch = None

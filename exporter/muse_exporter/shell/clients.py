@@ -6,8 +6,9 @@ from functools import partial
 from itertools import pairwise
 
 from muse_exporter.shell.arguments import Arguments, unbundled
-from muse_exporter.shell.rules.meaning import LOCAL, READS, UNKNOWN, Meaning, effect, phrases, word_set
-from muse_exporter.shell.rules.outside import CLOUD_READS, CLOUD_VERBS, ENDPOINTS
+from muse_exporter.shell.rules.actions import LOCAL, READS, UNKNOWN, Action, effect
+from muse_exporter.shell.rules.effect_programs import CLOUD_READS, CLOUD_VERBS, ENDPOINTS
+from muse_exporter.shell.rules.notation import phrases, word_set
 
 _CURL_BODY = word_set(
     "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string -T --upload-file"
@@ -33,7 +34,7 @@ _REDIS_WRITES = word_set("set mset setex del unlink hset hdel lpush rpush sadd s
 _REMOTE_PATH = re.compile(r"[\w.@${}-]+:")
 
 
-def _request(method: str, url: str, body: list[str]) -> Meaning:
+def _request(method: str, url: str, body: list[str]) -> Action:
     method = method.upper()
     if method in _READING_METHODS or ("graphql" in url and _is_graphql_query(body)):
         return READS
@@ -46,29 +47,29 @@ def _is_graphql_query(body: list[str]) -> bool:
     return "{" in text and "mutation" not in text
 
 
-def _curl(arguments: Arguments, stdin: str | None) -> Meaning:
+def _curl(arguments: Arguments, stdin: str | None) -> Action:
     arguments = Arguments(unbundled(arguments.words, _CURL_WITH_VALUE), _CURL_WITH_VALUE)
     body = arguments.values(*_CURL_BODY)
     implied = "POST" if body and not arguments.has(("-G", "--get")) else "GET"
     method = (arguments.values("-X", "--request") or [implied])[-1]
-    meaning = _request(method, " ".join(arguments.operands + arguments.values("--url")), [*body, stdin or ""])
+    action = _request(method, " ".join(arguments.operands + arguments.values("--url")), [*body, stdin or ""])
     saves = arguments.has(("-O", "--remote-name")) or set(arguments.values("-o", "--output")) - {"/dev/null", "-"}
-    return LOCAL if meaning is READS and saves else meaning
+    return LOCAL if action is READS and saves else action
 
 
 def curl_reports_http_errors(words: tuple[str, ...]) -> bool:
     return not {"-f", "--fail", "--fail-with-body"}.isdisjoint(unbundled(words, _CURL_WITH_VALUE))
 
 
-def _wget(arguments: Arguments, stdin: str | None) -> Meaning:
+def _wget(arguments: Arguments, stdin: str | None) -> Action:
     arguments = Arguments(arguments.words, _WGET_BODY | {"--method", "--header", "-O"})
     body = arguments.values(*_WGET_BODY)
     method = (arguments.values("--method") or ["POST" if body else "GET"])[-1]
-    meaning = _request(method, " ".join(arguments.operands), body)
-    return LOCAL if meaning is READS else meaning
+    action = _request(method, " ".join(arguments.operands), body)
+    return LOCAL if action is READS else action
 
 
-def _httpie(arguments: Arguments, stdin: str | None) -> Meaning:
+def _httpie(arguments: Arguments, stdin: str | None) -> Action:
     operands = Arguments(arguments.words, ("-a", "--auth", "-A", "-o", "--timeout")).operands
     stated = operands.pop(0) if operands and operands[0].upper() in _READING_METHODS | _WRITING_METHODS else None
     body = [item for item in operands[1:] if re.match(r"[\w\[\].-]+(?::=|=(?!=)|@)", item)]
@@ -76,51 +77,56 @@ def _httpie(arguments: Arguments, stdin: str | None) -> Meaning:
     return _request(method, "".join(operands[:1]), [*body, stdin or ""])
 
 
-def _powershell_request(arguments: Arguments, stdin: str | None) -> Meaning:
+def _powershell_request(arguments: Arguments, stdin: str | None) -> Action:
     arguments = Arguments(arguments.words, ("-Method", "-Uri", "-Body", "-Headers", "-ContentType", "-OutFile"))
     url = " ".join(arguments.values("-Uri") or arguments.operands[:1])
     return _request((arguments.values("-Method") or ["GET"])[-1], url, arguments.values("-Body"))
 
 
-def _forge_api(arguments: Arguments, stdin: str | None) -> Meaning:
+def _forge_api(arguments: Arguments, stdin: str | None) -> Action:
     body = arguments.values("-f", "-F", "--field", "--raw-field", "--input")
     method = (arguments.values("-X", "--method") or ["POST" if body else "GET"])[-1]
     return _request(method, " ".join(arguments.operands[1:]), [*body, stdin or ""])
 
 
-def _sql(arguments: Arguments, stdin: str | None) -> Meaning:
+def _sql(arguments: Arguments, stdin: str | None) -> Action:
     words = [part for word in arguments.words for part in _split_bundle(word)]
     arguments = Arguments(words, _SQL_WITH_VALUE - {"-q"})
     statements = [*arguments.values("-c", "--command", "-e", "--execute", "--query", "-Q"), *filter(None, [stdin])]
     # A file of statements cannot be read from here, and is far more often a change than a query.
     from_file = arguments.values("-f", "--file") or (stdin == "" and not statements)
-    if from_file or any(_SQL_WRITE.search(_SQL_TEXT.sub(" ", statement)) for statement in statements):
+    if from_file or any(map(_is_sql_write, statements)):
         given = arguments.values("-f", "--file") + [" ".join(text.split()).rstrip("; ") for text in statements]
         return effect("migration", *arguments.operands, *arguments.values("--dbname", "--host", "--database"), *given)
     return READS
+
+
+def _is_sql_write(statement: str) -> bool:
+    return _SQL_WRITE.search(_SQL_TEXT.sub(" ", statement)) is not None
 
 
 def _split_bundle(word: str) -> list[str]:
     return [word[:-1], f"-{word[-1]}"] if re.fullmatch(r"-[tAXqNBs1]+[cef]", word) else [word]
 
 
-def _sqlite(arguments: Arguments, stdin: str | None) -> Meaning:
+def _sqlite(arguments: Arguments, stdin: str | None) -> Action:
     statements = [*arguments.operands[1:], stdin or ""]
-    if stdin == "" or any(_SQL_WRITE.search(_SQL_TEXT.sub(" ", statement)) for statement in statements):
+    if stdin == "" or any(map(_is_sql_write, statements)):
         database = "".join(arguments.operands[:1])
         return LOCAL if database in ("", ":memory:") or database.startswith("/tmp/") else effect("migration")
     return READS
 
 
-def _mongo(arguments: Arguments, stdin: str | None) -> Meaning:
+def _mongo(arguments: Arguments, stdin: str | None) -> Action:
     return effect("migration") if _MONGO_WRITE.search(" ".join((*arguments.words, stdin or ""))) else UNKNOWN
 
 
-def _redis(arguments: Arguments, stdin: str | None) -> Meaning:
+def _redis(arguments: Arguments, stdin: str | None) -> Action:
     return effect("migration") if "".join(arguments.operands[:1]).lower() in _REDIS_WRITES else UNKNOWN
 
 
-def _copy(subcommands: int, arguments: Arguments, stdin: str | None) -> Meaning:
+def _copy(subcommands: int, arguments: Arguments, stdin: str | None) -> Action:
+    """Judges a copy by whether its destination is remote. `subcommands` operands come before the paths."""
     paths = arguments.operands[subcommands:]
     sources = 0 if "-" in arguments.words[:-1] else 1
     # Options may follow the destination, and the value of one that we do not know looks like another path.
@@ -131,7 +137,7 @@ def _copy(subcommands: int, arguments: Arguments, stdin: str | None) -> Meaning:
     return effect("deletion") if moves and any(map(_REMOTE_PATH.match, paths[:1])) else LOCAL
 
 
-def _cloud(arguments: Arguments, stdin: str | None) -> Meaning:
+def _cloud(arguments: Arguments, stdin: str | None) -> Action:
     # The first operand is a service, and may be spelled like a verb: `gcloud run services list`.
     for operand in arguments.operands[1:5]:
         verb = operand.partition("-")[0]
@@ -142,11 +148,11 @@ def _cloud(arguments: Arguments, stdin: str | None) -> Meaning:
     return UNKNOWN
 
 
-def _vercel(arguments: Arguments, stdin: str | None) -> Meaning:
+def _vercel(arguments: Arguments, stdin: str | None) -> Action:
     return UNKNOWN if arguments.operands else effect("deploy")
 
 
-_CLIENTS: dict[str, Callable[[Arguments, str | None], Meaning]] = {
+_CLIENTS: dict[str, Callable[[Arguments, str | None], Action]] = {
     "curl": _curl,
     "wget": _wget,
     "http|https|xh": _httpie,

@@ -9,9 +9,9 @@ from muse_exporter.model.commands import Effect
 from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell.arguments import Arguments
 from muse_exporter.shell.pushes import remote_of
-from muse_exporter.shell.rules.meaning import word_set
-from muse_exporter.shell.rules.names import words_of
-from muse_exporter.shell.rules.outside import COSMETIC_OPTIONS, COSMETIC_OPTIONS_WITH_VALUE
+from muse_exporter.shell.rules.effect_programs import COSMETIC_OPTIONS, COSMETIC_OPTIONS_WITH_VALUE
+from muse_exporter.shell.rules.notation import Phrase, word_set
+from muse_exporter.shell.rules.script_names import words_of
 
 HOW_TO_CHECK = {
     "push": "Compare `git ls-remote` with `git rev-parse HEAD`.",
@@ -50,12 +50,13 @@ _LOCAL_SERVERS = word_set("muse functions filesystem fs memory playwright puppet
 
 
 def make_effect(kind: str, program: str, target: Iterable[str], *, masked: bool = False) -> Effect:
+    """Builds an effect whose identity is a digest of `kind` and `target`."""
     digest = hashlib.sha256("\0".join((kind, *target)).encode(errors="replace")).hexdigest()
     return Effect(kind, program, digest[:16], HOW_TO_CHECK.get(kind, _ASK_THE_TARGET), masked)
 
 
-def target_of(phrase: tuple[str, ...], arguments: Arguments) -> list[str]:
-    """What stays the same between two attempts at one effect."""
+def target_of(phrase: Phrase, arguments: Arguments) -> list[str]:
+    """Picks the words that stay the same between two attempts at one effect."""
     match phrase:
         case ("git", "push"):
             return [*phrase, remote_of(arguments)]
@@ -92,7 +93,7 @@ def effect_of_tool(tool_name: str, patterns: CommandPatterns) -> Effect | None:
 
 
 def is_harmless_tool(tool_name: str, patterns: CommandPatterns) -> bool:
-    """The user says so, or its name says that it only looks."""
+    """Whether the user lists the tool as harmless, or its name says that it only reads."""
     is_listed = any(fnmatchcase(tool_name, glob) for glob in patterns.harmless)
     return is_listed or _verb_of(_parts_of(tool_name)[-1]) in _TOOL_READS
 

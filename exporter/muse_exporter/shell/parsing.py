@@ -1,4 +1,4 @@
-"""A command line as the simple commands that it runs, in order."""
+"""Parses a command line into the simple commands that it runs, in order."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from muse_exporter.shell.syntax import LONGEST_SCRIPT, syntax_of
+from muse_exporter.shell.syntax_tree import LONGEST_SCRIPT, parse_tree
 
 DEEPEST_NESTING = 100
 MOST_STEPS = 2000
@@ -25,7 +25,7 @@ _LEAVES = frozenset(("comment", "word", "raw_string", "number", "simple_expansio
 _SEQUENCES = frozenset(("program", "compound_statement", "subshell", "do_group"))
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     """One simple command, with quotes removed and known variables filled in."""
 
     words: tuple[str, ...]
@@ -50,7 +50,9 @@ class Call(NamedTuple):
 
 
 class Script(NamedTuple):
-    calls: list[Call]
+    """The simple commands of a line or script."""
+
+    calls: list[Invocation]
     complete: bool
     """False where a limit or a syntax error may have hidden a command, or made one of mere text."""
 
@@ -58,28 +60,30 @@ class Script(NamedTuple):
 def parse(text: str) -> Script:
     if len(text) <= LONGEST_PLAIN_LINE and (calls := _plain_calls(text)):
         return Script(calls, complete=True)
-    syntax = syntax_of(text)
-    walk = _Walk(syntax.source)
+    syntax = parse_tree(text)
+    walk = _TreeWalker(syntax.source)
     walk.visit(syntax.root, masked=False)
     return Script(walk.calls, syntax.complete and walk.complete)
 
 
-def _plain_calls(text: str) -> list[Call] | None:
-    """Most lines are bare words joined by `&&` and `|`, and need no parser."""
-    walk = _Walk(b"")
+def _plain_calls(text: str) -> list[Invocation] | None:
+    """Splits a line of bare words joined by `&&` and `|`, as most are, without the parser. None for any other."""
+    walk = _TreeWalker(b"")
     for pipeline in text.replace(" 2>&1", " ").split(" && "):
         stages = pipeline.split(" | ")
         for number, stage in enumerate(stages, 1):
             if not _PLAIN.fullmatch(stage):
                 return None
             stdin = _printed_by(walk.calls[-1]) if number > 1 else None
-            walk.add(Call(tuple(stage.split()), stdin, masked=number < len(stages)))
+            walk.add(Invocation(tuple(stage.split()), stdin, masked=number < len(stages)))
     return walk.calls
 
 
-class _Walk:
+class _TreeWalker:
+    """Collects the simple commands of a syntax tree, following variables, functions, `cd` and `set -e`."""
+
     def __init__(self, source: bytes) -> None:
-        self.calls: list[Call] = []
+        self.calls: list[Invocation] = []
         self.complete = True
         self._source = source
         self._variables: dict[str, str] = {}
@@ -107,7 +111,7 @@ class _Walk:
                 self.visit(child, masked=True)
         self._depth -= 1
 
-    def add(self, call: Call) -> None:
+    def add(self, call: Invocation) -> None:
         if self._place or self._exported:
             call = call._replace(place=self._place, environment=self._exported + call.environment)
         self.calls.append(call)
@@ -167,7 +171,7 @@ class _Walk:
         elif words:
             name = node.child_by_field_name("name")
             computed = name is None or "$" in self._text(name).rpartition("/")[2]
-            self.add(Call(tuple(words), masked=masked, environment=tuple(environment), computed=computed))
+            self.add(Invocation(tuple(words), masked=masked, environment=tuple(environment), computed=computed))
             for redirect in redirects:
                 self._redirect(redirect, masked)
 
@@ -178,7 +182,7 @@ class _Walk:
                 self.visit(child, masked=masked)
                 continue
             if len(self.calls) == first:
-                self.add(Call((":",)))
+                self.add(Invocation((":",)))
             self._redirect(child, masked)
 
     def _redirect(self, node: Node, masked: bool) -> None:
@@ -273,18 +277,19 @@ class _Walk:
 
 
 _HANDLERS = {
-    "command": _Walk._command,
-    "list": _Walk._list,
-    "pipeline": _Walk._pipeline,
-    "redirected_statement": _Walk._redirected,
-    "variable_assignment": _Walk._assignment,
-    "declaration_command": _Walk._declaration,
-    "function_definition": _Walk._function,
-    "for_statement": _Walk._loop,
+    "command": _TreeWalker._command,
+    "list": _TreeWalker._list,
+    "pipeline": _TreeWalker._pipeline,
+    "redirected_statement": _TreeWalker._redirected,
+    "variable_assignment": _TreeWalker._assignment,
+    "declaration_command": _TreeWalker._declaration,
+    "function_definition": _TreeWalker._function,
+    "for_statement": _TreeWalker._loop,
 }
 
 
-def _printed_by(call: Call) -> str:
+def _printed_by(call: Invocation) -> str:
+    """What a stage of a pipeline hands to the next, or nothing where that cannot be told."""
     if call.words[0] in ("echo", "printf"):
         return " ".join(call.words[1:])
     return (call.stdin or "") if call.words == ("cat",) else ""

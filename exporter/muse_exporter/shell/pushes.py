@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from muse_exporter.model.commands import Effect
 from muse_exporter.shell.arguments import Arguments
+from muse_exporter.shell.rules.notation import Phrase
 
 USUAL_BRANCH = "main"
 """Taken to be checked out where nothing names the branch."""
@@ -21,26 +22,29 @@ def remote_of(arguments: Arguments) -> str:
 
 
 def with_destination(effect: Effect, arguments: Arguments) -> Effect:
-    """Of several refs one stands for the push, so a tag that is added on the second try does not hide the repeat."""
+    """Adds the pushed branch to the effect's identity.
+
+    Of several refs one stands for the push, so a tag that is added on the second try does not hide the repeat.
+    """
     refs = [ref.rpartition(":")[2].removeprefix("+").removeprefix("refs/heads/") for ref in arguments.operands[2:]]
     refs = refs or [name for name, _ in arguments.options if name in _WHOLE_SETS] or ["HEAD"]
     if any(map(_HEAD.fullmatch, refs)):
-        return replace(_to(effect, USUAL_BRANCH), follows_head=True)
-    return _to(effect, min(refs))
+        return replace(_with_branch(effect, USUAL_BRANCH), follows_head=True)
+    return _with_branch(effect, min(refs))
 
 
 def on_branch(effects: tuple[Effect, ...], branch: str | None) -> tuple[Effect, ...]:
-    """The effects as they are while `branch` is checked out."""
-    return tuple(_to(effect, branch) if branch and effect.follows_head else effect for effect in effects)
+    """Ties each push of HEAD to `branch`, the one that is checked out."""
+    return tuple(_with_branch(effect, branch) if branch and effect.follows_head else effect for effect in effects)
 
 
-def _to(effect: Effect, branch: str) -> Effect:
+def _with_branch(effect: Effect, branch: str) -> Effect:
     digest = hashlib.sha256(branch.encode(errors="replace")).hexdigest()
     return replace(effect, identity=f"{effect.identity.partition(':')[0]}:{digest[:16]}", follows_head=False)
 
 
-def branch_switched_to(phrase: tuple[str, ...], words: tuple[str, ...]) -> str | None:
-    """Where the line does not spell the branch out, as in `git switch -`, any name that is no other's will do."""
+def branch_switched_to(phrase: Phrase, words: tuple[str, ...]) -> str | None:
+    """The branch that a command checks out, if any. For `git switch -` and its like, a name that is no other's."""
     match phrase:
         case ("git", "checkout" | "switch" as verb):
             rest = words[words.index(verb) + 1 :]

@@ -1,10 +1,10 @@
-"""What a command's output says about its effects. When in doubt, the answer is that we do not know."""
+"""Reads from a command's output whether its effects happened, and the commit or pull request that it made."""
 
 import re
 
 from muse_exporter.model.commands import Command, Effect
-from muse_exporter.shell.rules.meaning import word_set
-from muse_exporter.shell.rules.names import meanings_of_name
+from muse_exporter.shell.rules.notation import word_set
+from muse_exporter.shell.rules.script_names import actions_of_name
 from muse_exporter.test_counts.lines import without_escapes
 
 READ_AT_EACH_END = 32 * 1024
@@ -15,7 +15,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
 
 
-_DOUBT = _any_of(
+_OUTCOME_UNKNOWN = _any_of(
     r"timed out|(?<![-/\w\"])timeout\b(?![-/\"])|deadline exceeded|connection (?:was )?(?:reset|closed|aborted|lost)",
     r"broken pipe|hung up",
     r"unexpected (?:eof|disconnect)|early eof|empty reply|socket hang up|ECONNRESET|ETIMEDOUT|EPIPE|RPC failed",
@@ -86,23 +86,23 @@ def is_refusal(command: Command, output: str) -> bool:
     if not command.effects or len(output) > 2 * READ_AT_EACH_END:
         return False
     text = _without_commit_subjects(output)
-    if _DOUBT.search(text) or _PUSHED.search(text) or _ACCEPTED.search(text):
+    if _OUTCOME_UNKNOWN.search(text) or _PUSHED.search(text) or _ACCEPTED.search(text):
         return False
     first, *others = command.effects
     if first.program == "git push" and _PUSH_REFUSED.search(text):
         # Only `&&` keeps the later effects from running, and a second push may be the one that was refused.
         return not others or not (first.masked or any(other.program == "git push" for other in others))
-    return not others and (_never_started(first, text) or _was_turned_away(first, text))
+    return not others and (_never_started(first, text) or _was_refused(first, text))
 
 
 def _never_started(effect: Effect, text: str) -> bool:
     if effect.program.split()[0] in _NOT_FOUND.findall(text):
         return True
-    meanings = [meaning for name in _NO_SUCH_TARGET.findall(text) for meaning in meanings_of_name(name)]
-    return effect.program.startswith(("make", "npm")) and any(meaning.detail == effect.kind for meaning in meanings)
+    found = [action for name in _NO_SUCH_TARGET.findall(text) for action in actions_of_name(name)]
+    return effect.program.startswith(("make", "npm")) and any(action.detail == effect.kind for action in found)
 
 
-def _was_turned_away(effect: Effect, text: str) -> bool:
+def _was_refused(effect: Effect, text: str) -> bool:
     program, *subcommands = effect.program.split()
     runs_script = program in ("npm", "pnpm", "yarn") and subcommands != ["publish"]
     ending = "\n".join(text.rstrip().rsplit("\n", LINES_OF_A_REFUSAL)[-LINES_OF_A_REFUSAL:])
@@ -116,14 +116,15 @@ def hides_failure(command: Command, output: str) -> bool:
         return False
     text = _without_commit_subjects(output)
     if masked == ["git push"] and _PUSHED.search(text):
-        # The push has spoken for itself, so other errors are other commands'.
-        return bool(_PUSH_REFUSED.search(text) or _DOUBT.search(text))
+        # The push reported its own result, so other errors belong to other commands.
+        return bool(_PUSH_REFUSED.search(text) or _OUTCOME_UNKNOWN.search(text))
     if any(effect.unobserved for effect in command.effects):
         return True
-    return any(pattern.search(text) for pattern in (_ERROR, _DOUBT, _REFUSED, _PUSH_REFUSED))
+    return any(pattern.search(text) for pattern in (_ERROR, _OUTCOME_UNKNOWN, _REFUSED, _PUSH_REFUSED))
 
 
 def pull_request_in(command: Command, output: str) -> str | None:
+    """The number of the pull request that the command created or showed, as `#123`."""
     match = _PULL_REQUEST.search(_plain(output)) if command.names_pull_request else None
     return f"#{match[1] or match[2] or match[3]}" if match else None
 

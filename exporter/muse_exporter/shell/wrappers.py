@@ -1,13 +1,15 @@
-"""Commands that run another command."""
+"""Finds the command inside one that only runs it, such as `sudo`, `uv run`, `ssh` or `bash -c`."""
 
 import re
 from typing import NamedTuple
 
-from muse_exporter.shell.parsing import Call
-from muse_exporter.shell.rules.meaning import phrases, word_set
+from muse_exporter.shell.parsing import Invocation
+from muse_exporter.shell.rules.notation import Phrase, phrases, word_set
 
 
 class Wrapper(NamedTuple):
+    """How to read the words between a wrapper's name and the command that it runs."""
+
     with_value: str = ""
     """Its options that take a value."""
     operands: int = 0
@@ -81,25 +83,26 @@ _INLINE_CODE = word_set("-c -e -E -p --eval - --test --check -S -n")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
-class Inner(NamedTuple):
+class Wrapped(NamedTuple):
     """What a wrapper runs: `call`, or the command line `script` in the circumstances of `call`."""
 
-    call: Call
+    call: Invocation
     script: str | None = None
     nameable: bool = True
     """False if its first word may be an argument: a script's path, or the value of an option that we do not know."""
 
 
-def unwrap(program: str, call: Call) -> Inner | None:
+def unwrap(program: str, call: Invocation) -> Wrapped | None:
+    """Removes one wrapper or interpreter from `call`. None if `program` runs no other command."""
     if program in _INTERPRETERS:
-        return _interpreted(program, call)
+        return _unwrap_interpreter(program, call)
     if program == "find":
-        return _found(call)
+        return _find_exec(call)
     if program == "trap" and " " in "".join(call.words[1:2]):  # a single word is most likely a function's name
-        return Inner(call._replace(masked=True), call.words[1])
+        return Wrapped(call._replace(masked=True), call.words[1])
     if program not in _BY_PROGRAM or (program == "command" and call.words[1:2] in (("-v",), ("-V",))):
         return None
-    phrase: tuple[str, ...] = (program,)
+    phrase: Phrase = (program,)
     position = 1
     while phrase not in _BY_PHRASE:
         position = _after_options(call.words, position, _WITH_VALUE[_BY_PROGRAM[program]])
@@ -108,11 +111,13 @@ def unwrap(program: str, call: Call) -> Inner | None:
         if phrase not in _BEGINNINGS:
             return None
     wrapper = _BY_PHRASE[phrase]
-    inner = _wrapped(wrapper, call._replace(remote=True) if wrapper.remote else call, position)
+    inner = _skip_wrapper_words(wrapper, call._replace(remote=True) if wrapper.remote else call, position)
     if inner and program in _WITH_SCRIPTS and inner.call.words[0] in ("test", "migrate"):
-        return Inner(inner.call._replace(words=(f"./{inner.call.words[0]}", *inner.call.words[1:])), nameable=False)
+        return Wrapped(inner.call._replace(words=(f"./{inner.call.words[0]}", *inner.call.words[1:])), nameable=False)
     if inner and phrase == ("yarn", "workspace"):
-        return Inner(inner.call._replace(words=("yarn", *inner.call.words), place=(*call.place, call.words[position])))
+        return Wrapped(
+            inner.call._replace(words=("yarn", *inner.call.words), place=(*call.place, call.words[position]))
+        )
     return inner
 
 
@@ -122,13 +127,13 @@ def _after_options(words: tuple[str, ...], position: int, with_value: frozenset[
     return position
 
 
-def _wrapped(wrapper: Wrapper, call: Call, position: int) -> Inner | None:
+def _skip_wrapper_words(wrapper: Wrapper, call: Invocation, position: int) -> Wrapped | None:
     words, operands, nameable = call.words, wrapper.operands, True
     while position < len(words):
         word = words[position]
         position += 1
         if word in wrapper.script_options.split():
-            return Inner(call, " ".join(words[position : position + 1]))
+            return Wrapped(call, " ".join(words[position : position + 1]))
         if word in _WITH_VALUE[wrapper]:
             position += 1
         elif word.startswith("-"):
@@ -139,29 +144,29 @@ def _wrapped(wrapper: Wrapper, call: Call, position: int) -> Inner | None:
         elif _ASSIGNMENT.match(word) and not wrapper.joins:
             call = call._replace(environment=(*call.environment, word))
         elif wrapper.joins:
-            return Inner(call, " ".join(words[position - 1 :]), nameable)
+            return Wrapped(call, " ".join(words[position - 1 :]), nameable)
         else:
-            return Inner(call._replace(words=words[position - 1 :]), nameable=nameable)
-    return Inner(call._replace(stdin=None), call.stdin) if wrapper.joins and call.stdin else None
+            return Wrapped(call._replace(words=words[position - 1 :]), nameable=nameable)
+    return Wrapped(call._replace(stdin=None), call.stdin) if wrapper.joins and call.stdin else None
 
 
-def _interpreted(program: str, call: Call) -> Inner | None:
+def _unwrap_interpreter(program: str, call: Invocation) -> Wrapped | None:
     words, position = call.words, 1
     while position < len(words) and (word := words[position]).startswith("-"):
         rest = words[position + 1 :]
         if program in _SHELLS and re.fullmatch(r"-[a-z]{0,9}c[a-z]{0,9}", word):
-            return Inner(call, next((script for script in rest if not script.startswith("-")), ""))
+            return Wrapped(call, next((script for script in rest if not script.startswith("-")), ""))
         if program == "python" and (module := re.fullmatch(r"-[BIOsu]*m(.*)", word)):
             words = (module[1], *rest) if module[1] else rest
-            return Inner(call._replace(words=words), nameable=False) if words else None
+            return Wrapped(call._replace(words=words), nameable=False) if words else None
         if _takes_code(program, word):
             return None
         position += 2 if word in _INTERPRETER_OPTIONS else 1
     if position < len(words):
         script = words[position] if "/" in words[position] else f"./{words[position]}"
         switches = tuple(word for word in words[1:position] if word == "--watch")
-        return Inner(call._replace(words=(script, *words[position + 1 :], *switches)), nameable=False)
-    return Inner(call._replace(stdin=None), call.stdin) if program in _SHELLS and call.stdin else None
+        return Wrapped(call._replace(words=(script, *words[position + 1 :], *switches)), nameable=False)
+    return Wrapped(call._replace(stdin=None), call.stdin) if program in _SHELLS and call.stdin else None
 
 
 def _takes_code(program: str, option: str) -> bool:
@@ -170,8 +175,8 @@ def _takes_code(program: str, option: str) -> bool:
     return option in _INLINE_CODE or (program in ("perl", "ruby") and bool(re.match(r"-[0-9anpl]*[ie]", option)))
 
 
-def _found(call: Call) -> Inner | None:
+def _find_exec(call: Invocation) -> Wrapped | None:
     actions = [position for position, word in enumerate(call.words, 1) if word in ("-exec", "-execdir", "-delete")]
     if len(actions) != 1 or call.words[actions[0] - 1] == "-delete" or actions[0] == len(call.words):
         return None
-    return Inner(call._replace(words=call.words[actions[0] :]))
+    return Wrapped(call._replace(words=call.words[actions[0] :]))

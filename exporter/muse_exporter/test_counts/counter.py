@@ -1,4 +1,4 @@
-"""Finds out which runner is speaking, and hands it its lines."""
+"""Detects which runner printed some output, and hands the lines to that runner's reader."""
 
 import copy
 import re
@@ -6,29 +6,29 @@ from collections.abc import Sequence
 from functools import cache
 
 from muse_exporter.model.vocabulary import TestCounts
-from muse_exporter.test_counts.cargo import Cargo
-from muse_exporter.test_counts.ctest import CTest
-from muse_exporter.test_counts.go import Go
-from muse_exporter.test_counts.gradle import Gradle
-from muse_exporter.test_counts.jest import Jest
-from muse_exporter.test_counts.lines import Lines
-from muse_exporter.test_counts.mocha import Mocha
-from muse_exporter.test_counts.nextest import Nextest
-from muse_exporter.test_counts.node import Node
-from muse_exporter.test_counts.pytest import Pytest
-from muse_exporter.test_counts.reader import Reader, Sign, add_up
-from muse_exporter.test_counts.rspec import RSpec
-from muse_exporter.test_counts.surefire import Surefire
-from muse_exporter.test_counts.tap import Tap
-from muse_exporter.test_counts.unittest import Unittest
-from muse_exporter.test_counts.vitest import Vitest
+from muse_exporter.test_counts.lines import LineBuffer
+from muse_exporter.test_counts.reader import Certainty, Reader, add_up
+from muse_exporter.test_counts.runners.cargo import Cargo
+from muse_exporter.test_counts.runners.ctest import CTest
+from muse_exporter.test_counts.runners.go import Go
+from muse_exporter.test_counts.runners.gradle import Gradle
+from muse_exporter.test_counts.runners.jest import Jest
+from muse_exporter.test_counts.runners.mocha import Mocha
+from muse_exporter.test_counts.runners.nextest import Nextest
+from muse_exporter.test_counts.runners.node import Node
+from muse_exporter.test_counts.runners.pytest import Pytest
+from muse_exporter.test_counts.runners.rspec import RSpec
+from muse_exporter.test_counts.runners.surefire import Surefire
+from muse_exporter.test_counts.runners.tap import Tap
+from muse_exporter.test_counts.runners.unittest import Unittest
+from muse_exporter.test_counts.runners.vitest import Vitest
 
 _IN_ORDER = (Pytest, Unittest, Jest, Vitest, Tap, Node, Mocha, Cargo, Nextest, Go, CTest, Surefire, Gradle, RSpec)
 READERS: dict[str, type[Reader]] = {reader.runner: reader for reader in _IN_ORDER}
 
 
 def runner_named_in(arguments: Sequence[str]) -> str | None:
-    """A hint from a command's arguments, for callers that cannot afford to load the shell parser."""
+    """The runner that a command's arguments name, for callers that cannot afford to load the shell parser."""
     words = (word for argument in arguments for word in re.split(r"[\s;&|()]+", argument))  # as in `sh -c "..."`
     names = (word.rpartition("/")[2] for word in words)
     return next((name for name in names if name in READERS), None)
@@ -40,7 +40,7 @@ class TestCounter:
     __test__ = False  # pytest would collect it by its name
 
     def __init__(self, runner: str | None = None) -> None:
-        self._lines = Lines()
+        self._lines = LineBuffer()
         self._reader = READERS[runner](expected=True) if runner in READERS else None
         self._earlier: TestCounts | None = None
         """What other runners reported before the present one."""
@@ -48,7 +48,7 @@ class TestCounter:
     def feed(self, chunk: str | bytes) -> None:
         for block in self._lines.feed(chunk):
             position = 0
-            while match := self._telling_lines().search(block, position):
+            while match := self._relevant_lines().search(block, position):
                 position = match.end()
                 self._read(match[1])
 
@@ -63,46 +63,50 @@ class TestCounter:
         return add_up(view._earlier, view._reader.end() if view._reader else None)
 
     def _with_last_line(self, *, unfinished: bool) -> "TestCounter":
+        """A copy that has also read the line that has no newline yet."""
         view = copy.copy(self)
-        view._reader = self._reader and self._reader.snapshot()
+        view._reader = copy.copy(self._reader)
         if line := self._lines.unfinished:
             view._read(line, unfinished=unfinished)
         return view
 
-    def _telling_lines(self) -> re.Pattern[str]:
+    def _relevant_lines(self) -> re.Pattern[str]:
         reader = self._reader
-        return _any_line_of(reader.runner if reader else None, reader is None or not reader.busy)
+        return _relevant_line_pattern(reader.runner if reader else None, reader is None or not reader.in_suite)
 
     def _read(self, line: str, *, unfinished: bool = False) -> None:
-        if (self._reader is None or not self._reader.busy) and (newcomer := self._newcomer(line)):
-            previous, self._reader = self._reader, newcomer()
+        if (self._reader is None or not self._reader.in_suite) and (next_reader := self._next_reader(line)):
+            previous, self._reader = self._reader, next_reader()
             if previous is not None:
                 self._earlier = add_up(self._earlier, self._reader.take_over(previous))
         if self._reader is not None:
             self._reader.read(line, unfinished=unfinished)
 
-    def _newcomer(self, line: str) -> type[Reader] | None:
-        """The runner that takes over with this line. A mere likeness displaces nobody who has counted."""
+    def _next_reader(self, line: str) -> type[Reader] | None:
+        """The reader that takes over with this line. A likely match never displaces one that has counted tests."""
         reader = self._reader
-        if reader is not None and reader.recognises(line, Sign.SURE):
+        if reader is not None and reader.recognises(line, Certainty.SURE):
             return None
-        if sure := _printer_of(line, Sign.SURE):
+        if sure := _reader_for(line, Certainty.SURE):
             return sure
         if reader is None or not (reader.expected or reader.done or reader.counts() or self._earlier):
-            return None if reader and reader.recognises(line, Sign.LIKELY) else _printer_of(line, Sign.LIKELY)
+            return None if reader and reader.recognises(line, Certainty.LIKELY) else _reader_for(line, Certainty.LIKELY)
         return None
 
 
-def _printer_of(line: str, sign: Sign) -> type[Reader] | None:
-    return next((reader for reader in READERS.values() if reader.recognises(line, sign)), None)
+def _reader_for(line: str, certainty: Certainty) -> type[Reader] | None:
+    return next((reader for reader in READERS.values() if reader.recognises(line, certainty)), None)
 
 
 @cache
-def _any_line_of(runner: str | None, or_newcomer: bool) -> re.Pattern[str]:
-    """One search skips the lines that tell nothing, which most do, without a step in Python for each."""
+def _relevant_line_pattern(runner: str | None, with_others: bool) -> re.Pattern[str]:
+    """Matches the lines that `runner` reads, and `with_others` those that identify another runner.
+
+    One search then skips all other lines, which are most, without a step in Python for each.
+    """
     rules = list(READERS[runner].rules if runner else ())
-    if or_newcomer:
-        rules += [rule for other in READERS.values() for rule in other.rules if rule.sign is not Sign.NONE]
+    if with_others:
+        rules += [rule for other in READERS.values() for rule in other.rules if rule.certainty is not Certainty.NONE]
     patterns = dict.fromkeys(rule.pattern for rule in rules)
     # Without groups, the engine rejects most alternatives by their first character alone.
     plain = re.sub(r"(?<!\\)\((?!\?)", "(?:", "|".join(patterns))

@@ -1,4 +1,4 @@
-"""Output, split anywhere, as whole lines of plain text."""
+"""Reassembles output that arrives in pieces into whole lines, without terminal escapes."""
 
 import codecs
 import re
@@ -14,7 +14,9 @@ def without_escapes(text: str) -> str:
     return _ESCAPE.sub("", text) if "\x1b" in text else text
 
 
-class Lines:
+class LineBuffer:
+    """Holds back the last line until its newline arrives."""
+
     def __init__(self) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._unfinished = ""

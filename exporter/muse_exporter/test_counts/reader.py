@@ -1,11 +1,11 @@
-"""What the readers share: a method for each kind of line, and a tally of the open suite and the closed ones."""
+"""The base class of the runners' readers: a method for each kind of line, and counts of open and closed suites."""
 
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, TypeVar
 
 from muse_exporter.model.vocabulary import TestCounts
 
@@ -14,8 +14,8 @@ PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 _Method = TypeVar("_Method", bound=Callable[..., None])
 
 
-class Sign(Enum):
-    """What a line says about who prints it."""
+class Certainty(Enum):
+    """How surely a line identifies the runner that printed it."""
 
     NONE = auto()
     LIKELY = auto()
@@ -24,8 +24,10 @@ class Sign(Enum):
 
 @dataclass(frozen=True)
 class Rule:
+    """A kind of line and the method that reads it, as `on` declares them."""
+
     pattern: str
-    sign: Sign
+    certainty: Certainty
     needs_newline: bool
     method: Callable[..., None]
 
@@ -34,20 +36,23 @@ class Rule:
         return re.compile(self.pattern, re.ASCII).match
 
 
-def on(pattern: str, sign: Sign = Sign.NONE, *, needs_newline: bool = False) -> Callable[[_Method], _Method]:
+def on(
+    pattern: str, certainty: Certainty = Certainty.NONE, *, needs_newline: bool = False
+) -> Callable[[_Method], _Method]:
     """Calls the method with the groups of each line that starts with `pattern`. The first rule to match wins.
 
     `needs_newline` is for lines whose beginning would mislead: `1..12` may yet become `1..127`.
     """
 
     def mark(method: _Method) -> _Method:
-        vars(method).setdefault("rules", []).insert(0, Rule(pattern, sign, needs_newline, method))
+        vars(method).setdefault("rules", []).insert(0, Rule(pattern, certainty, needs_newline, method))
         return method
 
     return mark
 
 
 def add_up(first: TestCounts | None, second: TestCounts | None) -> TestCounts | None:
+    """Sums two suites. The total is known, and the sum finished, only if that holds for both."""
     if first is None or second is None:
         return first or second
     return TestCounts(
@@ -59,9 +64,19 @@ def add_up(first: TestCounts | None, second: TestCounts | None) -> TestCounts | 
     )
 
 
-def whole(passed: int, failed: int, skipped: int) -> TestCounts:
+def finished_suite(passed: int, failed: int, skipped: int) -> TestCounts:
     """A suite that ran to its end."""
     return TestCounts(passed, failed, skipped, passed + failed + skipped, finished=True)
+
+
+def suite_of(tests: int, failed: int, skipped: int) -> TestCounts:
+    """A finished suite of `tests` tests, in which the others passed."""
+    return finished_suite(max(tests - failed - skipped, 0), failed, skipped)
+
+
+def with_total(suite: TestCounts, planned: int | None) -> TestCounts:
+    """Sets the total to what was planned, or to what ran if that is more."""
+    return suite._replace(total=max(planned or 0, suite.done))
 
 
 def parse_summary(text: str, outcomes: Mapping[str, str]) -> TestCounts:
@@ -70,7 +85,7 @@ def parse_summary(text: str, outcomes: Mapping[str, str]) -> TestCounts:
     for number, word in re.findall(r"(?<!\d)(\d{1,9}) ([a-z]+)", text):
         if word in outcomes:
             found[outcomes[word]] += int(number)
-    return whole(**found)
+    return finished_suite(**found)
 
 
 class Reader:
@@ -95,12 +110,12 @@ class Reader:
         self.planned: int | None = None
         self.summary: TestCounts | None = None
         """What the runner said at the suite's end, where later lines may still add to it."""
-        self.busy = False
+        self.in_suite = False
         """A suite is open for sure, so whatever looks like another runner is a test's own output."""
 
     @classmethod
-    def recognises(cls, line: str, sign: Sign) -> bool:
-        return any(rule.sign is sign and rule.match(line) for rule in cls.rules)
+    def recognises(cls, line: str, certainty: Certainty) -> bool:
+        return any(rule.certainty is certainty and rule.match(line) for rule in cls.rules)
 
     def read(self, line: str, *, unfinished: bool = False) -> None:
         for rule in self.rules:
@@ -108,11 +123,6 @@ class Reader:
                 if not (unfinished and rule.needs_newline):
                     rule.method(self, *match.groups())
                 return
-
-    def snapshot(self) -> Self:
-        copy = object.__new__(type(self))
-        vars(copy).update(vars(self))
-        return copy
 
     @property
     def done(self) -> int:
@@ -126,6 +136,15 @@ class Reader:
         for mark, outcome in outcomes.items():
             self.count(outcome, marks.count(mark))
 
+    def count_all(self, counts: TestCounts) -> None:
+        self.passed += counts.passed
+        self.failed += counts.failed
+        self.skipped += counts.skipped
+
+    def as_finished(self) -> TestCounts:
+        """The open suite, taken to have run to its end."""
+        return finished_suite(self.passed, self.failed, self.skipped)
+
     def running(self) -> TestCounts | None:
         """The open suite so far."""
         if self.summary is not None:
@@ -136,6 +155,7 @@ class Reader:
         return TestCounts(self.passed, self.failed, self.skipped, total)
 
     def close(self, suite: TestCounts | None) -> None:
+        """Adds `suite` to the closed ones, in place of the open one."""
         self.closed = add_up(self.closed, suite)
         self.reset()
 
@@ -143,7 +163,7 @@ class Reader:
         """Closes the open suite as it stands. One that was only a guess is dropped."""
         if self.summary is not None:
             self.close(self.summary._replace(total=self.summary.total or self.summary.done, finished=True))
-        elif self.busy:
+        elif self.in_suite:
             self.close(self.running() or (TestCounts() if self.closed else None))
         else:
             self.close(self.running() if self.expected and self.closed is None else None)
@@ -155,7 +175,8 @@ class Reader:
         return previous.end()
 
     def counts(self) -> TestCounts | None:
-        return add_up(self.closed, self.running() or (TestCounts() if self.busy and self.closed else None))
+        """The closed suites and the open one, so far."""
+        return add_up(self.closed, self.running() or (TestCounts() if self.in_suite and self.closed else None))
 
     def end(self) -> TestCounts | None:
         """The counts, given that this runner prints nothing more."""
@@ -163,8 +184,8 @@ class Reader:
         return self.closed
 
 
-class BatchReader(Reader):
-    """For runners that report binary by binary or package by package, and never say which is the last."""
+class MultiSuiteReader(Reader):
+    """Reads a runner that reports binary by binary or package by package, and never says which is the last."""
 
     def counts(self) -> TestCounts | None:
         counts = super().counts()

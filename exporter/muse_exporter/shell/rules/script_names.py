@@ -1,19 +1,9 @@
-"""What a script or target does, going by its name: `deploy.sh`, `test:unit`, `integrationTest`."""
+"""Guesses what a script or target does from its name: `deploy.sh`, `test:unit`, `integrationTest`."""
 
 import re
 
-from muse_exporter.shell.rules.meaning import (
-    CHECKS,
-    EDITS,
-    LOCAL,
-    SERVES,
-    TESTS,
-    UNKNOWN,
-    Meaning,
-    Role,
-    effect,
-    phrases,
-)
+from muse_exporter.shell.rules.actions import CHECKS, EDITS, LOCAL, SERVES, TESTS, UNKNOWN, Action, Role, effect
+from muse_exporter.shell.rules.notation import phrases
 
 _VERBS = {
     TESTS: "test tests unittest unittests runtests runtest pytest spec specs rspec jest vitest e2e",
@@ -30,7 +20,7 @@ _VERBS = {
     effect("payment"): "charge refund payout pay",
     effect("deletion"): "destroy undeploy",
 }
-_MEANINGS = {verb: meaning for meaning, verbs in _VERBS.items() for verb in verbs.split()}
+_ACTION_BY_VERB = {verb: action for action, verbs in _VERBS.items() for verb in verbs.split()}
 _FALLBACKS = {
     **dict.fromkeys(("dev", "serve", "server", "start", "preview", "storybook", "runserver", "devserver"), SERVES),
     **dict.fromkeys(("all", "docs", "doc", "ci", "package", "dist", "bundle", "types"), CHECKS),
@@ -38,7 +28,7 @@ _FALLBACKS = {
 }
 """These count only where no verb does: `deploy:dev` is no server."""
 
-PASSIVE = frozenset(
+PREPARING_WORDS = frozenset(
     ("dry", "dryrun", "plan", "status", "check", "list", "diff", "notes", "validate", "verify", "lint", "help", "local")
 ) | {"generate", "create", "make", "new", "build", "info", "show", "history", "utils", "helpers"}
 """After an effect's verb, these say that it only looks or prepares."""
@@ -52,22 +42,22 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name[:200])]
 
 
-def meanings_of_name(name: str) -> list[Meaning]:
-    """One meaning, or several for `build-and-deploy`."""
-    return [_meaning_of(words_of(part)) for part in re.split(r"[-_:]and[-_:]", name, maxsplit=3)]
+def actions_of_name(name: str) -> list[Action]:
+    """The action that a name suggests, or several for one like `build-and-deploy`."""
+    return [_action_of(words_of(part)) for part in re.split(r"[-_:]and[-_:]", name, maxsplit=3)]
 
 
-def _meaning_of(words: list[str]) -> Meaning:
+def _action_of(words: list[str]) -> Action:
     if "watch" in words:
         return SERVES
     for position, word in enumerate(words):
-        if meaning := _MEANINGS.get(word):
+        if action := _ACTION_BY_VERB.get(word):
             rest = words[position + 1 :]
             if rest and (word, rest[-1]) in _LEADS_UP_TO:
                 continue
-            if meaning.role is Role.EFFECT and not PASSIVE.isdisjoint(rest):
+            if action.role is Role.EFFECT and not PREPARING_WORDS.isdisjoint(rest):
                 return UNKNOWN
-            if meaning is TESTS and rest and rest[-1] in _NOT_A_SUITE:
+            if action is TESTS and rest and rest[-1] in _NOT_A_SUITE:
                 return UNKNOWN
-            return CHECKS if meaning is EDITS and "check" in rest else meaning
+            return CHECKS if action is EDITS and "check" in rest else action
     return next((_FALLBACKS[word] for word in words if word in _FALLBACKS), UNKNOWN)

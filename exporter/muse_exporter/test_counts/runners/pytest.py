@@ -1,7 +1,7 @@
-"""pytest, with or without xdist and sugar."""
+"""Reads pytest, with or without xdist and sugar."""
 
 from muse_exporter.model.vocabulary import TestCounts
-from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Reader, Sign, on, parse_summary, whole
+from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, parse_summary, with_total
 
 _MARKS = {".": PASSED, "X": PASSED, "F": FAILED, "E": FAILED, "s": SKIPPED, "x": SKIPPED}
 _SUGAR_MARKS = {"✓": PASSED, "X": PASSED, "⨯": FAILED, "ₓ": FAILED, "s": SKIPPED, "x": SKIPPED}  # noqa: RUF001
@@ -30,7 +30,7 @@ class Pytest(Reader):
 
     def reset(self) -> None:
         super().reset()
-        self._verbose = self._is_sugared = False
+        self._verbose = self._uses_sugar = False
         self._awaits_file = False
         """The last row of dots did not fill its line, so the next begins with a file's name."""
         self._first_row: tuple[int, int] | None = None
@@ -42,40 +42,44 @@ class Pytest(Reader):
         self._doubtful_summary: TestCounts | None = None
         self._stopped_early = self._interrupted = False
 
-    @on(r"(?:\S*python[\d.]* -m |uv run |poetry run |\S*/)?pytest(?: |$)", Sign.LIKELY, needs_newline=True)
+    @on(r"(?:\S*python[\d.]* -m |uv run |poetry run |\S*/)?pytest(?: |$)", Certainty.LIKELY, needs_newline=True)
     def _echoed_by_make(self) -> None:
         self.expected = True
 
-    @on(r"=+ test session starts =+$", Sign.SURE)
+    @on(r"=+ test session starts =+$", Certainty.SURE)
     def _session_starts(self) -> None:
         if self._in_captured_output:
             self._nested_sessions += 1
             return
-        if self.busy or self.summary:
+        if self.in_suite or self.summary:
             self.abandon()
         self.reset()
-        self.busy = True
+        self.in_suite = True
 
     @on(r"cachedir: ")
     def _verbose_header(self) -> None:
-        self._verbose = self.busy
+        self._verbose = self.in_suite
 
-    @on(r"(?:collecting \.\.\. )?collected (\d{1,9}) items?((?: / \d{1,9} [a-z]+)*) *$", Sign.SURE, needs_newline=True)
+    @on(
+        r"(?:collecting \.\.\. )?collected (\d{1,9}) items?((?: / \d{1,9} [a-z]+)*) *$",
+        Certainty.SURE,
+        needs_newline=True,
+    )
     def _collected(self, items: str, details: str) -> None:
         if not self._reporting:
             deselected = parse_summary(details, {"deselected": SKIPPED}).skipped
             self.planned = max(int(items) - deselected, 0)
-            self.busy = self._awaits_file = True
+            self.in_suite = self._awaits_file = True
 
-    @on(r"\d+ workers? \[(\d{1,9}) items?\]", Sign.SURE)
+    @on(r"\d+ workers? \[(\d{1,9}) items?\]", Certainty.SURE)
     @on(r"gw0 \[(\d{1,9})\]")
     def _distributed(self, items: str) -> None:
         if not self._reporting:
-            self.planned, self.busy, self._awaits_file = int(items), True, False
+            self.planned, self.in_suite, self._awaits_file = int(items), True, False
 
-    @on(rf"{_FILE}?{_DOTS}( +){_PROGRESS}", Sign.SURE)
+    @on(rf"{_FILE}?{_DOTS}( +){_PROGRESS}", Certainty.SURE)
     def _row(self, file: str | None, marks: str, padding: str, progress: str) -> None:
-        self._settle()
+        self._close_summarised()
         if not self._reporting:
             self.count_marks(marks, _MARKS)
             self._progressed(progress)
@@ -87,21 +91,21 @@ class Pytest(Reader):
             return
         # A lone letter may be the start of a word.
         plausible = (len(marks) > 1 or marks == ".") if self.closed is None else len(marks) > 3
-        if self.busy or file or (self.expected and plausible):
+        if self.in_suite or file or (self.expected and plausible):
             self.count_marks(marks, _MARKS)
 
-    @on(rf"[^\s:]++::.*? {_WORD}{_REASON} *{_PROGRESS}", Sign.SURE)
-    @on(rf"\[gw\d+\] (?=(?:\[[ \d%/]+\] )?{_WORD} )(?:{_PROGRESS})?", Sign.SURE)
+    @on(rf"[^\s:]++::.*? {_WORD}{_REASON} *{_PROGRESS}", Certainty.SURE)
+    @on(rf"\[gw\d+\] (?=(?:\[[ \d%/]+\] )?{_WORD} )(?:{_PROGRESS})?", Certainty.SURE)
     @on(rf"(?:[^\s:]++::.*? )?{_WORD}(?:{_REASON} *+{_PROGRESS}| \(| *+{_OPEN_END})")
     def _result(self, word: str, progress: str | None) -> None:
-        self._settle()
+        self._close_summarised()
         if not self._reporting:
             self.count(_OUTCOMES[word.lower()])
             self._verbose = True
             self._progressed(progress)
 
     def _progressed(self, progress: str | None) -> None:
-        self.busy, self._doubtful_summary = True, None
+        self.in_suite, self._doubtful_summary = True, None
         if progress is not None and "/" in progress:
             self.planned = int(progress.partition("/")[2])
         elif progress is not None:
@@ -111,27 +115,27 @@ class Pytest(Reader):
     # pytest-sugar redraws its row after each test.
     @on(rf" \S.*?([{''.join(_SUGAR_MARKS)}]) ++\d{{1,3}}% ")
     def _sugar_row(self, latest_mark: str) -> None:
-        if self._is_sugared:
+        if self._uses_sugar:
             self.count(_SUGAR_MARKS[latest_mark])
 
-    @on(r"Test session starts \(.*pytest-sugar", Sign.SURE)
+    @on(r"Test session starts \(.*pytest-sugar", Certainty.SURE)
     def _sugar_starts(self) -> None:
         self._session_starts()
-        self._is_sugared = True
+        self._uses_sugar = True
 
     @on(r"Results \([\d.]+s[^:]*\):$")
     def _sugar_results(self) -> None:
-        if self._is_sugared:
-            self.close(self._with_total(whole(self.passed, self.failed, self.skipped)))
+        if self._uses_sugar:
+            self.close(self._with_plan(self.as_finished()))
 
-    @on(r"=+ (FAILURES|ERRORS|X?PASSES|XFAILURES|warnings summary|short test summary info) =+$", Sign.SURE)
+    @on(r"=+ (FAILURES|ERRORS|X?PASSES|XFAILURES|warnings summary|short test summary info) =+$", Certainty.SURE)
     def _report_section(self, title: str) -> None:
         if not self._nested_sessions:
             self._report_goes_on()
             self._in_captured_output, self._doubtful_summary = False, None
             self._summary_is_next = "summary" in title
 
-    @on(r"-+ Captured [a-z]+ (?:setup|call|teardown) -+$", Sign.SURE)
+    @on(r"-+ Captured [a-z]+ (?:setup|call|teardown) -+$", Certainty.SURE)
     def _captured_output(self) -> None:
         self._report_goes_on()
         self._in_captured_output = True
@@ -141,40 +145,43 @@ class Pytest(Reader):
         self._summary_is_next = not self._in_captured_output
 
     def _report_goes_on(self) -> None:
-        self.busy = self._reporting = True
+        self.in_suite = self._reporting = True
         self.summary = None
 
-    @on(r"!+ (KeyboardInterrupt|stopping after|Interrupted|xdist\.|_pytest\.outcomes\.Exit)", Sign.SURE)
+    @on(r"!+ (KeyboardInterrupt|stopping after|Interrupted|xdist\.|_pytest\.outcomes\.Exit)", Certainty.SURE)
     def _stopped(self, cause: str) -> None:
         if not self._nested_sessions:
-            self.busy = self._reporting = self._stopped_early = True
+            self.in_suite = self._reporting = self._stopped_early = True
             self._interrupted = cause == "KeyboardInterrupt"
 
-    @on(rf"(?:=+ )?(no tests ran|\d+ (?:{_KINDS})(?:, \d+ [a-z ]+)*) in [\d.]+(?:s| seconds)(?: \(.*| =*)?$", Sign.SURE)
+    @on(
+        rf"(?:=+ )?(no tests ran|\d+ (?:{_KINDS})(?:, \d+ [a-z ]+)*) in [\d.]+(?:s| seconds)(?: \(.*| =*)?$",
+        Certainty.SURE,
+    )
     def _summary(self, text: str) -> None:
-        """Tests can print anything, so a summary is believed as far as it fits what came before it."""
-        self._settle()
-        suite = self._with_total(parse_summary(text, _OUTCOMES))
+        """Accepts a summary as far as it fits the results before it, since a test can print one too."""
+        self._close_summarised()
+        suite = self._with_plan(parse_summary(text, _OUTCOMES))
         if self._nested_sessions:
             self._nested_sessions -= 1
             self._doubtful_summary = suite
         elif self._summary_is_next or suite[:3] == (self.passed, self.failed, self.skipped):
             self.close(suite)
         elif self._in_captured_output or (
-            self.busy and not self._reporting and suite.done < (self.planned or self.done)
+            self.in_suite and not self._reporting and suite.done < (self.planned or self.done)
         ):
             self._doubtful_summary = suite
         else:
-            self.summary, self.busy = suite, False
+            self.summary, self.in_suite = suite, False
 
-    def _settle(self) -> None:
-        """Another suite begins, so the summary that a further report would have taken back stands."""
+    def _close_summarised(self) -> None:
+        """Closes a suite that has its summary, because another suite begins."""
         if self.summary is not None:
             self.close(self.summary)
 
-    def _with_total(self, suite: TestCounts) -> TestCounts:
+    def _with_plan(self, suite: TestCounts) -> TestCounts:
         if self.planned is not None:
-            suite = suite._replace(total=max(self.planned, suite.done))
+            suite = with_total(suite, self.planned)
         elif self._stopped_early:
             suite = suite._replace(total=None)
         return suite._replace(finished=not self._interrupted)
@@ -189,6 +196,6 @@ class Pytest(Reader):
             # -qq prints no summary. The first percentage tells whether rows are missing.
             results, percentage = self._first_row
             complete = self.planned is not None or abs(100 * results // self.done - percentage) <= 1
-            self.close(whole(self.passed, self.failed, self.skipped) if complete else None)
+            self.close(self.as_finished() if complete else None)
         else:
             super().abandon()

@@ -1,16 +1,8 @@
-"""Python's unittest, and Django's test command."""
+"""Reads Python's unittest, and Django's test command."""
 
 import re
 
-from muse_exporter.test_counts.reader import (
-    FAILED,
-    PASSED,
-    SKIPPED,
-    Reader,
-    Sign,
-    on,
-    whole,
-)
+from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, suite_of, with_total
 
 _MARKS = {".": PASSED, "F": FAILED, "E": FAILED, "u": FAILED, "s": SKIPPED, "x": SKIPPED}
 _WORDS = {
@@ -33,50 +25,50 @@ class Unittest(Reader):
         self._awaits_result = self._verbose = self._reporting = False
         self._ran: int | None = None
 
-    @on(r"\S*python[\d.]* -m unittest\b", Sign.LIKELY)
+    @on(r"\S*python[\d.]* -m unittest\b", Certainty.LIKELY)
     def _echoed_by_make(self) -> None:
         self.expected = True
 
-    @on(r"Found (\d{1,9}) test\(s\)\.", Sign.SURE)
+    @on(r"Found (\d{1,9}) test\(s\)\.", Certainty.SURE)
     def _found(self, total: str) -> None:
-        self.planned, self.busy = int(total), True
+        self.planned, self.in_suite = int(total), True
 
     @on(r"([.FEsxu]++)$")
     def _dots(self, marks: str) -> None:
         begins = self.expected and (self.closed is None or len(marks) > 3)
-        if (self.busy or begins) and not (self._verbose or self._reporting or self._ran is not None):
+        if (self.in_suite or begins) and not (self._verbose or self._reporting or self._ran is not None):
             self.count_marks(marks, _MARKS)
-            self.busy = True
+            self.in_suite = True
 
     @on(r"((?:[FEsxu]*+\.)++)(?=\S)(?![FEsxu]*$)")
     def _dots_before_output(self, marks: str) -> None:
-        """What a test logs follows on the same line. A letter after the last dot may be the start of that."""
-        if self.busy or self.closed is None:
+        """Counts dots that a test's own output follows. A letter after the last dot may be the start of that."""
+        if self.in_suite or self.closed is None:
             self._dots(marks)
 
-    @on(rf"{_NAME} \.\.\. {_WORD}?", Sign.SURE)
-    @on(rf"{_NAME}$()", Sign.LIKELY)
+    @on(rf"{_NAME} \.\.\. {_WORD}?", Certainty.SURE)
+    @on(rf"{_NAME}$()", Certainty.LIKELY)
     def _test(self, word: str | None) -> None:
         if not self._reporting:
-            self.busy |= bool(word)
+            self.in_suite |= bool(word)
             self._verbose = self._awaits_result = True
             self._result(word)
 
     @on(rf"(?:.*? \.\.\. )?{_WORD}")
     def _result(self, word: str | None) -> None:
-        """After a docstring or a test's own output, the result stands on a later line than the name."""
+        """Counts the last named test, whose result may come lines later, after a docstring or its own output."""
         if word and self._awaits_result:
             self.count(_WORDS[word])
             self._awaits_result = False
 
     @on(r"={70}$")
     def _failure_report(self) -> None:
-        self._reporting = self.busy
+        self._reporting = self.in_suite
 
-    @on(r"Ran (\d{1,9}) tests? in [\d.]+s", Sign.SURE)
+    @on(r"Ran (\d{1,9}) tests? in [\d.]+s", Certainty.SURE)
     def _ran_tests(self, number: str) -> None:
         self._ran = int(number)
-        self.busy = True
+        self.in_suite = True
 
     @on(r"(OK|NO TESTS RAN)()$", needs_newline=True)
     @on(r"(OK|FAILED|NO TESTS RAN) \((.*)\)$")
@@ -88,5 +80,4 @@ class Unittest(Reader):
         failed = sum(found.get(name, 0) for name in ("failures", "errors", "unexpected successes"))
         skipped = sum(found.get(name, 0) for name in ("skipped", "expected failures"))
         # Each failed subtest is a failure, so there may be more of them than tests.
-        suite = whole(max(ran - failed - skipped, 0), failed, skipped)
-        self.close(suite._replace(total=max(self.planned or 0, suite.done)))
+        self.close(with_total(suite_of(ran, failed, skipped), self.planned))

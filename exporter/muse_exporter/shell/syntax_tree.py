@@ -1,4 +1,4 @@
-"""tree-sitter-bash, kept away from the input that would crash or stall it."""
+"""Runs tree-sitter-bash on a script, first shortening any that would crash or stall it."""
 
 import re
 from typing import NamedTuple
@@ -19,21 +19,23 @@ _HEREDOC = re.compile(r"""<<-? ?(['"]?)(\w{1,50})\1[^\n]{0,500}\n""")
 _ASCII_ONLY = bytes(byte if 0 < byte < 128 else ord("_") for byte in range(256))
 
 
-class Syntax(NamedTuple):
+class SyntaxTree(NamedTuple):
+    """A parsed script. It is not `complete` if it was shortened or has a syntax error."""
+
     root: Node
     source: bytes
     """What the nodes' offsets refer to."""
     complete: bool
 
 
-def syntax_of(text: str) -> Syntax:
+def parse_tree(text: str) -> SyntaxTree:
     fits = _is_manageable(text)
     if not fits:
         text = _with_short_heredocs(text)
         text = text if _is_manageable(text) else _both_ends(text)
     source = text.encode(errors="replace")
     root = Parser(_BASH).parse(source.translate(_ASCII_ONLY)).root_node
-    return Syntax(root, source, fits and not root.has_error)
+    return SyntaxTree(root, source, fits and not root.has_error)
 
 
 def _is_manageable(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Programs and subcommands that stay on this machine. The longest phrase that a command starts with decides."""
 
-from muse_exporter.shell.rules import meaning
-from muse_exporter.shell.rules.meaning import Meaning, Role
+from muse_exporter.shell.rules import actions
+from muse_exporter.shell.rules.actions import Action, Role
 
 RUNNERS = {
     "pytest": "pytest|py.test",
@@ -18,13 +18,13 @@ RUNNERS = {
 }
 
 PROGRAMS = {
-    **{Meaning(Role.TESTS, runner): text for runner, text in RUNNERS.items()},
-    meaning.TESTS: """
+    **{Action(Role.TESTS, runner): text for runner, text in RUNNERS.items()},
+    actions.TESTS: """
         tox|nox|ava|jasmine|phpunit|pest|behave|cucumber|cucumber-js|gotestsum|ginkgo|trial|stestr|busted|testthat
         bun|deno|dotnet|swift|mix|dart|flutter|zig|stack|cabal|meson|bazel|bazelisk|lein|forge|ng|rails test
         playwright|hatch|rye|artisan|setup.py|terraform|tofu test, cypress run, karma start, cargo llvm-cov|tarpaulin
     """,
-    meaning.CHECKS: """
+    actions.CHECKS: """
         mypy|pyright|basedpyright|pyre|ty|flake8|pylint|pycodestyle|pydocstyle|bandit|ruff|lint-imports|pre-commit
         ruff check, py_compile|compileall|build|sphinx-build|pip-audit|codespell|semgrep, twine check
         tsc|vue-tsc|eslint|oxlint|stylelint|biome|svelte-check|webpack|rollup|esbuild|tsup|swc|knip|prettier
@@ -36,7 +36,7 @@ PROGRAMS = {
         docker|podman build, docker buildx|compose|image build, docker-compose build, dotnet publish, npm|pnpm pack
         terraform|tofu|terragrunt plan|validate, pulumi preview, cdk synth|diff, helm template, manage.py check
     """,
-    meaning.SERVES: """
+    actions.SERVES: """
         uvicorn|gunicorn|hypercorn|daphne|http.server|http-server|live-server|serve|nodemon|puma|webpack-dev-server
         watch|watchexec|entr|ptw|pytest-watch|pytest-watcher|cargo-watch|bacon|air|ts-node-dev|ngrok|storybook
         redis-server|postgres|mysqld|mongod|nginx|vite, vite|next|nuxt|astro|remix|wrangler|vercel|netlify|fastapi dev
@@ -45,16 +45,16 @@ PROGRAMS = {
         manage.py|django-admin runserver, flask|streamlit|fastapi run, jupyter lab|notebook, cypress open
         docker compose up|watch, docker-compose up, kubectl port-forward|proxy, muse-exporter demo, celery worker
     """,
-    meaning.COMMITS: "git commit|merge|cherry-pick|revert|am, hg|jj commit",
-    meaning.INTEGRATES: "git add|rebase|pull|tag",
-    meaning.EDITS: """
+    actions.COMMITS: "git commit|merge|cherry-pick|revert|am, hg|jj commit",
+    actions.INTEGRATES: "git add|rebase|pull|tag",
+    actions.EDITS: """
         patch|rm|mv|cp|touch|ln|truncate|install|unzip|apply_patch|dos2unix
         git apply|restore|checkout|switch|reset|stash|clean|mv|rm
         black|isort|autopep8|yapf|rustfmt|gofmt|goimports|clang-format|shfmt
         ruff|biome|dotnet|mix|dart format, cargo|go|deno|terraform fmt, cargo fix, go generate
         manage.py makemigrations, alembic revision, rails generate|g|destroy|d, goreleaser init
     """,
-    meaning.LOCAL: """
+    actions.LOCAL: """
         pip|pipx|uv|poetry|pdm|pipenv|conda|mamba|micromamba|venv|virtualenv|apt|apt-get|dpkg|dnf|yum|apk|brew
         pip|uv|poetry|pdm|pipenv|npm|pnpm|yarn|bun|bundle|gem|cargo|go|composer|apt|apt-get|brew|playwright install
         npm|pnpm|yarn|bun i|ci|add|remove|uninstall|update|upgrade|init|link|audit|config|cache|version|dedupe
@@ -66,7 +66,7 @@ PROGRAMS = {
         docker|podman pull|tag|start|stop|rm|rmi|kill|restart|cp|login|run|exec, terraform|tofu init
         docker compose down|stop|start|restart|pull|rm|run|exec, docker-compose down|stop|start|restart|pull|rm
     """,
-    meaning.READS: """
+    actions.READS: """
         cat|head|tail|less|more|bat|nl|tac|ls|tree|find|fd|grep|egrep|fgrep|rg|ag|ack|wc|stat|file|du|df|diff|cmp
         sed|awk|gawk|jq|yq|sort|uniq|cut|tr|column|comm|paste|xxd|od|hexdump|strings|zcat|zgrep|base64|json.tool
         md5sum|sha1sum|sha256sum|shasum|ps|pgrep|lsof|ss|netstat|free|uptime|man|dig|nslookup|journalctl
@@ -84,8 +84,8 @@ PROGRAMS = {
         flyway info|validate, liquibase status, sqlx migrate info, diesel migration list|pending, goose|dbmate status
         vercel ls|list|logs|inspect|whoami, fly|flyctl status|logs, muse-exporter status|trace|doctor|recover
     """,
-    meaning.UNKNOWN: "go|cargo run, git bisect run",
-    meaning.HARMLESS: """
+    actions.UNKNOWN: "go|cargo run, git bisect run",
+    actions.HARMLESS: """
         cd|pushd|popd|pwd|echo|printf|true|false|:|test|[|sleep|wait|exit|return|set|unset|shift|read|trap|break
         continue|export|alias|umask|ulimit|shopt|which|type|whereis|date|whoami|id|hostname|uname|nproc|printenv|env
         basename|dirname|realpath|readlink|seq|yes|clear|tee|expr|jobs|disown|activate|deactivate, muse-exporter beat
@@ -138,49 +138,49 @@ SCRIPT_RUNNERS = """
 
 SWITCHES = (
     # The programs, the options, and what a command means with one of them.
-    ("pytest|py.test", "--collect-only --co --fixtures --markers --setup-plan --setup-only -V", meaning.READS),
-    ("pytest|py.test", "-f --looponfail", meaning.SERVES),
-    ("jest", "--listTests --showConfig --clearCache --init", meaning.READS),
-    ("cargo|cross test|t, cargo nextest run", "--no-run", meaning.CHECKS),
-    ("cargo test|t, playwright test, tox|nox|just|task", "--list -l --listenvs --list-sessions", meaning.READS),
-    ("tox", "--notest", meaning.LOCAL),
-    ("go test", "-c", meaning.CHECKS),
-    ("go test", "-list", meaning.READS),
-    ("ctest", "-N --show-only --print-labels", meaning.READS),
-    ("dotnet test", "--list-tests -t", meaning.READS),
-    ("make|gmake|ninja|just|rake", "-n --just-print --recon", meaning.READS),
-    ("git push|clean, rsync, cargo publish, gsutil rsync, rclone copy|sync|move|delete|purge", "-n", meaning.READS),
-    ("semantic-release|release-it", "-d", meaning.REHEARSES),
-    ("rake|rails|just|task", "-T --tasks --show --summary", meaning.READS),
-    ("pg_restore", "-l --list", meaning.READS),
-    ("git apply", "--check --stat", meaning.READS),
-    ("git merge|cherry-pick|revert|am", "--abort --no-commit --squash", meaning.INTEGRATES),
-    ("git branch|tag|remote|config", "-l --list -a -r -v -vv --show-current --contains --get", meaning.READS),
-    ("gh pr|issue create", "--web -w", meaning.READS),
-    ("ansible-playbook", "--check -C --syntax-check --list-tasks --list-hosts", meaning.CHECKS),
-    ("alembic upgrade|downgrade, manage.py|django-admin migrate", "--sql --plan --check --list", meaning.READS),
-    ("prisma migrate dev", "--create-only", meaning.EDITS),
-    ("goreleaser, goreleaser release", "--snapshot --skip-publish", meaning.CHECKS),
-    ("docker build, docker buildx|compose build", "--push", meaning.effect("publish")),
-    ("docker compose up, docker-compose up", "-d --detach --wait", meaning.LOCAL),
-    ("docker compose up, docker-compose up", "--abort-on-container-exit --exit-code-from", meaning.CHECKS),
-    ("tail|journalctl, docker|podman|kubectl logs, docker compose logs", "-f -F --follow", meaning.SERVES),
-    ("tsc|mocha|vitest|rollup|webpack, kubectl get", "-w", meaning.SERVES),
-    ("gradle", "-t --continuous", meaning.SERVES),
-    ("php", "-S", meaning.SERVES),
-    ("sed|yq|perl", "-i --in-place", meaning.EDITS),
-    ("find", "-delete", meaning.EDITS),
-    ("find", "-exec -execdir -ok", meaning.UNKNOWN),
-    ("git checkout|switch", "-b -B -c --create", meaning.LOCAL),
-    ("awk|gawk", "-i", meaning.EDITS),
-    ("git rebase", "-x --exec", meaning.UNKNOWN),
-    ("sort", "-o --output", meaning.EDITS),
-    ("ruff|eslint|biome|rubocop|stylelint|prettier, ruff check, cargo clippy", "--fix --write -a -A", meaning.EDITS),
-    ("black|isort|rustfmt, ruff format, cargo|deno fmt", "--check --check-only --diff", meaning.CHECKS),
-    ("gofmt|goimports", "-l -d", meaning.CHECKS),
-    ("gofmt|goimports", "-w", meaning.EDITS),
-    ("node|tsx", "--test", Meaning(Role.TESTS, "node")),
-    ("node", "--check -c", meaning.CHECKS),
-    ("bash|sh|zsh", "-n", meaning.CHECKS),
+    ("pytest|py.test", "--collect-only --co --fixtures --markers --setup-plan --setup-only -V", actions.READS),
+    ("pytest|py.test", "-f --looponfail", actions.SERVES),
+    ("jest", "--listTests --showConfig --clearCache --init", actions.READS),
+    ("cargo|cross test|t, cargo nextest run", "--no-run", actions.CHECKS),
+    ("cargo test|t, playwright test, tox|nox|just|task", "--list -l --listenvs --list-sessions", actions.READS),
+    ("tox", "--notest", actions.LOCAL),
+    ("go test", "-c", actions.CHECKS),
+    ("go test", "-list", actions.READS),
+    ("ctest", "-N --show-only --print-labels", actions.READS),
+    ("dotnet test", "--list-tests -t", actions.READS),
+    ("make|gmake|ninja|just|rake", "-n --just-print --recon", actions.READS),
+    ("git push|clean, rsync, cargo publish, gsutil rsync, rclone copy|sync|move|delete|purge", "-n", actions.READS),
+    ("semantic-release|release-it", "-d", actions.DRY_RUN),
+    ("rake|rails|just|task", "-T --tasks --show --summary", actions.READS),
+    ("pg_restore", "-l --list", actions.READS),
+    ("git apply", "--check --stat", actions.READS),
+    ("git merge|cherry-pick|revert|am", "--abort --no-commit --squash", actions.INTEGRATES),
+    ("git branch|tag|remote|config", "-l --list -a -r -v -vv --show-current --contains --get", actions.READS),
+    ("gh pr|issue create", "--web -w", actions.READS),
+    ("ansible-playbook", "--check -C --syntax-check --list-tasks --list-hosts", actions.CHECKS),
+    ("alembic upgrade|downgrade, manage.py|django-admin migrate", "--sql --plan --check --list", actions.READS),
+    ("prisma migrate dev", "--create-only", actions.EDITS),
+    ("goreleaser, goreleaser release", "--snapshot --skip-publish", actions.CHECKS),
+    ("docker build, docker buildx|compose build", "--push", actions.effect("publish")),
+    ("docker compose up, docker-compose up", "-d --detach --wait", actions.LOCAL),
+    ("docker compose up, docker-compose up", "--abort-on-container-exit --exit-code-from", actions.CHECKS),
+    ("tail|journalctl, docker|podman|kubectl logs, docker compose logs", "-f -F --follow", actions.SERVES),
+    ("tsc|mocha|vitest|rollup|webpack, kubectl get", "-w", actions.SERVES),
+    ("gradle", "-t --continuous", actions.SERVES),
+    ("php", "-S", actions.SERVES),
+    ("sed|yq|perl", "-i --in-place", actions.EDITS),
+    ("find", "-delete", actions.EDITS),
+    ("find", "-exec -execdir -ok", actions.UNKNOWN),
+    ("git checkout|switch", "-b -B -c --create", actions.LOCAL),
+    ("awk|gawk", "-i", actions.EDITS),
+    ("git rebase", "-x --exec", actions.UNKNOWN),
+    ("sort", "-o --output", actions.EDITS),
+    ("ruff|eslint|biome|rubocop|stylelint|prettier, ruff check, cargo clippy", "--fix --write -a -A", actions.EDITS),
+    ("black|isort|rustfmt, ruff format, cargo|deno fmt", "--check --check-only --diff", actions.CHECKS),
+    ("gofmt|goimports", "-l -d", actions.CHECKS),
+    ("gofmt|goimports", "-w", actions.EDITS),
+    ("node|tsx", "--test", Action(Role.TESTS, "node")),
+    ("node", "--check -c", actions.CHECKS),
+    ("bash|sh|zsh", "-n", actions.CHECKS),
 )
 """The last row that applies decides."""

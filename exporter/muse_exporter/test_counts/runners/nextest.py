@@ -1,6 +1,6 @@
-"""cargo-nextest, which calls both ignored and filtered tests skipped."""
+"""Reads cargo-nextest, which calls both ignored and filtered tests skipped."""
 
-from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Reader, Sign, on, parse_summary
+from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, parse_summary, with_total
 
 _OUTCOMES = {"passed": PASSED, "failed": FAILED, "exec": FAILED, "timed": FAILED, "skipped": SKIPPED}
 
@@ -9,21 +9,23 @@ class Nextest(Reader):
     runner = "nextest"
 
     @on(
-        r" ++Starting (\d{1,9}) tests? across \d+ binar\w+(?: \((\d{1,9})(?: tests?)? )?", Sign.SURE, needs_newline=True
+        r" ++Starting (\d{1,9}) tests? across \d+ binar\w+(?: \((\d{1,9})(?: tests?)? )?",
+        Certainty.SURE,
+        needs_newline=True,
     )
     def _starting(self, tests: str, skipped: str | None) -> None:
         self.abandon()
         self.skipped = int(skipped or 0)
-        self.planned, self.busy = int(tests) + self.skipped, True
+        self.planned, self.in_suite = int(tests) + self.skipped, True
 
     @on(r" *+(TRY \d+ )?(PASS|LEAK|FAIL|XFAIL|TIMEOUT|TMT|ABORT|SIG[A-Z]+|LEAK-FAIL) \[ *[\d.]+s\] (\( *\d)?")
     def _result(self, attempt: str | None, word: str, position: str | None) -> None:
         passed = word in ("PASS", "LEAK")
         # Only a test's last attempt is numbered.
-        if self.busy and (passed or position or not attempt):
+        if self.in_suite and (passed or position or not attempt):
             self.count(PASSED if passed else FAILED)
 
-    @on(r" ++Summary \[ *[\d.]+s\] \d+(?:/(\d{1,9}))? tests? run: (.* skipped)", Sign.SURE)
+    @on(r" ++Summary \[ *[\d.]+s\] \d+(?:/(\d{1,9}))? tests? run: (.* skipped)", Certainty.SURE)
     def _summary(self, planned: str | None, text: str) -> None:
         suite = parse_summary(text, _OUTCOMES)
-        self.close(suite._replace(total=max(int(planned or 0) + suite.skipped, suite.done)))
+        self.close(with_total(suite, int(planned or 0) + suite.skipped))
