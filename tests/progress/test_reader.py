@@ -8,7 +8,7 @@ import pytest
 from muse_exporter.progress import folder as record_folder
 from muse_exporter.progress.format import MAX_RECORD_BYTES
 from muse_exporter.progress.reader import ProgressReader
-from tests.evidence.support import read_record
+from tests.support.progress import read_record
 
 EARLIER = int(time.time()) - 3600
 

@@ -12,8 +12,8 @@ from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.probes.processes.holders import is_alive
 from muse_exporter.progress.wrapper.reporter import WRITE_EVERY, Reporter
-from tests.evidence.support import in_session, pytest_output, read_record
 from tests.support.exporter import EXECUTABLE, wait_for
+from tests.support.progress import in_session, pytest_output, read_record
 
 SUITE = """
 import os, time, pytest

@@ -1,36 +1,16 @@
+"""Real processes to observe."""
+
 import os
 import signal
 import subprocess
 import sys
 import threading
-import uuid
 from contextlib import suppress
 
+import psutil
 import pytest
 
-from muse_exporter.progress.places import temp_places
-from tests.evidence.support import git
-
-
-@pytest.fixture
-def session_id():
-    name = str(uuid.uuid4())
-    yield name
-    for place in temp_places():
-        for leftover in place.path.glob(f"{name}.*"):
-            leftover.unlink()
-
-
-@pytest.fixture
-def workspace(tmp_path):
-    """A repository with one commit."""
-    root = tmp_path / "app"
-    root.mkdir()
-    (root / "app.py").write_text("old\n")
-    git(root, "init", "-b", "main")
-    git(root, "add", ".")
-    git(root, "commit", "-m", "Start")
-    return root
+from tests.support.exporter import wait_for
 
 
 @pytest.fixture
@@ -79,3 +59,8 @@ for _ in sys.stdin:
         return process
 
     return start
+
+
+def kill_without_reaping(process):
+    process.kill()
+    wait_for(lambda: psutil.Process(process.pid).status() == psutil.STATUS_ZOMBIE)

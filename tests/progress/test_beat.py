@@ -18,8 +18,9 @@ from muse_exporter.progress.places import Place, temp_places
 from muse_exporter.progress.reader import ProgressReader
 from muse_exporter.progress.writer import RecordWriter
 from muse_exporter.settings.model import default_store
-from tests.evidence.support import git, in_session, read_record
 from tests.support.exporter import cli
+from tests.support.progress import in_session, read_record
+from tests.support.repositories import git
 
 
 @pytest.fixture

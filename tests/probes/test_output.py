@@ -7,7 +7,7 @@ from muse_exporter.model.evidence import LiveOutput
 from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.probes import output
 from muse_exporter.probes.output import OutputReader, RunningCommand, full_output_counts
-from tests.evidence.support import pytest_output
+from tests.support.progress import pytest_output
 
 NOW = time.time() + 100
 WHOLE = pytest_output("..F", 3) + " [100%]\n\n===== 1 failed, 2 passed in 0.1s =====\n"

@@ -11,8 +11,9 @@ import pytest
 from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.probes.processes.cpu import CpuMeter
 from muse_exporter.probes.processes.table import Member, ProcessTable
-from tests.evidence.support import in_session, kill_without_reaping
 from tests.support.exporter import EXECUTABLE, wait_for
+from tests.support.processes import kill_without_reaping
+from tests.support.progress import in_session
 
 BURN = "import time\nwhile time.process_time() < 0.25: pass"
 

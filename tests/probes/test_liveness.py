@@ -13,8 +13,8 @@ import pytest
 
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.probes.processes import ProcessProbe
-from tests.evidence.support import kill_without_reaping
 from tests.support.exporter import wait_for
+from tests.support.processes import kill_without_reaping
 
 HOST = socket.gethostname()
 UNUSED_PID = 99_999_999

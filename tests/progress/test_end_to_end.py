@@ -7,8 +7,10 @@ import pytest
 
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import MINUTE
-from tests.evidence.support import git, in_session, kill_without_reaping, pytest_output
 from tests.support.exporter import EXECUTABLE, cli, cli_json, wait_for
+from tests.support.processes import kill_without_reaping
+from tests.support.progress import in_session, pytest_output
+from tests.support.repositories import git
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 from muse_exporter.model.evidence import GitEvidence
 from muse_exporter.probes.git import GitError, GitWatcher, read_git, run_git
 from muse_exporter.probes.processes.holders import is_alive
-from tests.evidence.support import git
 from tests.support.exporter import wait_for
+from tests.support.repositories import git
 
 READS = [("status", "--porcelain"), ("diff",), ("diff", "HEAD"), ("log", "-p", "--format=%H %G?"), ("show",)]
 
