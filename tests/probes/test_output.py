@@ -7,10 +7,10 @@ from muse_exporter.model.evidence import LiveOutput
 from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.probes import output
 from muse_exporter.probes.output import OutputReader, RunningCommand, full_output_counts
-from tests.support.progress import pytest_output
+from tests.support.progress import output_of_pytest
 
 NOW = time.time() + 100
-WHOLE = pytest_output("..F", 3) + " [100%]\n\n===== 1 failed, 2 passed in 0.1s =====\n"
+WHOLE = output_of_pytest("..F", 3) + " [100%]\n\n===== 1 failed, 2 passed in 0.1s =====\n"
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def suite(folder, call_id="a"):
 def test_the_count_follows_the_file_and_counts_nothing_twice(folder):
     reader = OutputReader()
     assert reader.live([suite(folder)], NOW) == LiveOutput()
-    spool(folder, "a", pytest_output("..", 9))
+    spool(folder, "a", output_of_pytest("..", 9))
     assert reader.live([suite(folder)], NOW) == LiveOutput(1000, TestCounts(2, total=9), 1000)
     spool(folder, "a", "F.", at=1010)
     for _ in range(2):
@@ -43,15 +43,15 @@ def test_the_count_follows_the_file_and_counts_nothing_twice(folder):
 
 def test_output_that_finishes_no_test_is_a_heartbeat_but_no_advance(folder):
     reader = OutputReader()
-    spool(folder, "a", pytest_output("..", 9) + " [ 22%]\n")
+    spool(folder, "a", output_of_pytest("..", 9) + " [ 22%]\n")
     reader.live([suite(folder)], NOW)
     spool(folder, "a", "waiting for the database\n", at=1010)
     assert reader.live([suite(folder)], NOW) == LiveOutput(1010, TestCounts(2, total=9), 1000)
 
 
 def test_only_the_latest_test_command_is_counted(folder):
-    spool(folder, "a", pytest_output("..", 9))
-    spool(folder, "b", pytest_output(".", 5), at=1005)
+    spool(folder, "a", output_of_pytest("..", 9))
+    spool(folder, "b", output_of_pytest(".", 5), at=1005)
     spool(folder, "cat", WHOLE, at=1010)
     calls = [suite(folder), suite(folder, "b"), RunningCommand(folder, "cat")]
     assert OutputReader().live(calls, NOW) == LiveOutput(1010, TestCounts(1, total=5), 1005)
@@ -60,14 +60,14 @@ def test_only_the_latest_test_command_is_counted(folder):
 @pytest.mark.parametrize("failures", [1, 6], ids=["shorter", "longer"])
 def test_a_file_that_starts_again_is_counted_again(folder, failures):
     reader = OutputReader()
-    spool(folder, "a", pytest_output("....", 9))
+    spool(folder, "a", output_of_pytest("....", 9))
     reader.live([suite(folder)], NOW)
-    spool(folder, "a", pytest_output("F" * failures, 9), mode="w")
+    spool(folder, "a", output_of_pytest("F" * failures, 9), mode="w")
     assert reader.live([suite(folder)], NOW).tests == TestCounts(0, failures, total=9)
 
 
 def test_a_large_file_is_read_in_steps_and_gives_no_count_from_its_middle(folder, monkeypatch):
-    text = pytest_output("." * 60, 99)
+    text = output_of_pytest("." * 60, 99)
     monkeypatch.setattr(output, "MAX_BYTES_PER_LOOK", len(text) - 10)
     spool(folder, "a", text)
     reader = OutputReader()

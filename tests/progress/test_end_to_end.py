@@ -9,7 +9,7 @@ from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import MINUTE
 from tests.support.exporter import EXECUTABLE, cli, cli_json, wait_for
 from tests.support.processes import kill_without_reaping
-from tests.support.progress import in_session, pytest_output
+from tests.support.progress import in_session, output_of_pytest
 from tests.support.repositories import git
 
 
@@ -56,7 +56,7 @@ def test_status_tells_a_command_that_computes_from_one_that_sleeps(silent, statu
 def test_the_wrapper_revives_a_silent_run_and_serve_shows_its_count(silent, serve, spawn, workspace, session_id):
     silent.begin_command("muse-exporter test -- pytest")
     exporter = serve()
-    runner = ["sh", "-c", 'printf %s "$0"; read line', pytest_output("..F.", 9)]
+    runner = ["sh", "-c", 'printf %s "$0"; read line', output_of_pytest("..F.", 9)]
     spawn(EXECUTABLE, "test", "--", *runner, cwd=workspace, env=in_session(session_id))
     wait_for(lambda: exporter.value("muse_run_tests") == 4)
     assert (exporter.value("muse_run_tests_planned"), exporter.state_of(session_id)) == (9, "RUNNING")
@@ -110,7 +110,7 @@ def test_a_malformed_record_is_listed_as_a_problem(silent, store, workspace, ses
 
 def test_a_job_reports_through_a_folder(status, tmp_path):
     job = ["--progress", tmp_path / "jobs", "--session", "nightly"]
-    cli("test", *job, "--", "printf", "%s", pytest_output("..", 9))
+    cli("test", *job, "--", "printf", "%s", output_of_pytest("..", 9))
     cli("beat", *job, "--state", "FAILED")
     session = status("--progress", tmp_path / "jobs")
     assert (session["session_id"], session["state"], session["tests"]["done"]) == ("nightly", "FAILED", 2)

@@ -13,7 +13,7 @@ from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.probes.processes.holders import is_alive
 from muse_exporter.progress.wrapper.reporter import WRITE_EVERY, Reporter
 from tests.support.exporter import EXECUTABLE, wait_for
-from tests.support.progress import in_session, pytest_output, read_record
+from tests.support.progress import in_session, output_of_pytest, read_record
 
 SUITE = """
 import os, time, pytest
@@ -163,7 +163,7 @@ def test_closed_streams_do_not_stop_the_command(wrap):
 
 def test_an_unwritable_record_is_one_warning(wrap, workspace, counts):
     (workspace / ".muse-progress").touch()
-    wrapper = wrap("printf", "%s", pytest_output("..", 9))
+    wrapper = wrap("printf", "%s", output_of_pytest("..", 9))
     assert (wrapper.communicate()[1].count(b"\n"), wrapper.returncode, counts().done) == (1, 0, 2)
 
 
@@ -172,7 +172,7 @@ def test_silence_writes_nothing_and_the_last_count_keeps_the_time_of_its_output(
     reporter = Reporter(lambda change: records.append(change(records[-1])), pytest.fail)
     reporter.start(100)
     assert (records[-1].phase, records[-1].tests) == ("TESTING", None)
-    reporter.feed(pytest_output("..", 9).encode(), 100.125)
+    reporter.feed(output_of_pytest("..", 9).encode(), 100.125)
     assert reporter.flush_if_due(100.125) == WRITE_EVERY - 0.125
     assert [reporter.flush_if_due(now) for now in (101, 1000, 10_000)] == [None] * 3
     assert (len(records), records[-1].heartbeat_at, records[-1].tests.done) == (3, 100.125, 2)

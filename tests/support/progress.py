@@ -30,5 +30,5 @@ def read_record(session_id, workspace, reader=None, *, takes_unnamed=False, othe
     )
 
 
-def pytest_output(marks, total):
+def output_of_pytest(marks, total):
     return f"{'=' * 20} test session starts {'=' * 20}\ncollected {total} items\n\ntest_app.py {marks}"
