@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from muse_exporter.demo.stage import Stage
+from muse_exporter.demo.scratch_store import ScratchStore
 from muse_exporter.demo.writer import SessionWriter
 from tests.boards import stories
 from tests.boards.boards import View
@@ -61,7 +61,7 @@ class Fleet:
 
 def _cast(folder, cleanup):
     """{name: (log, story)}"""
-    stage = Stage(folder / "build-1", time.time(), cleanup)
+    stage = ScratchStore(folder / "build-1", time.time(), cleanup)
     cast = {}
 
     def enter(name, log, story, *props):

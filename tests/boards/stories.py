@@ -2,7 +2,7 @@
 
 import json
 
-from muse_exporter.demo.suite import Suite
+from muse_exporter.demo.pytest_output import Suite
 
 BEATS = 10
 MILESTONES = ["read the code", "change the schema", "run the suite", "review", "open the pull request"]

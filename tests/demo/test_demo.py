@@ -8,8 +8,8 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from muse_exporter.demo.show import write_sessions
-from muse_exporter.demo.stage import Stage
+from muse_exporter.demo.playback import write_sessions
+from muse_exporter.demo.scratch_store import ScratchStore
 from muse_exporter.recovery.advice import advise
 from muse_exporter.sessions.reading import load_timeline, read_overview
 from muse_exporter.settings.model import Settings
@@ -32,7 +32,7 @@ STATES = {
 def write(tmp_path):
     """Writes the sessions, and returns the settings that read them and the stories that go on."""
     with ExitStack() as cleanup:
-        stage = Stage(tmp_path, time.time(), cleanup)
+        stage = ScratchStore(tmp_path, time.time(), cleanup)
         yield lambda: (Settings(logs=(stage.store,)), [story for _, story in write_sessions(stage)])
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.doctor.local import check_processes
+from muse_exporter.doctor.local_checks import check_processes
 from tests.support.exporter import cli
 from tests.support.receiver import Receiver
 

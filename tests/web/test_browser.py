@@ -7,7 +7,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from muse_exporter.demo.suite import Suite
+from muse_exporter.demo.pytest_output import Suite
 from muse_exporter.demo.writer import SessionWriter
 from tests.support.exporter import wait_for
 

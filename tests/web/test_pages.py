@@ -9,7 +9,7 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from muse_exporter.demo.suite import Suite
+from muse_exporter.demo.pytest_output import Suite
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY
 from muse_exporter.model.report import Blocker, SessionReport

@@ -1,3 +1,5 @@
+"""`muse-exporter completion`"""
+
 import click
 from click.shell_completion import BashComplete, FishComplete, ZshComplete
 

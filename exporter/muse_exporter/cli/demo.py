@@ -1,3 +1,5 @@
+"""`muse-exporter demo`"""
+
 import signal
 import sys
 
@@ -16,7 +18,7 @@ def command(settings: Settings) -> None:
     are those of `serve`, but --logs, --progress, --state-dir and --host have no effect.
     """
     from muse_exporter.cli.serve import run_service
-    from muse_exporter.demo.show import running_demo
+    from muse_exporter.demo.playback import running_demo
 
     for ending in (signal.SIGTERM, signal.SIGHUP):  # by default they would leave the scratch folder behind
         signal.signal(ending, lambda *_: sys.exit(0))

@@ -1,3 +1,5 @@
+"""`muse-exporter doctor`"""
+
 import json
 import os
 
@@ -33,13 +35,13 @@ def command(
 
     Give it the flags that you give `serve`. It exits 1 if a check fails; a warning does not count.
     """
-    from muse_exporter.doctor.checkup import PagingCheck, run_checks
+    from muse_exporter.doctor.all_checks import AlertmanagerCheck, run_checks
 
     if send_test_page and not alertmanager_url:
         raise UsageError("--send-test-page needs --alertmanager-url; the compose stack's is http://127.0.0.1:9093")
-    pages = PagingCheck(alertmanager_url, send_test_page, lane, wait) if alertmanager_url else None
+    request = AlertmanagerCheck(alertmanager_url, send_test_page, lane, wait) if alertmanager_url else None
     findings = []
-    for finding in run_checks(settings, os.environ, pages):
+    for finding in run_checks(settings, os.environ, request):
         findings.append(finding._replace(detail=privacy.for_display(finding.detail, privacy.LONG_TEXT)))
         if not as_json:
             _show(findings[-1])

@@ -1,3 +1,5 @@
+"""`muse-exporter stack`"""
+
 import hashlib
 import json
 import shlex
@@ -42,7 +44,7 @@ def command(folder: Path, force: bool) -> None:
 
 
 def stack_files() -> dict[str, Path]:
-    """By name in the stack's folder, which is laid out like the repository so that one compose file serves both."""
+    """The files to copy, by name in the stack folder, which mirrors the repository so both use one compose file."""
     root = _PACKAGE / _BUNDLE if (_PACKAGE / _BUNDLE).is_dir() else _PACKAGE.parents[1]
     try:
         project = tomllib.loads((root / "pyproject.toml").read_text())
@@ -56,7 +58,7 @@ def stack_files() -> dict[str, Path]:
 
 
 def write_stack(folder: Path, files: Mapping[str, Path], *, force: bool = False) -> list[str]:
-    """Returns the names of the user's files that differ from this version's and were kept."""
+    """Copies `files` into `folder`. Returns the names of those that the user had changed, which were kept."""
     written = _read_manifest(folder)
     digests, kept = {}, []
     for name, source in files.items():
@@ -88,7 +90,7 @@ def _files_in(path: Path) -> Iterator[Path]:
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:
-    """Without a readable one, every file that differs counts as the user's."""
+    """The digests of the files last written. Without them, every file that differs counts as the user's."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, ValueError):
@@ -97,7 +99,7 @@ def _read_manifest(folder: Path) -> dict[str, str]:
 
 
 def _remove_retired(folder: Path, retired: Mapping[str, str]) -> None:
-    """An earlier version's rule file or module would still be loaded."""
+    """Deletes unchanged files that only an earlier version had, since a rule file or module would still be loaded."""
     for name, digest in retired.items():
         file = folder / name
         if file.resolve().is_relative_to(folder.resolve()) and file.is_file() and _digest(file.read_bytes()) == digest:

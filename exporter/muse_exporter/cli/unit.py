@@ -1,3 +1,5 @@
+"""`muse-exporter unit`"""
+
 import os
 import plistlib
 import shutil
@@ -87,7 +89,7 @@ def launchd_unit(arguments: Sequence[str], environment: Mapping[str, str], folde
 
 
 def _parse(serve_flags: Sequence[str]) -> dict[str, Any]:
-    """A mistake is found now, not in the journal after the next login."""
+    """Checks the flags as `serve` would, so that a mistake shows here and not in the journal after the next login."""
     from muse_exporter.cli import serve
 
     if not all(flag.isprintable() for flag in serve_flags):

@@ -1,1 +1,1 @@
-"""Made-up sessions in Muse Code's log format."""
+"""The made-up sessions that `muse-exporter demo` serves, and the writer of their logs."""

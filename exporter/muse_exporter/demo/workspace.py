@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 class Workspace:
-    """Without git it is a plain folder, and commits have no id."""
+    """A git repository with backdated files and commits. Without git it is a plain folder."""
 
     def __init__(self, root: Path, branch: str, files: Mapping[str, str], at: float) -> None:
         self.root = root

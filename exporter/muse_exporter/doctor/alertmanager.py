@@ -1,4 +1,4 @@
-"""The little of Alertmanager's API that shows whether a page can reach someone."""
+"""A client for the parts of Alertmanager's API that show whether a notification can reach someone."""
 
 import json
 from collections import Counter
@@ -18,15 +18,17 @@ _TIMEOUT = 5.0
 
 
 class AlertmanagerError(ExporterError):
-    pass
+    """Alertmanager cannot be reached, or its answer makes no sense."""
 
 
 class Routing(NamedTuple):
+    """The receivers that an alert goes to, and whether a silence or an inhibit rule holds it back."""
+
     receivers: list[str]
     is_muted: bool
 
 
-class Requests(NamedTuple):
+class RequestCounts(NamedTuple):
     """How many requests Alertmanager has made of each kind of channel."""
 
     made: Counter[str]
@@ -34,6 +36,8 @@ class Requests(NamedTuple):
 
 
 class Alertmanager:
+    """Talks to one Alertmanager. Credentials in `url` are sent, and left out of every message."""
+
     def __init__(self, url: str) -> None:
         parts = urllib3.util.parse_url(url)
         self.url = parts._replace(auth=None).url
@@ -58,14 +62,15 @@ class Alertmanager:
         self._request("POST", "/api/v2/alerts", json=[{"labels": labels, "annotations": annotations, **times}])
 
     def routing(self, label: str, value: str) -> Routing | None:
+        """Where the alert with this label goes, or None if there is no such alert."""
         alerts = json.loads(self._request("GET", "/api/v2/alerts", fields={"filter": f'{label}="{value}"'}))
         if not alerts:
             return None
         receivers = [receiver["name"] for receiver in alerts[0]["receivers"]]
         return Routing(receivers, alerts[0]["status"]["state"] == "suppressed")
 
-    def requests(self) -> Requests:
-        requests = Requests(Counter(), Counter())
+    def requests(self) -> RequestCounts:
+        requests = RequestCounts(Counter(), Counter())
         counters = {
             "alertmanager_notification_requests_total": requests.made,
             "alertmanager_notification_requests_failed_total": requests.failed,

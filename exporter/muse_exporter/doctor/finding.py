@@ -1,3 +1,5 @@
+"""The result of one check."""
+
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,6 +12,8 @@ class Result(StrEnum):
 
 
 class Finding(NamedTuple):
+    """What a check found and, where that is a problem, what to do about it."""
+
     check: str
     result: Result
     detail: str

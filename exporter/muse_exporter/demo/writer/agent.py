@@ -7,12 +7,14 @@ from typing import Any
 
 from muse_exporter.demo.writer.calls import Call, Question
 from muse_exporter.demo.writer.clock import Clock
+from muse_exporter.demo.writer.command import Command
 from muse_exporter.demo.writer.log import Json, Log
-from muse_exporter.demo.writer.model import ModelCall
-from muse_exporter.demo.writer.shell import Command
+from muse_exporter.demo.writer.model_call import ModelCall
 
 
 class AgentWriter(Log):
+    """Writes one agent's runs, model calls and tool calls to its log."""
+
     def __init__(self, path: Path, session_id: str, clock: Clock, ids: random.Random, model: str) -> None:
         super().__init__(path, session_id, clock, ids)
         self.model = model
@@ -20,7 +22,7 @@ class AgentWriter(Log):
         self._commands = 0
 
     def start_run(self, prompt: str = "Do the task.", *, run_id: str | None = None) -> str:
-        """An empty prompt makes a run that Muse started itself."""
+        """Opens a run. An empty prompt makes one that Muse started itself."""
         self.run_id = run_id or self.new_id()
         self.run_is_open = True
         self.fact(

@@ -31,7 +31,7 @@ class Call(Task):
         return Approval(self, judge=judge, host=host)
 
     def begin(self, *, effect_records: bool = True) -> Self:
-        """Without `effect_records`, it starts like `write_todos`: as a task only."""
+        """Starts the call. Without `effect_records` it starts as a task only, like `write_todos`."""
         if self.begun:
             return self
         self.begun = True

@@ -1,3 +1,5 @@
+"""The clock that dates a log's records."""
+
 import time
 
 

@@ -45,6 +45,8 @@ class ParentWriter(AgentWriter):
 
 
 class WorkerWriter(ParentWriter):
+    """Writes a subagent's log, and the records about it in its parent's."""
+
     def __init__(self, parent: ParentWriter) -> None:
         child_id = parent.new_id()
         super().__init__(parent.child_path(child_id), child_id, parent.clock, parent.ids, parent.model)
@@ -156,7 +158,7 @@ class SessionWriter(ParentWriter):
         self.record("session.name.changed", {"session_id": self.session_id, "new_name": name})
 
     def end(self, exit_reason: str = "clean") -> None:
-        """The process ends."""
+        """Records that the process ended."""
         self.fact("session.end", "session_end", session_id=self.session_id, exit_reason=exit_reason)
 
     def resume(self, *, crashed: bool = False, pid: int | None = None) -> None:

@@ -1,3 +1,5 @@
+"""Writes the events that every task has, whether it is a tool call or a model call."""
+
 from typing import Any
 
 from muse_exporter.demo.writer.log import Log

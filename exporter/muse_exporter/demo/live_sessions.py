@@ -1,11 +1,11 @@
-"""The sessions that go on while the demo runs. After its history, each yields the seconds until its next move."""
+"""Writes the demo's sessions that keep working. Each writes its past, then yields the seconds until its next step."""
 
 from collections.abc import Iterator
 from itertools import count, cycle
 
-from muse_exporter.demo.actor import Actor
-from muse_exporter.demo.stage import Stage
-from muse_exporter.demo.suite import Suite
+from muse_exporter.demo.pytest_output import Suite
+from muse_exporter.demo.scratch_store import ScratchStore
+from muse_exporter.demo.scripted_agent import ScriptedAgent
 from muse_exporter.durations import MINUTE
 
 TESTS_DONE_AT_FIRST = 84
@@ -13,13 +13,13 @@ SECONDS_A_TEST = 4
 TIME_TO_OPEN_THE_PAGE = 15
 
 
-def testing(stage: Stage) -> Iterator[float]:
+def testing(scratch: ScratchStore) -> Iterator[float]:
     files = {
         "cart/totals.py": "ROUNDING = 'per_line'\nREVISION = 0\n",
         "cart/tax.py": "rate = 0.2\n",
         "tests/test_suite.py": "from cart import totals\n",
     }
-    log, agent = stage.open_session("clover-daphnis", "checkout", "feat/decimal-prices", files, ago=11.5 * MINUTE)
+    log, agent = scratch.open_session("clover-daphnis", "checkout", "feat/decimal-prices", files, ago=11.5 * MINUTE)
     plan = ["Find where prices are floats", "Move totals and tax to Decimal", "Run the full test suite"]
     later = ["Open the pull request"]
     log.start_run("Where do we use floats for money?")
@@ -44,7 +44,7 @@ def testing(stage: Stage) -> Iterator[float]:
     log.todos(plan[:2], plan[2], later)
     agent.think()
     log.command("mypy cart", "Success: no issues found\n", seconds=24)
-    agent.think(stage.seconds_until(log, ago=TESTS_DONE_AT_FIRST * SECONDS_A_TEST))
+    agent.think(scratch.seconds_until(log, ago=TESTS_DONE_AT_FIRST * SECONDS_A_TEST))
 
     suite, done, pause = Suite(127, frozenset({23, 57})), TESTS_DONE_AT_FIRST, TIME_TO_OPEN_THE_PAGE
     for revision in count(1):
@@ -63,21 +63,21 @@ def testing(stage: Stage) -> Iterator[float]:
         done, pause = 0, SECONDS_A_TEST
 
 
-def with_subagents(stage: Stage) -> Iterator[float]:
+def with_subagents(scratch: ScratchStore) -> Iterator[float]:
     files = {"api/users.py": "VERSION = 1\n", "api/orders.py": "VERSION = 1\n", "docs/api.md": "# API v1\n"}
-    log, agent = stage.open_session("amber-kestrel", "gateway", "feat/api-v2", files, ago=8 * MINUTE)
+    log, agent = scratch.open_session("amber-kestrel", "gateway", "feat/api-v2", files, ago=8 * MINUTE)
     log.start_run("Move the API to version 2, one subagent for each part.")
     agent.read(*files)
     log.todos(["Split the work"], "Port the endpoints to v2", ["Merge the parts", "Run the contract tests"])
     writer_log = log.spawn_worker("docs-writer")
-    Actor(writer_log, agent.workspace).edit("docs/api.md", "v1", "v2")
+    ScriptedAgent(writer_log, agent.workspace).edit("docs/api.md", "v1", "v2")
     writer_log.report()
 
     agent.think()
     parts = {"api/users.py": log.spawn_worker("users-porter"), "api/orders.py": log.spawn_worker("orders-porter")}
     log.announce("subagent_wait").begin()
     began_at = log.clock.now
-    porters = {path: Actor(worker, agent.workspace) for path, worker in parts.items()}
+    porters = {path: ScriptedAgent(worker, agent.workspace) for path, worker in parts.items()}
     for path, porter in porters.items():
         log.clock.set(began_at)  # they work side by side
         porter.search("VERSION")
@@ -85,7 +85,7 @@ def with_subagents(stage: Stage) -> Iterator[float]:
         porter.edit(path, "1", "2")
         porter.run(f"ruff check {path}", "All checks passed!\n", seconds=3)
         porter.think()
-        porter.log.command(f"make client SOURCE={path}", seconds=stage.seconds_until(log, ago=4))
+        porter.log.command(f"make client SOURCE={path}", seconds=scratch.seconds_until(log, ago=4))
 
     log.clock.go_live()
     for path, porter in cycle(porters.items()):

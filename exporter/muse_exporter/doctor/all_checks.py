@@ -1,11 +1,11 @@
-"""All the checks, in the order in which data flows. One that fails never stops the next."""
+"""Runs every check, in the order in which data flows. One that fails never stops the next."""
 
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from muse_exporter.doctor import local, paging
+from muse_exporter.doctor import local_checks, notification_checks
 from muse_exporter.doctor.alertmanager import Alertmanager, AlertmanagerError
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.errors import ExporterError
@@ -16,23 +16,25 @@ from muse_exporter.sessions.reading import read_overview
 from muse_exporter.settings.model import Settings
 
 
-class PagingCheck(NamedTuple):
+class AlertmanagerCheck(NamedTuple):
+    """The Alertmanager to check, and whether to send a test notification and wait `patience` seconds for it."""
+
     url: str
     send_test_page: bool
     lane: str
     patience: float
 
 
-def run_checks(settings: Settings, environ: Mapping[str, str], pages: PagingCheck | None) -> Iterator[Finding]:
+def run_checks(settings: Settings, environ: Mapping[str, str], request: AlertmanagerCheck | None) -> Iterator[Finding]:
     for path in settings.logs:
-        yield local.check_folder("store", path, "Start Muse once, or name its data folder with --logs.")
+        yield local_checks.check_folder("store", path, "Start Muse once, or name its data folder with --logs.")
     for path in settings.progress:
-        yield local.check_folder("progress", path, "Create it, or correct --progress.")
+        yield local_checks.check_folder("progress", path, "Create it, or correct --progress.")
     yield from _check_sessions(settings)
-    yield local.check_processes(ProcessProbe(settings.host))
-    yield local.check_state(settings)
+    yield local_checks.check_processes(ProcessProbe(settings.host))
+    yield local_checks.check_state(settings)
     yield _check_otlp(settings, environ)
-    yield from _check_paging(settings, pages)
+    yield from _check_alertmanager(settings, request)
 
 
 def _check_sessions(settings: Settings) -> Iterator[Finding]:
@@ -40,7 +42,9 @@ def _check_sessions(settings: Settings) -> Iterator[Finding]:
     if not logs and not progress:
         return
     try:
-        yield from local.check_logs(read_overview(replace(settings, logs=logs, progress=progress), everything=True))
+        yield from local_checks.check_logs(
+            read_overview(replace(settings, logs=logs, progress=progress), everything=True)
+        )
     except ExporterError as error:
         yield Finding("sessions", Result.FAILED, str(error), "Mend that, then run doctor again.")
 
@@ -61,16 +65,18 @@ def _check_otlp(settings: Settings, environ: Mapping[str, str]) -> Finding:
     return Finding("traces", Result.OK, f"{config.display_url} accepts spans")
 
 
-def _check_paging(settings: Settings, pages: PagingCheck | None) -> Iterator[Finding]:
-    if pages is None:
+def _check_alertmanager(settings: Settings, request: AlertmanagerCheck | None) -> Iterator[Finding]:
+    if request is None:
         detail = "not checked; for the compose stack, add --alertmanager-url http://127.0.0.1:9093"
         yield Finding("alertmanager", Result.SKIPPED, detail)
         return
-    alertmanager = Alertmanager(pages.url)
+    alertmanager = Alertmanager(request.url)
     try:
-        yield paging.check_receivers(alertmanager)
-        if pages.send_test_page:
-            yield paging.send_test_page(alertmanager, host=settings.host, lane=pages.lane, patience=pages.patience)
+        yield notification_checks.check_receivers(alertmanager)
+        if request.send_test_page:
+            yield notification_checks.send_test_page(
+                alertmanager, host=settings.host, lane=request.lane, patience=request.patience
+            )
     except AlertmanagerError as error:
         remedy = "Start it (`docker compose up` in the stack's folder), or correct --alertmanager-url."
         yield Finding("alertmanager", Result.FAILED, str(error), remedy)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Suite(NamedTuple):
+    """A suite of `size` tests, of which those with the `failing` numbers fail."""
+
     size: int
     failing: frozenset[int] = frozenset()
 

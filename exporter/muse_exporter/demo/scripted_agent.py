@@ -1,4 +1,4 @@
-"""An agent's everyday moves, with plausible pauses and token counts."""
+"""Acts out an agent's usual steps in a log and a workspace, with plausible pauses and token counts."""
 
 import random
 
@@ -10,20 +10,23 @@ from muse_exporter.demo.writer.session import ParentWriter
 CONTEXT_WINDOW = 120_000
 
 
-class Actor:
+class ScriptedAgent:
+    """Writes each step as Muse would: a model call, then the tool call that it asks for."""
+
     def __init__(self, log: ParentWriter, workspace: Workspace) -> None:
         self.log = log
         self.workspace = workspace
-        self._chance = random.Random(workspace.branch)
+        self._random = random.Random(workspace.branch)
         self._context = 9_000
 
     def think(self, seconds: float | None = None) -> None:
-        self.log.model_call(self._chance.uniform(4, 16) if seconds is None else seconds, **self.usage())
+        self.log.model_call(self._random.uniform(4, 16) if seconds is None else seconds, **self.usage())
 
     def usage(self) -> Json:
+        """Token counts for the next model call, from a context that grows until it is compacted."""
         cached = self._context if self._context < CONTEXT_WINDOW else 9_000
-        self._context = cached + self._chance.randrange(400, 3_000)
-        output = self._chance.randrange(120, 900)
+        self._context = cached + self._random.randrange(400, 3_000)
+        output = self._random.randrange(120, 900)
         return {
             "input_tokens": self._context,
             "cache_read_tokens": cached,
@@ -44,12 +47,12 @@ class Actor:
         self.log.call("search", pattern=pattern, seconds=0.4)
 
     def edit(self, path: str, find: str, replace: str) -> None:
-        self.think(self._chance.uniform(20, 50))
+        self.think(self._random.uniform(20, 50))
         call = self.log.announce("edit_file", path=path, find=find, replace=replace)
         self._change(call, path, self.workspace.read(path).replace(find, replace, 1))
 
     def write(self, path: str, content: str) -> None:
-        self.think(self._chance.uniform(20, 50))
+        self.think(self._random.uniform(20, 50))
         self._change(self.log.announce("write_file", path=path, content=content), path, content)
 
     def run(self, command: str, output: str = "", *, exit_code: int = 0, seconds: float = 1.5) -> None:
@@ -65,7 +68,7 @@ class Actor:
         call.exit(0, f"[{self.workspace.branch} {(head or '')[:7]}] {subject}\n")
 
     def approved(self, command: str, *, after: float, judge: bool = False) -> Command:
-        """The command, just begun after its approval."""
+        """Asks for approval of a command, grants it `after` some seconds, and returns the begun command."""
         self.think()
         call = self.log.announce_command(command)
         approval = call.request_approval(judge=judge)

@@ -1,3 +1,5 @@
+"""Writes the records of a request to the model."""
+
 from muse_exporter.demo.writer.log import Log
 from muse_exporter.demo.writer.task import Task
 

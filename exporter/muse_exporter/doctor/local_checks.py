@@ -63,7 +63,7 @@ def check_processes(probe: ProcessProbe) -> Finding:
 
 
 def check_state(settings: Settings) -> Finding:
-    """Leaves nothing behind: a folder that does not exist yet is judged by its nearest parent."""
+    """Checks that the state folder is writable and its database opens. A missing one is judged by its parent."""
     folder = settings.state_dir
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     try:

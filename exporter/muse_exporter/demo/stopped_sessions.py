@@ -1,7 +1,7 @@
-"""The sessions that have stopped, each in its own way."""
+"""Writes the demo's sessions that do not move: waiting, stale, failed, completed and interrupted."""
 
-from muse_exporter.demo.stage import Stage
-from muse_exporter.demo.suite import Suite
+from muse_exporter.demo.pytest_output import Suite
+from muse_exporter.demo.scratch_store import ScratchStore
 from muse_exporter.durations import MINUTE
 
 CHECK_IN = """\
@@ -11,24 +11,24 @@ Considered: keeping it until the next release, which leaves two totals that can 
 If no: I leave the column, and open the pull request without the index."""
 
 
-def waiting(stage: Stage) -> None:
+def waiting(scratch: ScratchStore) -> None:
     files = {"models/invoice.py": "COLUMNS = ['total', 'legacy_total']\n"}
-    log, agent = stage.open_session("quiet-heron", "billing", "chore/drop-legacy-total", files, ago=12 * MINUTE)
+    log, agent = scratch.open_session("quiet-heron", "billing", "chore/drop-legacy-total", files, ago=12 * MINUTE)
     log.start_run("Remove invoices.legacy_total.")
     agent.search("legacy_total")
     agent.read("models/invoice.py")
     agent.edit("models/invoice.py", ", 'legacy_total'", "")
     agent.write("migrations/0042_drop_legacy_total.sql", "ALTER TABLE invoices DROP COLUMN legacy_total;\n")
     log.todos(["Remove the last readers", "Write the migration"], "Migrate staging", ["Open the pull request"])
-    seconds = stage.seconds_until(log, ago=7 * MINUTE)
+    seconds = scratch.seconds_until(log, ago=7 * MINUTE)
     agent.run("pytest -v", Suite(64).whole(seconds), seconds=seconds)
     agent.think()
     log.ask(CHECK_IN, ("Drop it", "Keep it"), header="Check-in")
 
 
-def stale(stage: Stage) -> None:
+def stale(scratch: ScratchStore) -> None:
     files = {"indexer/shards.py": "BATCH = 100\n"}
-    log, agent = stage.open_session("slate-marten", "search", "fix/reindex-timeout", files, ago=28 * MINUTE)
+    log, agent = scratch.open_session("slate-marten", "search", "fix/reindex-timeout", files, ago=28 * MINUTE)
     log.start_run("Find out why reindexing times out.")
     agent.read("indexer/shards.py")
     agent.run("git log --oneline -20")
@@ -36,14 +36,14 @@ def stale(stage: Stage) -> None:
     log.todos(["Find the slow path"], "Run the integration tests", ["Open the pull request"])
     agent.think()
     tests = log.begin_command("pytest -v tests/integration")
-    log.advance(stage.seconds_until(log, ago=24 * MINUTE))
+    log.advance(scratch.seconds_until(log, ago=24 * MINUTE))
     tests.spool(Suite(40).up_to(11))
     log.marker()
 
 
-def failed(stage: Stage) -> None:
+def failed(scratch: ScratchStore) -> None:
     files = {"package.json": '{"dependencies": {"react": "18.3.1"}}\n'}
-    log, agent = stage.open_session("copper-wren", "storefront", "chore/react-19", files, ago=46 * MINUTE)
+    log, agent = scratch.open_session("copper-wren", "storefront", "chore/react-19", files, ago=46 * MINUTE)
     log.start_run("Upgrade to React 19.")
     agent.read("package.json")
     agent.edit("package.json", "18.3.1", "19.0.0")
@@ -56,9 +56,11 @@ def failed(stage: Stage) -> None:
     log.end_run("failed", "API error 429: rate limited (after 10 attempts)")
 
 
-def completed(stage: Stage) -> None:
+def completed(scratch: ScratchStore) -> None:
     files = {"mailer/send.py": "RETRIES = 0\n"}
-    log, agent = stage.open_session("linden-otter", "mailer", "fix/retry-bounces", files, ago=65 * MINUTE, alive=False)
+    log, agent = scratch.open_session(
+        "linden-otter", "mailer", "fix/retry-bounces", files, ago=65 * MINUTE, alive=False
+    )
     log.start_run("Retry soft bounces.")
     agent.read("mailer/send.py")
     agent.edit("mailer/send.py", "0", "3")
@@ -75,9 +77,9 @@ def completed(stage: Stage) -> None:
     log.end()
 
 
-def interrupted(stage: Stage) -> None:
+def interrupted(scratch: ScratchStore) -> None:
     files = {"VERSION": "2.3.0\n", "CHANGELOG.md": "# Changes\n"}
-    log, agent = stage.open_session("willow-finch", "payments", "release/2.4", files, ago=21 * MINUTE, alive=False)
+    log, agent = scratch.open_session("willow-finch", "payments", "release/2.4", files, ago=21 * MINUTE, alive=False)
     log.start_run("Prepare release 2.4.")
     agent.read(*files)
     agent.edit("VERSION", "2.3.0", "2.4.0")

@@ -1,9 +1,9 @@
-"""Checks that Alertmanager has someone to tell, and that telling them works."""
+"""Checks that Alertmanager has a receiver, and that a notification reaches it."""
 
 import secrets
 import time
 
-from muse_exporter.doctor.alertmanager import Alertmanager, Requests
+from muse_exporter.doctor.alertmanager import Alertmanager, RequestCounts
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.durations import HOUR, MINUTE, format_age
 
@@ -21,7 +21,10 @@ def check_receivers(alertmanager: Alertmanager) -> Finding:
 
 
 def send_test_page(alertmanager: Alertmanager, *, host: str, lane: str, patience: float) -> Finding:
-    """Alertmanager keeps no receipt for one alert, so delivery is read from its counters around an immediate send."""
+    """Sends a critical alert and waits for its delivery.
+
+    Alertmanager keeps no receipt for one alert, so delivery is read from its counters before and after.
+    """
     mark = f"test-page-{secrets.token_hex(3)}"
     labels = {"alertname": "MuseTestPage", "severity": "critical", "lane": lane, "host": host, "session_id": mark}
     annotations = {
@@ -53,7 +56,7 @@ def send_test_page(alertmanager: Alertmanager, *, host: str, lane: str, patience
 
 
 def _await_delivery(
-    alertmanager: Alertmanager, kinds: list[str], before: Requests, patience: float
+    alertmanager: Alertmanager, kinds: list[str], before: RequestCounts, patience: float
 ) -> tuple[list[str], list[str]]:
     """The kinds of channel that were not asked in time, and those that refused."""
     give_up_at = time.monotonic() + patience

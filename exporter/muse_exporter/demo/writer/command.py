@@ -1,3 +1,5 @@
+"""Writes the records, spool file and output file of a shell command."""
+
 from pathlib import Path
 from typing import Self
 
@@ -32,7 +34,7 @@ class Command(Call):
         return self
 
     def background(self, output: str = "") -> Self:
-        """The call returns while the command runs on."""
+        """Returns the call's result while the command runs on."""
         self.end_effect({"kind": "completed", "task_completion": {"kind": "pending"}})
         self.in_background = True
         text = self._running(output)
@@ -48,7 +50,7 @@ class Command(Call):
         return call.finish(self._result(output, exit_code=exit_code, terminal_status=_status(exit_code)))
 
     def exit(self, exit_code: int = 0, output: str = "", *, full_output: str | None = None) -> Self:
-        """With `full_output`, `output` is what was left inline and the whole goes to a file."""
+        """Ends the command. With `full_output`, `output` is what was left inline and the whole goes to a file."""
         status = _status(exit_code)
         text = self._result(output, exit_code=exit_code, terminal_status=status, truncated=full_output is not None)
         reason = {"reason": f"process exited with status {exit_code}"} if exit_code else {}
