@@ -12,11 +12,12 @@ if TYPE_CHECKING:
     from muse_exporter.model.events import Event
 
 
-class LogListener(Protocol):
-    """Receives what a reader finds in a log."""
+OnEvent = Callable[["Event", float], None]
+"""Takes an event, and the time of the last earlier record that showed the process to be alive."""
 
-    def event(self, event: "Event", alive_at: float) -> None:
-        """`alive_at` is the time of the last earlier record that showed the process to be alive."""
+
+class SkipListener(Protocol):
+    """Hears of what a reader could not translate."""
 
     def unknown_record(self, record_type: str) -> None:
         """Notes a record that was skipped because its type is not known."""
@@ -26,7 +27,7 @@ class LogListener(Protocol):
 
 
 class LogReader(Protocol):
-    """Translates one log's lines, in order, into events for its listener."""
+    """Translates one log's lines, in order, into events."""
 
     file_time: float
     """Stands in where a record has no real time. The caller keeps it at the file's mtime."""
@@ -76,7 +77,7 @@ class Adapter(NamedTuple):
     name: str
     provider: str
     store: StoreLayout
-    new_reader: Callable[[LogListener], LogReader]
+    new_reader: Callable[[OnEvent, SkipListener | None], LogReader]
     process_name: re.Pattern[str]
     session_variable: str
     """The environment variable that gives a command its session's id."""

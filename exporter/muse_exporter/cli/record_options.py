@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def record_options(handler: Callable[..., Any]) -> Callable[..., Any]:
     session = click.option(
-        "--session", metavar="ID", help="The session's whole id, or a job's name. [$MUSE_SESSION_ID]"
+        "--session", metavar="ID", help=f"The session's whole id, or a job's name. [${AGENT.session_variable}]"
     )
     progress = click.option(
         "--progress",
@@ -33,7 +34,7 @@ def open_record(session: str | None, progress: Path | None) -> "RecordWriter":
 
     if session is not None and not is_plain_name(session):
         raise UsageError("--session names a file: it must not be empty, start with a dot or hold a slash")
-    inherited = os.environ.get("MUSE_SESSION_ID", "")
+    inherited = os.environ.get(AGENT.session_variable, "")
     if session is None and progress is None and is_plain_name(inherited):
         session = inherited
     return RecordWriter(session, progress, warn)

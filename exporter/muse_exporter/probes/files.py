@@ -6,11 +6,12 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
+
+from muse_exporter.model.stamp import Stamp
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
 _FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
-_CLOCK_SLACK = 5.0
 
 
 class UnsafeFileError(OSError):
@@ -21,27 +22,13 @@ class FileTooLargeError(OSError):
     """The file is larger than its reader's limit."""
 
 
-class Stamp(NamedTuple):
-    """Differs whenever a file is written or replaced."""
-
-    device: int
-    inode: int
-    size: int
-    modified_at: float
-    changed_at: float
-
-    def written_at(self, now: float) -> float:
-        """The mtime, unless it is in the future, where it would pass for a heartbeat for ever."""
-        return self.modified_at if self.modified_at <= now + _CLOCK_SLACK else min(self.changed_at, now)
-
-
 def stamp(file: Path | str | int) -> Stamp | None:
     """Of a descriptor, or of a path without following a last link. None if there is nothing to see."""
     try:
         found = os.fstat(file) if isinstance(file, int) else os.lstat(file)
     except (OSError, ValueError):
         return None
-    return Stamp(found.st_dev, found.st_ino, found.st_size, found.st_mtime, found.st_ctime)
+    return Stamp.of(found)
 
 
 def is_plain_name(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reads a command's output from the files that Muse keeps beside the log."""
+"""Reads a command's output from the files that the agent keeps beside the log."""
 
 import os
 from collections.abc import Sequence
@@ -6,16 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import LiveOutput
+from muse_exporter.model.stamp import Stamp
 from muse_exporter.model.vocabulary import TestCounts
-from muse_exporter.probes.files import Stamp, is_plain_name, open_regular, stamp
+from muse_exporter.probes.files import is_plain_name, open_regular, stamp
 from muse_exporter.test_counts import TestCounter
 
 MAX_BYTES_PER_LOOK = 16 * 2**20
 MAX_FULL_OUTPUT_BYTES = 16 * 2**20
 
-_OUTPUTS = "tool-outputs"
 _CHUNK = 2**16
 _COMPARED_BYTES = 1024
 _FORGET_AFTER = 5 * MINUTE
@@ -64,7 +65,7 @@ class _Spool:
         self.written_at: float | None = None
         self.tests: TestCounts | None = None
         self.tests_at: float | None = None
-        self._relative = f"{_OUTPUTS}/.spool/{call.call_id}-bash.txt.tmp"
+        self._relative = AGENT.store.live_output(call.call_id)
         self._path = f"{call.folder}/{self._relative}" if is_plain_name(call.call_id) else None
         self._seen: Stamp | None = None
         self._counter: TestCounter | None = None
@@ -119,8 +120,8 @@ def _inside(folder: Path, logged_path: str) -> Path | None:
     parts = Path(logged_path.replace("\\", "/")).parts
     if folder.name in parts:
         return Path(*parts[parts.index(folder.name) + 1 :])
-    if _OUTPUTS in parts:
-        return Path(*parts[parts.index(_OUTPUTS) :])
+    if (outputs := AGENT.store.outputs_folder) in parts:
+        return Path(*parts[parts.index(outputs) :])
     return None
 
 

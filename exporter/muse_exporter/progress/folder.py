@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.stamp import Stamp
 from muse_exporter.model.vocabulary import Problem
-from muse_exporter.probes.files import Stamp, read_regular, stamp
+from muse_exporter.probes.files import read_regular, stamp
 from muse_exporter.progress.format import (
     MAX_RECORD_BYTES,
     MalformedRecordError,

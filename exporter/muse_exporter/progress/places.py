@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.probes.files import UnsafeFileError, open_folder
 
 FOLDER_NAME = ".muse-progress"
@@ -15,7 +16,7 @@ SUFFIXES = (".json", ".md", ".txt")
 
 SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
-_PROJECT_MARKERS = (".git", ".muse")
+_PROJECT_MARKERS = (".git", AGENT.workspace_folder)
 _LARGE_PRIME = 10**18 + 9  # makes a short hash of a path, without the wait for hashlib to load
 
 

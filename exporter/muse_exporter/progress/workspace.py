@@ -1,9 +1,10 @@
-"""Finds a session's workspace from inside one of its commands, which Muse does not tell."""
+"""Finds a session's workspace from inside one of its commands, which the agent does not tell."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.probes.files import open_regular
 from muse_exporter.progress.places import FOLDER_NAME, SUFFIXES, project_root
 
@@ -19,31 +20,20 @@ def find_workspace(start: Path, session_id: str) -> Path:
 
 
 def _logged_workspace(session_id: str) -> Path | None:
-    from muse_exporter.settings.model import default_store
-
     with suppress(OSError, RuntimeError):
-        for month in sorted((default_store() / "sessions").glob("[0-9]*/[0-9]*"), reverse=True):
-            for day in month.iterdir():
-                if (day / session_id).is_dir():
-                    with open_regular(day / session_id, "session.jsonl") as log:
-                        return _workspace_in(log.read(_LOG_HEAD_BYTES))
+        for folder in AGENT.store.folders_of(session_id):
+            with open_regular(folder, AGENT.store.log_name) as log:
+                return _workspace_in(log.read(_LOG_HEAD_BYTES))
     return None
 
 
 def _workspace_in(log_head: bytes) -> Path | None:
-    # Only a session's first beat gets this far, so the others do not wait for the decoder to load.
-    from muse_exporter.agents.muse.reader import RecordReader
+    # Only a session's first beat gets this far, so the others do not wait for the events to load.
     from muse_exporter.model.events import Event, WorkspaceDescribed
 
     events: list[Event] = []
-    reader = RecordReader(lambda event, _: events.append(event), _Unconcerned())
+    reader = AGENT.new_reader(lambda event, _: events.append(event), None)
     for line in log_head.splitlines():
         reader.read(line)
     named = (event.workspace for event in events if isinstance(event, WorkspaceDescribed) and event.workspace)
     return next((Path(folder) for folder in named if os.path.isabs(folder) and os.path.isdir(folder)), None)
-
-
-class _Unconcerned:
-    def unknown_record(self, record_type: str) -> None: ...
-
-    def bad_line(self, cause: str, message: str) -> None: ...

@@ -1,5 +1,6 @@
 """The logs below a session's folder: its workers', and those that count for tokens only."""
 
+import os
 from collections.abc import Callable, Iterator
 
 from muse_exporter.fold.agent import Agent
@@ -7,7 +8,7 @@ from muse_exporter.fold.family import Family
 from muse_exporter.model.steps import Worker
 from muse_exporter.sessions.followed_log import FollowedLog, Rules
 from muse_exporter.sessions.read_batch import ReadBatch
-from muse_exporter.tail.catalog import CHILDREN, LOG_NAME, Listing, name_of
+from muse_exporter.tail.catalog import Listing, children_of, log_in, name_of
 
 # Every run leaves several reminder logs behind, so a long session has thousands that will never grow again.
 _QUIET_AFTER = 30.0
@@ -22,7 +23,7 @@ class Children:
         self.logs: dict[str, FollowedLog] = {}
         self.is_caught_up = True
         self._family, self._rules, self._news, self._count_tokens = family, rules, news, count_tokens
-        self._listings = {"": Listing(f"{folder}/{CHILDREN}")} if folder else {}
+        self._listings = {"": Listing(children_of(folder))} if folder else {}
         """Where children appear, by the log of the worker that they belong to."""
         self._unclaimed: dict[str, str] = {}
         self._active: dict[str, float] = {}
@@ -83,7 +84,7 @@ class Children:
             names = listing.subfolders_if_changed(now) or ()
         except OSError:
             return []
-        paths = (f"{listing.path}/{name}/{LOG_NAME}" for name in names if name not in self._unclaimed)
+        paths = (log_in(f"{listing.path}/{name}") for name in names if name not in self._unclaimed)
         return [path for path in paths if path not in self.logs]
 
     def _follow(self, path: str, worker: Worker | None, now: float) -> None:
@@ -91,4 +92,4 @@ class Children:
         self._active[path] = now
         if isinstance(log.fold, Agent):
             self._family.workers.append(log.fold)
-            self._listings[path] = Listing(f"{log.folder}/{CHILDREN}")
+            self._listings[path] = Listing(children_of(os.path.dirname(path)))

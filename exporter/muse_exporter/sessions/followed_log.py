@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from muse_exporter.agents.muse.reader import RecordReader
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.fold import handlers
 from muse_exporter.fold.agent import Agent
 from muse_exporter.fold.family import CLOCK_SLACK
@@ -62,7 +62,7 @@ class FollowedLog:
         toolbox = Toolbox(rules.classifier.classify, effects, self._count_saved_output, self._emit)
         self.fold = TokenOnlyFold(toolbox) if bystander else Agent(toolbox, worker)
         on_event = self.fold.apply if isinstance(self.fold, TokenOnlyFold) else partial(handlers.apply, self.fold)
-        self.reader = RecordReader(on_event, self)
+        self.reader = AGENT.new_reader(on_event, self)
         self._horizon, self._news = rules.horizon, news
         self._line = 0
         self._listed: list[Problem] = []

@@ -8,7 +8,7 @@ from muse_exporter.errors import UsageError
 from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SessionLogs
-from muse_exporter.tail.catalog import CHILDREN, LOG_NAME, Found, by_precedence, folder_of, name_of
+from muse_exporter.tail.catalog import Found, by_precedence, children_of, folder_of, log_in, name_of
 from muse_exporter.tail.lines import LineFollower, RewrittenError
 
 ATTENTION_SPAN = 7 * DAY
@@ -31,7 +31,7 @@ def may_be_active(found: Found, since: float, processes: ProcessProbe, now: floa
 
 def _has_child_written_since(folder: str, since: float) -> bool:
     try:
-        with os.scandir(f"{folder}/{CHILDREN}") as children:
+        with os.scandir(children_of(folder)) as children:
             folders = [child.path for child in children if child.is_dir(follow_symlinks=False)]
     except OSError:
         return False
@@ -40,7 +40,7 @@ def _has_child_written_since(folder: str, since: float) -> bool:
 
 def _was_written_since(folder: str, since: float) -> bool:
     try:
-        return os.stat(f"{folder}/{LOG_NAME}").st_mtime >= since
+        return os.stat(log_in(folder)).st_mtime >= since
     except OSError:
         return False
 

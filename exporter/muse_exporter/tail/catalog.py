@@ -6,19 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from muse_exporter.agents.watched import AGENT
+from muse_exporter.model.stamp import Stamp
 from muse_exporter.model.vocabulary import Problem
-from muse_exporter.tail.lines import Stamp
-
-LOG_NAME = "session.jsonl"
-CHILDREN = "subagent"
 
 _MAX_DEPTH = 6
 _BUSY_FOLDERS = 4
 _FOLDERS_PER_SECOND = 100
-_NO_SESSIONS_INSIDE = frozenset({"tool-outputs", "approval-review"})
 
 
 class Found(NamedTuple):
+    """A log, as it was when it was found."""
+
     path: str
     stamp: Stamp
 
@@ -33,6 +32,7 @@ class Listing:
     is_settled: bool = False
 
     def subfolders_if_changed(self, now: float) -> list[str] | None:
+        """The names of the visible subfolders, or None if the folder has not changed since the last call."""
         modified_at = os.stat(self.path).st_mtime
         if modified_at == self.modified_at and self.is_settled:
             return None
@@ -45,6 +45,8 @@ class Listing:
 
 
 class Catalog:
+    """Remembers which folders and logs it has seen, and lists again only the folders that changed."""
+
     def __init__(self, roots: Iterable[Path]) -> None:
         self.roots = [str(root) for root in dict.fromkeys(roots)]
         self.problems: dict[str, Problem] = {}
@@ -58,7 +60,7 @@ class Catalog:
         return [root for root in self.roots if not os.path.exists(root)]
 
     def is_out_of_reach(self, log: str) -> bool:
-        """Its whole root is gone, as an unmounted disk is. That does not say that the session was deleted."""
+        """Whether the log's whole root is gone, as on an unmounted disk, so that the session may still exist."""
         return any(log.startswith(root + os.sep) for root in self.missing_roots)
 
     def discover(self, now: float) -> list[Found]:
@@ -74,7 +76,7 @@ class Catalog:
         return found
 
     def forget(self, log: str) -> None:
-        """The log is gone; if it comes back, it is new."""
+        """Drops a log that is gone, so that it is discovered again if it comes back."""
         self._logs.discard(log)
         if log not in self.roots:
             folder = os.path.dirname(log)
@@ -83,7 +85,7 @@ class Catalog:
                 parent.is_settled = False
 
     def _likeliest_to_change(self) -> list[Listing]:
-        """The folders that changed last, and those on the way to the latest date, where Muse puts new sessions."""
+        """The folders that changed last, and those on the way to the latest date, where new sessions appear."""
         latest = max(self._folders, default="") + os.sep
         newest = sorted(self._folders, key=lambda path: -self._folders[path].modified_at)[:_BUSY_FOLDERS]
         return [each for path, each in self._folders.items() if path in newest or latest.startswith(path + os.sep)]
@@ -97,7 +99,7 @@ class Catalog:
             yield found
 
     def _visit(self, folder: str, depth: int, now: float) -> Iterator[Found]:
-        log = f"{folder}/{LOG_NAME}"
+        log = log_in(folder)
         if log in self._logs or folder in self._folders:
             return
         if found := self._claim(log):
@@ -120,31 +122,42 @@ class Catalog:
         if names is None:
             return
         self.problems.pop(listing.path, None)
-        log = f"{listing.path}/{LOG_NAME}"
+        log = log_in(listing.path)
         if found := self._claim(log):
             yield found
         if log in self._logs:
             self._folders.pop(listing.path, None)
             return
-        for name in ["sessions"] if "sessions" in names else names:
-            if name not in _NO_SESSIONS_INSIDE and not (name == CHILDREN and listing.depth):
+        store = AGENT.store
+        for name in [store.sessions_folder] if store.sessions_folder in names else names:
+            if name not in store.other_folders and not (name == store.children_folder and listing.depth):
                 yield from self._visit(f"{listing.path}/{name}", listing.depth + 1, now)
 
     def _claim(self, log: str) -> Found | None:
         if log in self._logs:
             return None
         try:
-            stamp = Stamp.of(os.stat(log))
+            stamp = Stamp.of_log(os.stat(log))
         except OSError:
             return None
         self._logs.add(log)
         return Found(log, stamp)
 
 
+def log_in(folder: str) -> str:
+    """The path of the log in a session's folder."""
+    return f"{folder}/{AGENT.store.log_name}"
+
+
+def children_of(folder: str | Path) -> str:
+    """The folder that holds the folders of a session's children."""
+    return f"{folder}/{AGENT.store.children_folder}"
+
+
 def folder_of(log: str) -> str | None:
     """The session's folder; None for a log saved under another name, whose neighbours are not its own."""
     folder, name = os.path.split(log)
-    return folder if name == LOG_NAME else None
+    return folder if name == AGENT.store.log_name else None
 
 
 def name_of(log: str) -> str:
@@ -155,5 +168,5 @@ def name_of(log: str) -> str:
 
 
 def by_precedence(found: Iterable[Found]) -> list[Found]:
-    """Where two files hold one session, the store's own log comes before a capture or a copy."""
+    """Sorts the store's own logs before captures and copies, which may hold the same sessions."""
     return sorted(found, key=lambda each: folder_of(each.path) is None)

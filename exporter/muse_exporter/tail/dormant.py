@@ -9,8 +9,9 @@ import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from muse_exporter.tail.catalog import LOG_NAME, Found
-from muse_exporter.tail.lines import Stamp
+from muse_exporter.agents.watched import AGENT
+from muse_exporter.model.stamp import Stamp
+from muse_exporter.tail.catalog import Found
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +22,8 @@ _SWEEP_RATE_WITHOUT_EVENTS = 1600
 
 
 class Dormant:
+    """The logs that nobody follows, each with enough of its stamp to notice a change."""
+
     def __init__(self, roots: Sequence[str], sweep_rate: int = SWEEP_RATE) -> None:
         self._stamps: dict[str, int] = {}
         self._turns: deque[str] = deque()
@@ -40,7 +43,7 @@ class Dormant:
             if log not in self._stamps:
                 continue
             try:
-                stamp = Stamp.of(os.stat(log))
+                stamp = Stamp.of_log(os.stat(log))
             except (FileNotFoundError, NotADirectoryError):
                 del self._stamps[log]
                 yield log
@@ -73,6 +76,8 @@ def _digest(stamp: Stamp) -> int:
 
 
 class _FileEvents:
+    """Collects, in a thread, the paths of logs that the operating system reports as changed."""
+
     def __init__(self, roots: Sequence[str]) -> None:
         self.has_failed = False
         self._roots = roots
@@ -101,7 +106,7 @@ class _FileEvents:
         try:
             for changes in watchfiles.watch(
                 *folders,
-                watch_filter=lambda _, path: path.endswith(LOG_NAME),
+                watch_filter=lambda _, path: path.endswith(AGENT.store.log_name),
                 debounce=400,
                 step=200,
                 stop_event=self._stopping,

@@ -6,7 +6,8 @@ import io
 import json
 import os
 import stat
-from typing import NamedTuple
+
+from muse_exporter.model.stamp import Stamp
 
 MAX_LINE_BYTES = 64 << 20
 _ANCHOR_BYTES = 512
@@ -17,23 +18,14 @@ class RewrittenError(Exception):
     """The file no longer starts with what was read from it."""
 
 
-class Stamp(NamedTuple):
-    size: int = 0
-    modified_at: float = 0.0
-    changed_at: float = 0.0
-    """Unlike the mtime it cannot be set, so nothing in the file was written later."""
-
-    @classmethod
-    def of(cls, status: os.stat_result) -> "Stamp":
-        return cls(status.st_size, min(status.st_mtime, status.st_ctime), status.st_ctime)
-
-
 def log_encoding(head: bytes) -> str:
     """The encoding of a log that starts with `head`. A row of zero bytes is a hole left by a crash, not UTF-32."""
     return json.detect_encoding(head[:_SNIFFED_BYTES].replace(b"\0\0", b"  "))
 
 
 class LineFollower:
+    """Reads a file from where the last read ended, and keeps back a line until its newline comes."""
+
     def __init__(self, path: str, max_line_bytes: int = MAX_LINE_BYTES) -> None:
         self.path = path
         self.stamp = Stamp()
@@ -46,6 +38,7 @@ class LineFollower:
 
     @property
     def unread(self) -> int:
+        """How many bytes were left at the last read."""
         return self.stamp.size - self.offset if self.stamp.size >= _SNIFFED_BYTES else 0
 
     @property
@@ -54,11 +47,12 @@ class LineFollower:
         return b"" if self._is_skipping else bytes(self._unfinished)
 
     def drop_unfinished(self) -> None:
-        """The caller has taken it as a line. Its newline, if one comes, ends an empty line."""
+        """Forgets the unfinished line, which the caller has taken. Its newline, if one comes, ends an empty line."""
         self._unfinished = bytearray()
 
     def has_news(self) -> bool:
-        return self.unread > 0 or Stamp.of(os.stat(self.path)) != self.stamp
+        """Whether bytes are left, or the file has changed since the last read."""
+        return self.unread > 0 or Stamp.of_log(os.stat(self.path)) != self.stamp
 
     def read(self, limit: int) -> list[bytes | None]:
         """The lines that end in the next `limit` bytes, with their newlines. None stands for one that is too long."""
@@ -69,7 +63,7 @@ class LineFollower:
                 raise OSError(errno.EINVAL, "not a regular file")
             if os.pread(descriptor, len(self._anchor), self.offset - len(self._anchor)) != self._anchor:
                 raise RewrittenError
-            self.stamp = Stamp.of(status)
+            self.stamp = Stamp.of_log(status)
             wanted = min(max(limit, _SNIFFED_BYTES), self.unread)
             data = os.pread(descriptor, max(0, wanted), self.offset)
         finally:

@@ -2,16 +2,16 @@
 
 import re
 
-from muse_exporter.agents.adapter import Adapter, LogListener, LogReader
+from muse_exporter.agents.adapter import Adapter, LogReader, OnEvent, SkipListener
 from muse_exporter.agents.muse.store import STORE
 
 _BOOKKEEPING_TOOLS = ("write_todos", "request_user_input", "report_progress", "subagent_", "workflow")
 
 
-def _new_reader(listener: LogListener) -> LogReader:
+def _new_reader(on_event: OnEvent, listener: SkipListener | None) -> LogReader:
     from muse_exporter.agents.muse.reader import RecordReader  # most beats read no log
 
-    return RecordReader(listener.event, listener)
+    return RecordReader(on_event, listener)
 
 
 MUSE = Adapter(

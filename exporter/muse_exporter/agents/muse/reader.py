@@ -1,10 +1,8 @@
 """Reads one log's lines in order, and hands on the events that they hold."""
 
-from collections.abc import Callable
-from typing import Protocol
-
 import msgspec
 
+from muse_exporter.agents.adapter import OnEvent, SkipListener
 from muse_exporter.agents.muse.decoding import BadJsonError, LenientDecoder
 from muse_exporter.agents.muse.routes import route
 from muse_exporter.agents.muse.wire import Line
@@ -20,19 +18,13 @@ _decode = LenientDecoder(Line)
 _decode_strictly = _decode.strictly
 
 
-class Listener(Protocol):
-    def unknown_record(self, record_type: str) -> None: ...
-
-    def bad_line(self, cause: str, message: str) -> None: ...
-
-
 class RecordReader:
-    def __init__(self, on_event: Callable[[Event, float], None], listener: Listener) -> None:
-        """`on_event` also gets the time of the last earlier record that showed the process to be alive."""
+    """Muse's `LogReader`. It drops repeated and mirrored records, and saves what it can of a damaged line."""
+
+    def __init__(self, on_event: OnEvent, listener: SkipListener | None) -> None:
         self._on_event = on_event
         self._listener = listener
         self.file_time = 0.0
-        """Stands in where a record has no real time. The caller keeps it at the file's mtime."""
         self.log_id: str | None = None
         self.sequence = 0
         self.newest_at = 0.0
@@ -50,7 +42,6 @@ class RecordReader:
         self._take(record)
 
     def is_whole(self, line: bytes) -> bool:
-        """Whether a last line that lacks its newline is complete all the same."""
         if not line.rstrip().endswith(b"}"):
             return False
         try:
@@ -77,13 +68,13 @@ class RecordReader:
                 kind = type(event)
                 if kind is RunOrphaned or (kind is TaskEnded and _is_orphaned(event)):
                     return  # written by the next process
-        elif unknown_type is not None:
+        elif unknown_type is not None and self._listener:
             self._listener.unknown_record(unknown_type)
         if proves_life:
             self.alive_at = at
 
     def _is_foreign(self, record: Line) -> bool:
-        """A log belongs to the first stream in it. Records of another mirror a child's log."""
+        """Whether the record only mirrors a child's log. A log belongs to the first stream in it."""
         if self.log_id is None and record.stream.id is not None:
             self.log_id = record.stream.id
             self._on_event(LogIdentified(0.0, self.log_id), 0.0)
@@ -120,9 +111,9 @@ class RecordReader:
         elif record.retained_frame is not None:
             for child in record.children:
                 self.read(child.record_json.encode())
-        elif record.schema_version is not None:
+        elif self._listener and record.schema_version is not None:
             self._listener.unknown_record("untyped")
-        else:
+        elif self._listener:
             self._listener.bad_line("malformed", "valid JSON, but not a Muse record")
 
     def _read_damaged(self, line: bytes) -> None:
@@ -134,7 +125,8 @@ class RecordReader:
         except BadJsonError as error:
             glued = self._glued_record(line)
             saved = "; the whole record after it on the same line was read" if glued else ""
-            self._listener.bad_line(error.cause, f"{error}{saved}")
+            if self._listener:
+                self._listener.bad_line(error.cause, f"{error}{saved}")
             if glued is None:
                 return
             record = glued

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from muse_exporter import privacy
 from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import GitEvidence
-from muse_exporter.probes.files import Stamp, stamp
+from muse_exporter.model.stamp import Stamp
+from muse_exporter.probes.files import stamp
 from muse_exporter.probes.git.run import GitError, run_git
 
 _TIMEOUT = 5.0

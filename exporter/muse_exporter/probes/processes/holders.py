@@ -1,4 +1,4 @@
-"""Finds who holds a lock without trying to take it: a `muse resume` that meets a held lock hangs."""
+"""Finds who holds a lock without trying to take it: a resume that meets a held lock hangs."""
 
 import os
 import re
@@ -8,15 +8,16 @@ from typing import Protocol
 
 import psutil
 
-from muse_exporter.probes.files import Stamp, stamp
-from muse_exporter.probes.processes.lock_file import LOCK_NAME, LockFile
+from muse_exporter.agents.watched import AGENT
+from muse_exporter.model.stamp import Stamp
+from muse_exporter.probes.files import stamp
+from muse_exporter.probes.processes.lock_file import LockFile
 from muse_exporter.probes.processes.vantage import Vantage
 
 UNKNOWN_PID = 0
 
 # A process that only waits for a lock has `->` before the lock's kind, and so does not match.
 _HELD = re.compile(rb"^\d+: (?:FLOCK|POSIX|OFDLCK) +\w+ +\w+ +(-?\d+) ([0-9a-f]+):([0-9a-f]+):(\d+) ", re.MULTILINE)
-_MUSE_NAME = re.compile(r"muse(-bin.*)?")
 _SEARCH_EVERY = 5.0
 
 
@@ -121,12 +122,12 @@ class OpenFiles:
         known, self._by_file, self._searched_at = set(self._by_file.values()), {}, self._now
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
-                if process in known or is_muse(process):
+                if process in known or _is_agent(process):
                     self._note_files_of(process)
 
     def _note_files_of(self, process: psutil.Process) -> None:
         for file in process.open_files():
-            if file.path.endswith(LOCK_NAME) and (found := stamp(file.path)):
+            if file.path.endswith(AGENT.store.lock_name) and (found := stamp(file.path)):
                 self._by_file[found.device, found.inode] = process
 
 
@@ -137,7 +138,7 @@ def may_be_about_to_lock(lock: LockFile) -> bool:
     try:
         process = psutil.Process(lock.pid)
         return is_alive(process) and (
-            is_muse(process) or any(_is_same_lock(file.path, lock.stamp) for file in process.open_files())
+            _is_agent(process) or any(_is_same_lock(file.path, lock.stamp) for file in process.open_files())
         )
     except psutil.NoSuchProcess:
         return False
@@ -166,10 +167,10 @@ def is_alive(process: psutil.Process) -> bool:
         return True
 
 
-def is_muse(process: psutil.Process) -> bool:
-    return _MUSE_NAME.fullmatch(process.name()) is not None
+def _is_agent(process: psutil.Process) -> bool:
+    return AGENT.process_name.fullmatch(process.name()) is not None
 
 
 def _is_same_lock(path: str, found: Stamp) -> bool:
-    other = stamp(path) if path.endswith(LOCK_NAME) else None
+    other = stamp(path) if path.endswith(AGENT.store.lock_name) else None
     return other is not None and (other.device, other.inode) == (found.device, found.inode)

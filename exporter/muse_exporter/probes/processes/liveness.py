@@ -4,10 +4,11 @@ from pathlib import Path
 
 import psutil
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.probes.files import stamp
 from muse_exporter.probes.processes.holders import Holders, is_copy_of_one_in_use, may_be_about_to_lock
-from muse_exporter.probes.processes.lock_file import LOCK_NAME, LockFile, read_lock_file
+from muse_exporter.probes.processes.lock_file import LockFile, read_lock_file
 from muse_exporter.probes.processes.vantage import Vantage
 
 _TIME_TO_LOCK = 3.0
@@ -21,7 +22,7 @@ class LockWatch:
         self.lock: LockFile | None = None
         self.liveness = Liveness.UNKNOWN
         self.holder: int | None = None
-        self._path = f"{folder}/{LOCK_NAME}"
+        self._path = f"{folder}/{AGENT.store.lock_name}"
         self._holders = holders
         self._vantage = vantage
         self._was_held = False

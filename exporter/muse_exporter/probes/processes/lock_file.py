@@ -1,17 +1,14 @@
-"""The file that Muse holds a lock on while it has a session open. We read it and never lock it."""
+"""The file that the agent holds a lock on while it has a session open. We read it and never lock it."""
 
 import json
-import re
 from pathlib import Path
 from typing import NamedTuple
 
-from muse_exporter.probes.files import Stamp, read_regular
-
-LOCK_NAME = ".session.lock"
+from muse_exporter.agents.watched import AGENT
+from muse_exporter.model.stamp import Stamp
+from muse_exporter.probes.files import read_regular
 
 _MAX_BYTES = 4096
-_PID = re.compile(r"^pid=([1-9][0-9]{0,8})\s*$", re.MULTILINE)
-_HOST = re.compile(r"^host=(\S+)", re.MULTILINE)
 
 
 class LockFile(NamedTuple):
@@ -32,9 +29,8 @@ class LockFile(NamedTuple):
 
 def read_lock_file(path: str, found: Stamp) -> LockFile:
     try:
-        data = read_regular(Path(path).parent, LOCK_NAME, _MAX_BYTES)
+        data = read_regular(Path(path).parent, AGENT.store.lock_name, _MAX_BYTES)
     except OSError:
         return LockFile(path, found)
     body = data.decode(json.detect_encoding(data), "replace")
-    pid, host = _PID.search(body), _HOST.search(body)
-    return LockFile(path, found, True, int(pid[1]) if pid else None, host[1] if host else None)
+    return LockFile(path, found, True, *AGENT.store.lock_owner(body))

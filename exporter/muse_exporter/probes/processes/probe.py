@@ -10,13 +10,13 @@ from typing import NamedTuple
 import psutil
 
 from muse_exporter import privacy
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.evidence import ProcessEvidence
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.probes.files import is_plain_name, stamp
 from muse_exporter.probes.processes.cpu import CpuMeter
 from muse_exporter.probes.processes.holders import holders_for, is_alive
 from muse_exporter.probes.processes.liveness import LockWatch
-from muse_exporter.probes.processes.lock_file import LOCK_NAME
 from muse_exporter.probes.processes.table import Member, Origin, ProcessTable
 from muse_exporter.probes.processes.vantage import Vantage
 
@@ -73,7 +73,7 @@ class ProcessProbe:
 
     def is_locked(self, folder: Path | str) -> bool:
         """Costs one `stat`. False does not mean that the process is gone."""
-        path = f"{folder}/{LOCK_NAME}"
+        path = f"{folder}/{AGENT.store.lock_name}"
         found = stamp(path)
         return found is not None and self._holders.glance(path, found) is not None
 
@@ -96,7 +96,7 @@ class ProcessProbe:
         self._sessions.pop(session_id, None)
 
     def commands_of(self, session_ids: Collection[str]) -> list[CommandProcess]:
-        """Oldest first, whether or not Muse outlived them. The command that we run in is left out."""
+        """Oldest first, whether or not the agent outlived them. The command that we run in is left out."""
         members = [member for group in ProcessTable().by_call().values() for member in group]
         our_pids = _own_lineage()
         our_calls = {m.origin for m in members if m.process.pid == os.getpid() and m.origin and m.origin.call_id}
@@ -152,7 +152,7 @@ def _usage_of(pid: int, commands: Iterable[psutil.Process]) -> _Usage:
 
 def _has_subagent(folder: Path | str, session_id: str) -> bool:
     try:
-        with os.scandir(f"{folder}/subagent") as entries:
+        with os.scandir(f"{folder}/{AGENT.store.children_folder}") as entries:
             children = {entry.name: entry.path for entry in entries if entry.is_dir(follow_symlinks=False)}
     except (OSError, ValueError):
         return False

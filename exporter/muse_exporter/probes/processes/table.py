@@ -1,4 +1,4 @@
-"""The processes that belong to an agent's commands, found by the two ids that Muse puts in their environment."""
+"""The processes that belong to an agent's commands, found by the two ids that it puts in their environment."""
 
 import os
 from collections import defaultdict
@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
-SESSION_VARIABLE = "MUSE_SESSION_ID"
-CALL_VARIABLE = "MUSE_TOOL_USE_ID"
+from muse_exporter.agents.watched import AGENT
 
 # A process caught between fork and exec still shows its parent's environment.
 _LOOKS_AT_A_NEW_PROCESS = 2
@@ -89,7 +88,7 @@ def _pids() -> list[int]:
 
 def _inspect(member: Member) -> None:
     # The rest of the environment holds the user's secrets, and is dropped here.
-    origin = Origin(*map(member.process.environ().get, (SESSION_VARIABLE, CALL_VARIABLE)))
+    origin = Origin(*map(member.process.environ().get, (AGENT.session_variable, AGENT.call_variable)))
     if any(origin):
         member.origin = origin
         member.is_wrapper = any(
