@@ -1,0 +1,1 @@
+"""Generates `alerts/rules.yml`. Run it as `python -m alert_rules`."""

@@ -1,0 +1,136 @@
+"""The alerts about a run, and their thresholds. alerts/rules.yml is generated from these by `make rules`.
+
+Thresholds that a lane can set are in the settings. Times are in seconds.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from muse_exporter.durations import HOUR, MINUTE
+from muse_exporter.model.vocabulary import State
+
+
+class Severity(StrEnum):
+    """How urgently an alert needs a person. NONE is for an alert that is never meant for one."""
+
+    NONE = "none"
+    INFO = "info"
+    WARNING = "warning"
+    CRITICAL = "critical"
+
+
+class RunAlert(NamedTuple):
+    """What an alert about a run is called and says, whoever raises it."""
+
+    name: str
+    severity: Severity
+    summary: str
+    advice: str
+    delay: int = 0  # how long its condition must hold before it fires
+    state: State | None = None  # the one state that it is about, which is also its label `state`
+
+
+# NO_MATERIAL_CHANGE: nothing changed for this long (its summary says so in words), and it ran for this share of it.
+NO_CHANGE_AFTER = HOUR
+BUSY_SHARE = 0.9
+
+# FINISHED: a run that took at least this long, and for this long after its end.
+LONG_RUN = 30 * MINUTE
+FINISHED_LASTS = 15 * MINUTE
+
+HEARTBEAT_OVERDUE = RunAlert(
+    "MuseRunHeartbeatOverdue",
+    Severity.INFO,
+    summary="The heartbeat is overdue.",
+    advice="Nothing to do yet. A long command or model call is silent too.",
+)
+STALE_UNKNOWN = RunAlert(
+    "MuseRunStaleUnknown",
+    Severity.WARNING,
+    summary="The state is unknown (STALE_UNKNOWN). Do not restart it before checking.",
+    advice=(
+        "It may still be working, or may have acted already. Check its progress record, CI, branch and pull "
+        "request, then run `muse-exporter recover` with the session's id on its host."
+    ),
+    delay=MINUTE,
+    state=State.STALE_UNKNOWN,
+)
+STALE_UNEXPLAINED = STALE_UNKNOWN._replace(severity=Severity.CRITICAL)
+BLOCKED = RunAlert(
+    "MuseRunBlocked",
+    Severity.WARNING,
+    summary="It is waiting for a person.",
+    advice="Answer in the session's terminal. A headless run cannot be answered; the runbook says what to do.",
+    delay=MINUTE,
+)
+BLOCKED_OVERDUE = RunAlert(
+    "MuseRunBlockedOverdue",
+    Severity.CRITICAL,
+    summary="It is still waiting for a person, past the lane's deadline.",
+    advice="Either reviewer can answer, in the session's terminal. No answer is not a yes; it will wait for ever.",
+)
+FAILED = RunAlert(
+    "MuseRunFailed",
+    Severity.CRITICAL,
+    summary="The run failed. Its tools may already have acted.",
+    advice=(
+        "Sending the prompt again may push, send or migrate twice. First run `muse-exporter recover` with the "
+        "session's id on its host."
+    ),
+    state=State.FAILED,
+)
+INTERRUPTED = RunAlert(
+    "MuseRunInterrupted",
+    Severity.WARNING,
+    summary="It was interrupted with work open.",
+    advice=(
+        "A command may have been cut off, or may still be running. Before you resume, run `muse-exporter recover` "
+        "with the session's id on its host."
+    ),
+    state=State.INTERRUPTED,
+)
+PAST_DEADLINE = RunAlert(
+    "MuseRunPastDeadline",
+    Severity.WARNING,
+    summary="It has run past the lane's deadline.",
+    advice="Nothing has stopped it. See whether tests and milestones still advance, then let it go on or cancel it.",
+)
+PROVIDER_THROTTLED = RunAlert(
+    "MuseRunProviderThrottled",
+    Severity.WARNING,
+    summary="The model's provider is throttling it.",
+    advice="Muse retries by itself, but not for ever. Check the quota, and start no more sessions on this key.",
+    delay=2 * MINUTE,
+)
+NO_MATERIAL_CHANGE = RunAlert(
+    "MuseRunNoMaterialChange",
+    Severity.WARNING,
+    summary="It is busy, but has changed nothing for an hour.",
+    advice="No edit, no commit and no test advanced. Look at its latest calls for a loop.",
+    delay=MINUTE,
+)
+FINISHED = RunAlert(
+    "MuseRunFinished",
+    Severity.INFO,
+    summary="A long run has completed.",
+    advice="That is the agent's own word. Review the change and its tests.",
+)
+UNCONFIRMED_EFFECT = RunAlert(
+    "MuseRunUnconfirmedEffect",
+    Severity.WARNING,
+    summary="A push, deployment or other outside effect began and was not confirmed.",
+    advice="It may have happened. `muse-exporter recover` names it and says how to check; do not repeat it until then.",
+)
+REPEATED_EFFECT = RunAlert(
+    "MuseRunRepeatedEffect",
+    Severity.CRITICAL,
+    summary="An outside effect was run again after an attempt that was cut off.",
+    advice="It may have happened twice. `muse-exporter recover` names it; look for the duplicate where it was sent.",
+)
+WORKSPACE_SHARED = RunAlert(
+    "MuseWorkspaceShared",
+    Severity.WARNING,
+    summary="Another session is writing in the same working tree.",
+    advice="They can overwrite and commit each other's edits. Stop one, and give it a git worktree of its own.",
+    delay=MINUTE,
+)
