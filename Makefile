@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: help run demo stack test test-peers lint boards bench soak lock
+.PHONY: help run demo stack test test-peers lint boards rules bench soak lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -34,6 +34,9 @@ lint: .venv/dev ## Check style, types and the direction of imports
 
 boards: .venv/dev ## Generate the Grafana boards
 	$(BIN)/python -m dashboards
+
+rules: .venv/dev ## Generate alerts/rules.yml from alert_rules/
+	$(BIN)/python -m alert_rules
 
 bench: .venv/dev ## Measure speed and memory
 	$(BIN)/python -m benchmarks $(ARGS)
