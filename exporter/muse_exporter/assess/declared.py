@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from muse_exporter import privacy
-from muse_exporter.assess.reasons import blocked_reason
+from muse_exporter.assess.reasons import Reason, blocked_reason
 from muse_exporter.assess.state import heartbeat_of, state_of_open_work
 from muse_exporter.durations import format_age
 from muse_exporter.model.evidence import WakeGrace
@@ -47,14 +46,15 @@ def assess_job(job: Job, now: float) -> SessionReport:
     if state is State.BLOCKED:
         reason = blocked_reason(blockers, now)
     elif state is State.STALE_UNKNOWN and record.state is not state:
-        reason = f"No activity for {age}; the progress record has not been renewed."
+        reason = Reason(f"No activity for {age}; the progress record has not been renewed.")
     else:
-        reason = f"The progress record said {state} {age} ago."
+        reason = Reason(f"The progress record said {state} {age} ago.")
     return SessionReport(
-        session_id=privacy.name(job.job_id),
-        run_id=record.run_id or privacy.name(job.job_id),
+        session_id=job.job_id,
+        run_id=record.run_id or job.job_id,
         state=state,
-        reason=reason,
+        reason=reason.text,
+        reason_quote=reason.quote,
         lane=job.lane.name,
         host=job.host,
         acknowledged=job.acknowledgement is not None and job.acknowledgement.covers(0, heartbeat_at),

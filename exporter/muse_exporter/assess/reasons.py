@@ -1,6 +1,7 @@
 """The sentence of evidence that goes with a state."""
 
-from muse_exporter import privacy
+from typing import NamedTuple
+
 from muse_exporter.assess.state import Situation, is_excused
 from muse_exporter.durations import format_age
 from muse_exporter.fold.snapshot import LatestRun, Snapshot
@@ -15,10 +16,18 @@ _PROCESS = {
 }
 
 
-def reason_for(state: State, situation: Situation, evidence: Evidence, heartbeat_at: float, now: float) -> str:
+class Reason(NamedTuple):
+    """A sentence, or a clause of one."""
+
+    text: str
+    quote: str = ""
+    """The part of it that comes from a log or a record, which `views` redacts and cuts by itself."""
+
+
+def reason_for(state: State, situation: Situation, evidence: Evidence, heartbeat_at: float, now: float) -> Reason:
     log = situation.log
     if log.run is None:
-        return "The session has had no run."
+        return Reason("The session has had no run.")
     match state:
         case State.INTERRUPTED:
             return _interruption(log, log.run, now)
@@ -26,65 +35,72 @@ def reason_for(state: State, situation: Situation, evidence: Evidence, heartbeat
             return _verdict(log, log.run, now)
         case State.BLOCKED:
             return blocked_reason(situation.blockers, now)
-    silence, doing = format_age(now - heartbeat_at), _doing(log, now)
+    silence = format_age(now - heartbeat_at)
     committed = _late_commit(evidence, heartbeat_at, now)
     if situation.process is Liveness.GONE:
-        cut_off = f" while `{log.open_calls[0].label}` was open" if log.open_calls else ""
-        return (
-            f"The process is gone and the log has no verdict; the last activity was {silence} ago{cut_off}{committed}."
+        label = log.open_calls[0].label if log.open_calls else ""
+        when = f"{silence} ago while `{label}` was open" if label else f"{silence} ago"
+        return Reason(
+            f"The process is gone and the log has no verdict; the last activity was {when}{committed}.", label
         )
     if state is State.RUNNING and evidence.grace and is_excused(heartbeat_at, evidence.grace, now):
         woke, left = format_age(now - evidence.grace.woke_at), format_age(evidence.grace.until - now)
-        return f"The host woke from sleep {woke} ago, so the run has {left} of grace to show a sign of life."
+        return Reason(f"The host woke from sleep {woke} ago, so the run has {left} of grace to show a sign of life.")
+    doing, quote = _doing(log, now)
     if situation.heartbeat is Heartbeat.CURRENT:
-        return f"Active {silence} ago; {doing}."
-    return f"No activity for {silence}; {doing} and {_PROCESS[situation.process]}{committed}."
+        return Reason(f"Active {silence} ago; {doing}.", quote)
+    return Reason(f"No activity for {silence}; {doing} and {_PROCESS[situation.process]}{committed}.", quote)
 
 
-def blocked_reason(blockers: tuple[Blocker, ...], now: float) -> str:
+def blocked_reason(blockers: tuple[Blocker, ...], now: float) -> Reason:
     blocker = next((blocker for blocker in blockers if blocker.stops_main_agent), blockers[0])
     waited = format_age(now - blocker.since)
     if blocker.kind is BlockerKind.APPROVAL:
-        return f"Waiting {waited} for a person to approve `{blocker.program}`."
+        return Reason(f"Waiting {waited} for a person to approve `{blocker.program}`.", blocker.program)
     if blocker.kind is BlockerKind.QUESTION:
-        return f"Waiting {waited} for a person to answer a {'check-in' if blocker.check_in else 'question'}."
-    return f"Declared blocked {waited} ago: {privacy.for_display(blocker.summary).rstrip('.')}."
+        return Reason(f"Waiting {waited} for a person to answer a {'check-in' if blocker.check_in else 'question'}.")
+    return _with_cause(f"Declared blocked {waited} ago", blocker.summary)
+
+
+def _with_cause(statement: str, cause: str | None) -> Reason:
+    quote = (cause or "").strip().rstrip(".")
+    return Reason(f"{statement}: {quote}." if quote else f"{statement}.", quote)
 
 
 def _ago(log: Snapshot, at: float | None, now: float) -> str:
     return f" {format_age(now - at)} ago" if at is not None and log.has_real_times else ""
 
 
-def _interruption(log: Snapshot, run: LatestRun, now: float) -> str:
+def _interruption(log: Snapshot, run: LatestRun, now: float) -> Reason:
     assert log.interruption is not None
     when = _ago(log, log.interruption.last_alive_at, now)
     if run.verdict not in (None, "completed", "failed", "cancelled"):
-        verdict = f"the verdict `{privacy.name(run.verdict)}`, which is not known" if run.verdict else "no verdict"
-        return f"The run ended{when} with {verdict}."
+        verdict = f"the verdict `{run.verdict}`, which is not known" if run.verdict else "no verdict"
+        return Reason(f"The run ended{when} with {verdict}.", run.verdict or "")
     how = "was lost" if log.interruption.crashed else "exited"
-    return f"The process {how}{when} while work was open, so the outcome is unknown."
+    return Reason(f"The process {how}{when} while work was open, so the outcome is unknown.")
 
 
-def _verdict(log: Snapshot, run: LatestRun, now: float) -> str:
+def _verdict(log: Snapshot, run: LatestRun, now: float) -> Reason:
     ended = "was cancelled" if run.verdict == "cancelled" else run.verdict
-    cause = f": {run.reason.rstrip('.')}" if run.reason else ""
-    return f"The log says that the run {ended}{_ago(log, run.ended_at, now)}{cause}."
+    return _with_cause(f"The log says that the run {ended}{_ago(log, run.ended_at, now)}", run.reason)
 
 
-def _doing(log: Snapshot, now: float) -> str:
+def _doing(log: Snapshot, now: float) -> Reason:
     if running := [call for call in log.open_calls if call.is_running and call.is_work]:
         call = next((call for call in running if call.is_command), running[0])
-        return f"`{call.label}` has been running for {format_age(now - call.since)}"
+        return Reason(f"`{call.label}` has been running for {format_age(now - call.since)}", call.label)
     if log.retry is not None:
         attempt = f"{log.retry.attempt} of {log.retry.max_attempts}" if log.retry.max_attempts else log.retry.attempt
-        return f"the model is being retried after attempt {attempt} ({privacy.name(log.retry.error_kind)})"
+        error = log.retry.error_kind
+        return Reason(f"the model is being retried after attempt {attempt} ({error})", error)
     if log.is_waiting_for_model:
-        return "a request to the model is open"
+        return Reason("a request to the model is open")
     if waiting := [call for call in log.open_calls if call.is_work]:
-        return f"`{waiting[0].label}` has not started yet"
-    if log.open_workers:
-        return "a subagent has not reported" if log.open_workers == 1 else f"{log.open_workers} subagents are at work"
-    return "no call is open"
+        return Reason(f"`{waiting[0].label}` has not started yet", waiting[0].label)
+    if log.open_workers == 1:
+        return Reason("a subagent has not reported")
+    return Reason(f"{log.open_workers} subagents are at work" if log.open_workers else "no call is open")
 
 
 def _late_commit(evidence: Evidence, heartbeat_at: float, now: float) -> str:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from muse_exporter import privacy
 from muse_exporter.assess.declared import declared_blockers
 from muse_exporter.assess.reasons import reason_for
 from muse_exporter.assess.state import Situation, heartbeat_of, state_of
@@ -45,6 +44,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
     blockers = tuple(sorted((*log.blockers, *declared), key=lambda blocker: blocker.since))
     situation = Situation(log, heartbeat, evidence.process.liveness, blockers)
     state = state_of(situation)
+    reason = reason_for(state, situation, evidence, counted_from, now)
 
     moved_at = _newest(now, last_heartbeat_at, *(blocker.since for blocker in declared))
     committed_at = git.committed_at if (git.committed_at or 0) >= int(log.opened_at) else None
@@ -52,30 +52,31 @@ def assess(observation: Observation, now: float) -> SessionReport:
     todos = log.todos if log.todos and (log.todos.completed or log.todos.remaining) else None
     is_record_newer = log.head is None or record.heartbeat_at > log.head[0]
     return SessionReport(
-        session_id=privacy.name(log.session_id),
-        run_id=run and privacy.name(run.run_id),
+        session_id=log.session_id,
+        run_id=run.run_id if run else None,
         trace_id=run and trace_id_of(run.run_id),
         session_name=log.name,
         state=state,
-        reason=reason_for(state, situation, evidence, counted_from, now),
+        reason=reason.text,
+        reason_quote=reason.quote,
         lane=lane.name,
-        host=privacy.name(evidence.process.host or host),
+        host=evidence.process.host or host,
         acknowledged=acknowledgement is not None and acknowledgement.covers(log.moves, moved_at),
         process=evidence.process,
         pid=evidence.process.pid or log.pid,
         tmux_pane=log.tmux_pane,
         model=log.model,
         muse_version=log.muse_version,
-        workspace=log.workspace and privacy.name(log.workspace, privacy.LONG_TEXT),
-        repo=log.workspace and privacy.name(PurePath(git.root or log.workspace).name),
-        branch=_first(git.branch and privacy.name(git.branch), log.branch, record.branch),
+        workspace=log.workspace,
+        repo=log.workspace and PurePath(git.root or log.workspace).name,
+        branch=_first(git.branch, log.branch, record.branch),
         base_sha=record.base_sha or log.base_sha,
         head_sha=_first(git.head_sha, record.head_sha if is_record_newer else None, log.head and log.head[1]),
         pr=record.pr or log.pr,
         heartbeat=heartbeat,
         phase=_phase(log, record) if log.work_open else None,
         working_on=_working_on(log, record, run_start) if log.work_open else None,
-        next_checkpoint=record.next_checkpoint or _shown(log.declaration and log.declaration.next_work),
+        next_checkpoint=record.next_checkpoint or _first(log.declaration and log.declaration.next_work),
         tests=tests,
         completed_milestones=todos.completed if todos else record.completed_milestones,
         remaining_milestones=todos.remaining if todos else record.remaining_milestones,
@@ -109,10 +110,6 @@ def _first(*values: str | None) -> str | None:
     return next((value for value in values if value), None)
 
 
-def _shown(text: str | None) -> str | None:
-    return privacy.name(text, privacy.SHORT_TEXT) if text else None
-
-
 def _phase(log: Snapshot, record: ProgressRecord) -> str | None:
     latest_step_at = max(log.last_call_at, log.run.started_at if log.run else 0)
     if record.phase and (record.phase_at or record.heartbeat_at) >= latest_step_at:
@@ -121,7 +118,7 @@ def _phase(log: Snapshot, record: ProgressRecord) -> str | None:
 
 
 def _working_on(log: Snapshot, record: ProgressRecord, run_start: float) -> str | None:
-    declarations = [(log.declaration.at, _shown(log.declaration.current_work))] if log.declaration else []
+    declarations = [(log.declaration.at, log.declaration.current_work)] if log.declaration else []
     declarations.append((record.phase_at or record.heartbeat_at, record.working_on))
     declared = max(((at, text) for at, text in declarations if text and at >= run_start), default=None)
     open_call = next((call.summary for call in reversed(log.open_calls) if call.is_work), None)

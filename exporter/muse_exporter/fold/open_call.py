@@ -19,7 +19,6 @@ _KEPT_OUTPUT = 16_384
 class CallInProgress:
     __slots__ = (
         "_output",
-        "_summary",
         "_tests",
         "_toolbox",
         "answered_denied",
@@ -44,7 +43,6 @@ class CallInProgress:
         self._toolbox = toolbox
         self._tests: TestOutput | None = None
         self._output = ""
-        self._summary: str | None = None
         if call.action is Action.SHELL:
             self._classify()
         elif call.action is Action.OTHER and (effect := toolbox.effect_of_tool(call.tool)):
@@ -133,11 +131,10 @@ class CallInProgress:
 
     def describe(self) -> OpenCall:
         call = self.call
-        self._summary = self._summary or call.summary  # redaction is too slow to repeat at every record
         return OpenCall(
             call_id=call.call_id,
             label=call.label,
-            summary=self._summary,
+            summary=call.summary,
             since=call.began_at or call.started_at,
             is_command=call.action is Action.SHELL,
             is_running=call.began_at is not None,

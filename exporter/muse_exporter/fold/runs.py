@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from copy import copy
 
-from muse_exporter import privacy
 from muse_exporter.fold.session_facts import SessionFacts
 from muse_exporter.fold.toolbox import Toolbox
 from muse_exporter.model.steps import Run, Worker
@@ -59,7 +58,7 @@ class Runs:
     def end(self, at: float, verdict: str | None = None, reason: str | None = None) -> None:
         run = self.latest
         assert run is not None
-        run.verdict, run.reason = verdict, reason and privacy.for_display(reason)
+        run.verdict, run.reason = verdict, reason
         run.outcome, run.ended_at = VERDICTS.get(verdict or "", Outcome.UNKNOWN), max(at, run.started_at)
         if self.owes_span:
             self._emitted.add(self.latest_id or "")

@@ -1,12 +1,10 @@
-"""A frozen, redacted view of what a session's logs say, which other threads can judge at any time."""
+"""A frozen view of what a session's logs say, which other threads can judge at any time."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
-from muse_exporter import privacy
 from muse_exporter.fold.agent import Agent, Loss
 from muse_exporter.fold.call_totals import Declaration
 from muse_exporter.fold.family import CLOCK_SLACK, Family
@@ -15,8 +13,6 @@ from muse_exporter.model.events import TodosUpdated, Usage
 from muse_exporter.model.report import Blocker, OpenCall
 from muse_exporter.model.steps import Call, Retry, Run
 from muse_exporter.model.vocabulary import BlockerKind, Outcome, Phase, TestCounts
-
-_MAX_MILESTONES = 200
 
 RealTime = Callable[[float], float]
 """Corrects a timestamp that lies in the future."""
@@ -54,7 +50,6 @@ class Snapshot:
     session_id: str
     name: str | None
     workspace: str | None
-    """As logged, for finding it on disk."""
     model: str | None
     muse_version: str | None
     pid: int | None
@@ -128,15 +123,15 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
 
     return Snapshot(
         session_id=logs.session_id,
-        name=_name(facts.name),
+        name=facts.name or None,
         workspace=facts.workspace,
-        model=_name(facts.model),
-        muse_version=_name(facts.muse_version),
+        model=facts.model or None,
+        muse_version=facts.muse_version or None,
         pid=facts.pid,
-        tmux_pane=_name(facts.tmux_pane),
-        branch=_name(facts.branch),
-        base_sha=_name(facts.base_sha),
-        head=(max(heads)[0], privacy.name(max(heads)[1])) if heads else None,
+        tmux_pane=facts.tmux_pane or None,
+        branch=facts.branch or None,
+        base_sha=facts.base_sha or None,
+        head=max(heads, default=None),
         pr=next((agent.progress.pull_request for agent in agents if agent.progress.pull_request), None),
         opened_at=real(logs.opened_at),
         has_real_times=logs.has_real_times,
@@ -159,7 +154,7 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
         phase=max(phases)[1] if phases else None,
         is_testing=any(call.command and call.command.runs_tests for call in running),
         test=_latest_test(agents, real),
-        todos=main.todos and _redacted_todos(main.todos),
+        todos=main.todos,
         declaration=main.progress.declaration,
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),
         tokens=sum((agent.tokens for agent in agents), logs.bystander_tokens),
@@ -169,10 +164,6 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
         ),
         repeated_effects=tuple(repeat.effect.program for repeat in repeats(effects, findings)),
     )
-
-
-def _name(text: str | None) -> str | None:
-    return privacy.name(text) if text else None
 
 
 def _latest_run(run: Run, real: RealTime) -> LatestRun:
@@ -213,16 +204,6 @@ def _latest_test(agents: list[Agent], real: RealTime) -> LatestTest | None:
     call = latest.call
     ended_at, counts_at = (at and real(at) for at in (call.ended_at, latest.tests_at))
     return LatestTest(real(call.began_at or call.started_at), ended_at, call.tests, counts_at)
-
-
-@lru_cache(maxsize=512)
-def _redacted_lines(lines: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(privacy.for_display, lines[:_MAX_MILESTONES]))
-
-
-def _redacted_todos(todos: TodosUpdated) -> TodosUpdated:
-    in_progress = todos.in_progress and _redacted_lines((todos.in_progress,))[0]
-    return TodosUpdated(todos.at, None, _redacted_lines(todos.completed), _redacted_lines(todos.remaining), in_progress)
 
 
 def _tool_calls(family: Family, open_calls: int) -> dict[str, int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from muse_exporter import privacy
 from muse_exporter.fold.open_call import CallInProgress
 from muse_exporter.fold.toolbox import Toolbox
 from muse_exporter.model import events
@@ -28,7 +27,7 @@ class Waits:
         if event.approval_id in self._open:  # asked again, perhaps of a person this time
             self.review(event.approval_id, event.at, needs_person=event.needs_person)
             return
-        program = current.call.label if current else privacy.name(event.request.tool)
+        program = current.call.label if current else event.request.tool
         arguments = current.call.arguments if current else event.request.arguments
         text = arguments.command or f"{program} {arguments.subject or ''}".strip()
         if event.network_target is not None:

@@ -3,17 +3,13 @@
 import re
 from typing import NamedTuple
 
-from muse_exporter import privacy
-
-_LABELS = ("about to", "why", "considered", "if no")
+LABELS = ("About to", "Why", "Considered", "If no")
 # A label may be a bullet, a quote or a heading, and bold on either side of its colon.
-_LABELLED_LINE = re.compile(
-    rf"[\s>#*_•\d.)-]{{0,12}}({'|'.join(_LABELS)})[*_]{{0,2}}:(?:[*_]{{2}})?(.*)", re.IGNORECASE
-)
+_LABELLED_LINE = re.compile(rf"[\s>#*_•\d.)-]{{0,12}}({'|'.join(LABELS)})[*_]{{0,2}}:(?:[*_]{{2}})?(.*)", re.IGNORECASE)
 
 
 class CheckIn(NamedTuple):
-    """Redacted."""
+    """The four answers, in the order of `LABELS`."""
 
     about_to: str
     why: str
@@ -22,17 +18,18 @@ class CheckIn(NamedTuple):
 
 
 def parse_check_in(text: str) -> CheckIn | None:
+    """The check-in in a message, or None unless all four labels are there."""
     if "if no" not in text.lower():
         return None
     answers: dict[str, list[str]] = {}
     current: list[str] | None = None
     for line in text.splitlines():
         if labelled := _LABELLED_LINE.match(line):
-            current = answers[labelled[1].casefold()] = [labelled[2]]
+            current = answers[labelled[1].casefold().capitalize()] = [labelled[2]]
         elif current is not None and line.strip():
             current.append(line)
         elif current is not None and any(part.strip() for part in current):
             current = None
-    if not answers.keys() >= set(_LABELS):
+    if not answers.keys() >= set(LABELS):
         return None
-    return CheckIn(*(privacy.for_display("\n".join(answers[label]).strip(), privacy.LONG_TEXT) for label in _LABELS))
+    return CheckIn(*("\n".join(answers[label]).strip() for label in LABELS))

@@ -46,6 +46,6 @@ class Command:
     names_pull_request: bool = False
     """Creates or shows the pull request of the current branch."""
     switches_to: str | None = None
-    """The branch that it leaves checked out. Raw text, never to be shown."""
+    """The branch that it leaves checked out."""
     effects: tuple[Effect, ...] = ()
     unknown_programs: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""A session as every output shows it. Times are Unix seconds, and all text is redacted."""
+"""Where a session stands. Times are Unix seconds. Text is raw: `views` makes it fit to show or send."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -52,6 +52,9 @@ class SessionReport:
     session_id: str
     state: State
     reason: str
+    """One sentence of evidence for the state."""
+    reason_quote: str = ""
+    """The part of `reason` that comes from a log or a record."""
     lane: str
     host: str
     run_id: str | None = None

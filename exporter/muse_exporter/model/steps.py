@@ -1,6 +1,6 @@
 """The pieces of work that a log describes. Each becomes one span, and one row of a waterfall.
 
-Times are Unix seconds from the log. Fields hold raw log text: only `label` and `summary` are safe to show.
+Times are Unix seconds from the log. Text is raw: `views` makes it fit to show or send.
 """
 
 import hashlib
@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from muse_exporter import privacy
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.commands import Command, Effect
 from muse_exporter.model.events import Action, Arguments, Usage
@@ -37,7 +36,7 @@ class Step:
 
     @property
     def summary(self) -> str:
-        """Redacted text for the terminal and the local page."""
+        """What the step does, with its arguments."""
         return self.label
 
 
@@ -52,7 +51,6 @@ class Run(Step):
     verdict: str | None = None
     """The log's word for how it ended; None while open or when the process was lost."""
     reason: str | None = None
-    """Redacted."""
 
     @property
     def label(self) -> str:
@@ -74,7 +72,7 @@ class Worker(Step):
 
     @property
     def label(self) -> str:
-        return privacy.name(self.role)
+        return self.role
 
 
 class Retry(NamedTuple):
@@ -94,7 +92,7 @@ class ModelCall(Step):
 
     @property
     def label(self) -> str:
-        return privacy.name(self.model or "unknown model")
+        return self.model or "unknown model"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -119,7 +117,7 @@ class Wait(Step):
 
     @property
     def summary(self) -> str:
-        return privacy.for_display(self.text or self.program, privacy.LONG_TEXT)
+        return self.text or self.program
 
 
 @dataclass(slots=True, kw_only=True)
@@ -171,14 +169,15 @@ class Call(Step):
 
     @property
     def label(self) -> str:
-        return self.command.program if self.command else privacy.name(self.tool)
+        return self.command.program if self.command else self.tool
 
     @property
     def summary(self) -> str:
         if self.arguments.command:
-            return privacy.for_display(self.arguments.command)
+            return self.arguments.command
         subject = self.arguments.subject
-        return f"{self.label} {privacy.for_display(subject)}" if subject else self.label
+        # On a line of its own, since some secrets are known by how a line starts.
+        return f"{self.label}\n{subject}" if subject else self.label
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,24 @@
 
 from muse_exporter.privacy.redaction import redact
 from muse_exporter.privacy.rule import REDACTED
-from muse_exporter.privacy.text import LONG_TEXT, SHORT_TEXT, for_display, for_display_lines, for_export, name
+from muse_exporter.privacy.text import (
+    LONG_TEXT,
+    SHORT_TEXT,
+    for_display,
+    for_display_lines,
+    for_export,
+    identifier,
+    name,
+)
 
-__all__ = ["LONG_TEXT", "REDACTED", "SHORT_TEXT", "for_display", "for_display_lines", "for_export", "name", "redact"]
+__all__ = [
+    "LONG_TEXT",
+    "REDACTED",
+    "SHORT_TEXT",
+    "for_display",
+    "for_display_lines",
+    "for_export",
+    "identifier",
+    "name",
+    "redact",
+]

@@ -1,7 +1,7 @@
 """Runs every rule over a text and blanks what any of them finds."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from muse_exporter.privacy import addresses, clients, fields, randomness, tokens
@@ -13,20 +13,24 @@ _MAX_PASSES = 8
 _SHORTEST_FRAGMENT = 8
 
 
-def redact(text: str) -> str:
-    """The text without secrets, e-mail addresses, escapes or control characters. It keeps its number of lines."""
+def redact(text: str, *, may_look_random: bool = False) -> str:
+    """The text without secrets, e-mail addresses, escapes or control characters. It keeps its number of lines.
+
+    With `may_look_random`, as for an id, only secrets of a known kind are blanked.
+    """
+    find = _find_known if may_look_random else _find_any
     # Blanking one secret can bare the edge of another, so go on until nothing changes.
     for _ in range(_MAX_PASSES):
         pieces = split_at_controls(text)
         visible = "".join(pieces[::2])
-        redacted = _blank(visible, [*_find(visible), *_find_between_controls(pieces)])
+        redacted = _blank(visible, [*find(visible), *_find_between_controls(pieces, find)])
         if redacted == text:
             return text
         text = redacted
     return _blank(text, [(0, len(text))])
 
 
-def _find_between_controls(pieces: list[str]) -> Iterator[Extent]:
+def _find_between_controls(pieces: list[str], find: Callable[[str], Iterator[Extent]]) -> Iterator[Extent]:
     """A control may be all that parts a secret from the word before, and a torn escape ends in its first letter."""
     if len(pieces) == 1:
         return
@@ -35,12 +39,16 @@ def _find_between_controls(pieces: list[str]) -> Iterator[Extent]:
         if len(fragment) >= _SHORTEST_FRAGMENT:
             for lead in {"", control[-1:] if control[-1:].isalpha() else ""}:
                 shift = offset - len(lead)
-                yield from ((max(shift + start, offset), shift + end) for start, end in _find(lead + fragment))
+                yield from ((max(shift + start, offset), shift + end) for start, end in find(lead + fragment))
         offset += len(fragment)
 
 
-def _find(text: str) -> Iterator[Extent]:
+def _find_any(text: str) -> Iterator[Extent]:
     yield from randomness.find(text)
+    yield from _find_known(text)
+
+
+def _find_known(text: str) -> Iterator[Extent]:
     lowered, by_hint = text.lower(), _rules_by_hint()
     for rule in {rule for hint in by_hint if hint in lowered for rule in by_hint[hint]}:
         yield from rule.find(text)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
 
 from muse_exporter.privacy.addresses import without_urls
 from muse_exporter.privacy.redaction import redact
@@ -34,15 +33,19 @@ def for_export(text: str, allowed_hosts: Collection[str], limit: int = SHORT_TEX
 
 
 def name(text: str, limit: int = 100) -> str:
-    """An identifier such as a tool, model or branch, fit to leave the machine. The same few come up all the time."""
-    return _name(text, limit) if len(text) <= SHORT_TEXT else _name.__wrapped__(text, limit)
-
-
-@lru_cache(maxsize=4096)
-def _name(text: str, limit: int) -> str:
-    if len(text) <= limit and _CALL_ID.fullmatch(text):
-        return text
+    """A name such as a tool's, a model's or a branch's, fit to leave the machine."""
     return for_export(text, (), limit) if "://" in text else for_display(text, limit)
+
+
+def identifier(text: str) -> str:
+    """An id as it is, however random it looks.
+
+    Only what no id holds is taken out: control characters, a credential of a known kind, and endless length.
+    """
+    if _CALL_ID.fullmatch(text):
+        return text
+    line = re.sub(r"[^\S ]", " ", _head(text, SHORT_TEXT))
+    return _cut(redact(line, may_look_random=True), SHORT_TEXT)
 
 
 def _one_line(text: str) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from muse_exporter import privacy
 from muse_exporter.durations import format_instant
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Problem, State
+from muse_exporter.views import local
 
 
 @dataclass
@@ -111,11 +111,12 @@ class SessionsJson:
 
 
 def sessions_json(reports: Iterable[SessionReport], problems: Iterable[Problem]) -> SessionsJson:
-    listed = [ProblemJson(_shown(path), line, _shown(message)) for path, line, message in problems]
+    listed = [ProblemJson(*local.problem(problem)) for problem in problems]
     return SessionsJson(list(map(session_json, reports)), listed)
 
 
-def session_json(report: SessionReport) -> SessionJson:
+def session_json(raw: SessionReport) -> SessionJson:
+    report = local.report(raw)
     tests, tokens = report.tests, report.tokens
     return SessionJson(
         session_id=report.session_id,
@@ -149,7 +150,7 @@ def session_json(report: SessionReport) -> SessionJson:
         milestones=MilestonesJson(list(report.completed_milestones), list(report.remaining_milestones)),
         blockers=list(map(_blocker, report.blockers)),
         open_calls=[
-            OpenCallJson(privacy.name(call.call_id), call.summary, format_instant(call.since), call.is_running)
+            OpenCallJson(call.call_id, call.summary, format_instant(call.since), call.is_running)
             for call in report.open_calls
         ],
         tool_calls=report.tool_calls,
@@ -167,7 +168,3 @@ def _blocker(blocker: Blocker) -> BlockerJson:
 
 def _instant(timestamp: float | None) -> str | None:
     return None if timestamp is None else format_instant(timestamp)
-
-
-def _shown(text: str) -> str:
-    return privacy.name(text, privacy.LONG_TEXT)

@@ -1,0 +1,85 @@
+"""Reports, steps and problems as the terminal, the pages and the API may show them.
+
+Each function returns a copy whose text is redacted and cut. A copy is for showing: decide on the original.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NewType
+
+from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.report import Blocker, OpenCall, SessionReport
+from muse_exporter.model.steps import Call, Retry, Step, Wait
+from muse_exporter.model.vocabulary import Problem
+from muse_exporter.views import safe
+
+ShownReport = NewType("ShownReport", SessionReport)
+
+_MAX_MILESTONES = 200
+
+
+def report(raw: SessionReport) -> ShownReport:
+    """A session's report with every text made safe."""
+    quote = safe.line(raw.reason_quote)
+    shown = replace(
+        raw,
+        session_id=safe.identifier(raw.session_id),
+        run_id=_optional(safe.identifier, raw.run_id),
+        session_name=_optional(safe.name, raw.session_name),
+        reason=raw.reason.replace(raw.reason_quote, quote),
+        reason_quote=quote,
+        host=safe.name(raw.host),
+        process=replace(raw.process, host=_optional(safe.name, raw.process.host)),
+        tmux_pane=_optional(safe.name, raw.tmux_pane),
+        model=_optional(safe.name, raw.model),
+        muse_version=_optional(safe.name, raw.muse_version),
+        workspace=_optional(safe.message, raw.workspace),
+        repo=_optional(safe.name, raw.repo),
+        branch=_optional(safe.name, raw.branch),
+        base_sha=_optional(safe.name, raw.base_sha),
+        head_sha=_optional(safe.name, raw.head_sha),
+        pr=_optional(safe.line, raw.pr),
+        phase=_optional(safe.line, raw.phase),
+        working_on=_optional(safe.line, raw.working_on),
+        next_checkpoint=_optional(safe.line, raw.next_checkpoint),
+        completed_milestones=tuple(map(safe.line, raw.completed_milestones[:_MAX_MILESTONES])),
+        remaining_milestones=tuple(map(safe.line, raw.remaining_milestones[:_MAX_MILESTONES])),
+        blockers=tuple(map(_blocker, raw.blockers)),
+        open_calls=tuple(map(_open_call, raw.open_calls)),
+        retry=raw.retry and _retry(raw.retry),
+        unconfirmed_effects=tuple(map(safe.name, raw.unconfirmed_effects)),
+        repeated_effects=tuple(map(safe.name, raw.repeated_effects)),
+        shares_workspace_with=tuple(map(safe.identifier, raw.shares_workspace_with)),
+    )
+    return ShownReport(shown)
+
+
+def summary(step: Step) -> str:
+    """What a step does, on one line."""
+    if isinstance(step, Wait):
+        return safe.message(step.summary)
+    return safe.line(step.summary) if isinstance(step, Call) else safe.name(step.summary)
+
+
+def problem(raw: Problem) -> Problem:
+    """A file or line that could not be read."""
+    return Problem(safe.message(raw.path), raw.line, safe.message(raw.message))
+
+
+def _blocker(raw: Blocker) -> Blocker:
+    check_in = raw.check_in and CheckIn(*map(safe.message, raw.check_in))
+    return replace(raw, summary=safe.message(raw.summary), program=safe.name(raw.program), check_in=check_in)
+
+
+def _open_call(raw: OpenCall) -> OpenCall:
+    return replace(
+        raw, call_id=safe.identifier(raw.call_id), label=safe.name(raw.label), summary=safe.line(raw.summary)
+    )
+
+
+def _retry(raw: Retry) -> Retry:
+    return raw._replace(error_kind=safe.name(raw.error_kind))
+
+
+def _optional(make_safe: Callable[[str], str], text: str | None) -> str | None:
+    return make_safe(text) if text else None

@@ -1,0 +1,34 @@
+"""Makes one piece of raw text fit to show on this machine. Every function redacts first and cuts afterwards."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from muse_exporter import privacy
+from muse_exporter.privacy import LONG_TEXT, REDACTED, SHORT_TEXT, redact
+from muse_exporter.privacy import for_display_lines as lines
+
+__all__ = ["LONG_TEXT", "REDACTED", "excerpt", "identifier", "line", "lines", "message", "name", "redact", "remembered"]
+
+
+def remembered(make_safe: Callable[[str], str]) -> Callable[[str], str]:
+    """Caches a function, since every scrape and refresh asks for the same texts. Long ones get less room."""
+    of_short, of_long = lru_cache(maxsize=8192)(make_safe), lru_cache(maxsize=1024)(make_safe)
+    return lambda text: of_short(text) if len(text) <= SHORT_TEXT else of_long(text)
+
+
+identifier = remembered(privacy.identifier)
+"""A session's, run's or call's id, which stays itself however random it looks."""
+
+name = remembered(privacy.name)
+"""A tool's, program's, model's or branch's name. It may also leave the machine."""
+
+line = remembered(privacy.for_display)
+"""Free text such as a command line, as one short line."""
+
+message = remembered(lambda text: privacy.for_display(text, LONG_TEXT))
+"""Text that a person reads in full, such as a question, an error or a path, as one long line."""
+
+
+def excerpt(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    return privacy.for_display(text, limit)
