@@ -40,9 +40,8 @@ def reason_for(state: State, situation: Situation, evidence: Evidence, heartbeat
     if situation.process is Liveness.GONE:
         label = log.open_calls[0].label if log.open_calls else ""
         when = f"{silence} ago while `{label}` was open" if label else f"{silence} ago"
-        return Reason(
-            f"The process is gone and the log has no verdict; the last activity was {when}{committed}.", label
-        )
+        sentence = f"The process is gone and the log has no verdict; the last activity was {when}{committed}."
+        return Reason(sentence, label)
     if state is State.RUNNING and evidence.grace and is_excused(heartbeat_at, evidence.grace, now):
         woke, left = format_age(now - evidence.grace.woke_at), format_age(evidence.grace.until - now)
         return Reason(f"The host woke from sleep {woke} ago, so the run has {left} of grace to show a sign of life.")

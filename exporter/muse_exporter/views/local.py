@@ -3,15 +3,17 @@
 Each function returns a copy whose text is redacted and cut. A copy is for showing: decide on the original.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NewType
 
 from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, OpenCall, SessionReport
-from muse_exporter.model.steps import Call, Retry, Step, Wait
+from muse_exporter.model.steps import Call, Run, Step, Wait
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.views import safe
+from muse_exporter.views.safe import optional
+from muse_exporter.views.steps import AnyStep, safe_retry, without_free_text
 
 ShownReport = NewType("ShownReport", SessionReport)
 
@@ -24,29 +26,29 @@ def report(raw: SessionReport) -> ShownReport:
     shown = replace(
         raw,
         session_id=safe.identifier(raw.session_id),
-        run_id=_optional(safe.identifier, raw.run_id),
-        session_name=_optional(safe.name, raw.session_name),
+        run_id=optional(safe.identifier, raw.run_id),
+        session_name=optional(safe.name, raw.session_name),
         reason=raw.reason.replace(raw.reason_quote, quote),
         reason_quote=quote,
         host=safe.name(raw.host),
-        process=replace(raw.process, host=_optional(safe.name, raw.process.host)),
-        tmux_pane=_optional(safe.name, raw.tmux_pane),
-        model=_optional(safe.name, raw.model),
-        muse_version=_optional(safe.name, raw.muse_version),
-        workspace=_optional(safe.message, raw.workspace),
-        repo=_optional(safe.name, raw.repo),
-        branch=_optional(safe.name, raw.branch),
-        base_sha=_optional(safe.name, raw.base_sha),
-        head_sha=_optional(safe.name, raw.head_sha),
-        pr=_optional(safe.line, raw.pr),
-        phase=_optional(safe.line, raw.phase),
-        working_on=_optional(safe.line, raw.working_on),
-        next_checkpoint=_optional(safe.line, raw.next_checkpoint),
+        process=replace(raw.process, host=optional(safe.name, raw.process.host)),
+        tmux_pane=optional(safe.name, raw.tmux_pane),
+        model=optional(safe.name, raw.model),
+        muse_version=optional(safe.name, raw.muse_version),
+        workspace=optional(safe.message, raw.workspace),
+        repo=optional(safe.name, raw.repo),
+        branch=optional(safe.name, raw.branch),
+        base_sha=optional(safe.name, raw.base_sha),
+        head_sha=optional(safe.name, raw.head_sha),
+        pr=optional(safe.line, raw.pr),
+        phase=optional(safe.line, raw.phase),
+        working_on=optional(safe.line, raw.working_on),
+        next_checkpoint=optional(safe.line, raw.next_checkpoint),
         completed_milestones=tuple(map(safe.line, raw.completed_milestones[:_MAX_MILESTONES])),
         remaining_milestones=tuple(map(safe.line, raw.remaining_milestones[:_MAX_MILESTONES])),
         blockers=tuple(map(_blocker, raw.blockers)),
         open_calls=tuple(map(_open_call, raw.open_calls)),
-        retry=raw.retry and _retry(raw.retry),
+        retry=raw.retry and safe_retry(raw.retry),
         unconfirmed_effects=tuple(map(safe.name, raw.unconfirmed_effects)),
         repeated_effects=tuple(map(safe.name, raw.repeated_effects)),
         shares_workspace_with=tuple(map(safe.identifier, raw.shares_workspace_with)),
@@ -54,11 +56,23 @@ def report(raw: SessionReport) -> ShownReport:
     return ShownReport(shown)
 
 
-def summary(step: Step) -> str:
+def step(raw: AnyStep) -> AnyStep:
+    """A step whose names, `label`, `summary` and `reason` are safe."""
+    shown = without_free_text(raw)
+    if isinstance(shown, Call):
+        shown.arguments = Arguments(command=summary(raw))
+    elif isinstance(shown, Wait):
+        shown.text = summary(raw)
+    elif isinstance(shown, Run) and isinstance(raw, Run):
+        shown.reason = optional(safe.line, raw.reason)
+    return shown
+
+
+def summary(raw: Step) -> str:
     """What a step does, on one line."""
-    if isinstance(step, Wait):
-        return safe.message(step.summary)
-    return safe.line(step.summary) if isinstance(step, Call) else safe.name(step.summary)
+    if isinstance(raw, Wait):
+        return safe.message(raw.summary)
+    return safe.line(raw.summary) if isinstance(raw, Call) else safe.name(raw.summary)
 
 
 def problem(raw: Problem) -> Problem:
@@ -75,11 +89,3 @@ def _open_call(raw: OpenCall) -> OpenCall:
     return replace(
         raw, call_id=safe.identifier(raw.call_id), label=safe.name(raw.label), summary=safe.line(raw.summary)
     )
-
-
-def _retry(raw: Retry) -> Retry:
-    return raw._replace(error_kind=safe.name(raw.error_kind))
-
-
-def _optional(make_safe: Callable[[str], str], text: str | None) -> str | None:
-    return make_safe(text) if text else None

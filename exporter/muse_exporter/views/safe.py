@@ -7,7 +7,7 @@ from muse_exporter import privacy
 from muse_exporter.privacy import LONG_TEXT, REDACTED, SHORT_TEXT, redact
 from muse_exporter.privacy import for_display_lines as lines
 
-__all__ = ["LONG_TEXT", "REDACTED", "excerpt", "identifier", "line", "lines", "message", "name", "redact", "remembered"]
+__all__ = ["REDACTED", "lines", "redact"]  # passed on as they are
 
 
 def remembered(make_safe: Callable[[str], str]) -> Callable[[str], str]:
@@ -27,6 +27,11 @@ line = remembered(privacy.for_display)
 
 message = remembered(lambda text: privacy.for_display(text, LONG_TEXT))
 """Text that a person reads in full, such as a question, an error or a path, as one long line."""
+
+
+def optional(make_safe: Callable[[str], str], text: str | None) -> str | None:
+    """Applies one of the functions above to a text that may be absent or empty."""
+    return make_safe(text) if text else None
 
 
 def excerpt(text: str, limit: int) -> str:

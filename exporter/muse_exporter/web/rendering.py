@@ -1,24 +1,31 @@
 """Turns templates into pages. Everything that a template prints is escaped."""
 
 import hashlib
+import re
 import shlex
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from muse_exporter import __version__, privacy
+from muse_exporter import __version__
 from muse_exporter.durations import format_age, format_elapsed, format_instant
 from muse_exporter.settings.model import Settings
-from muse_exporter.web import wording
+from muse_exporter.views import wording
 from muse_exporter.words import counted
+
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 
 
 class Renderer:
+    """Renders the templates. They have no filter that redacts, so they are given only what `views.local` returns."""
+
     def __init__(self, settings: Settings, *, demo: bool = False, clock: Callable[[], float] = time.time) -> None:
         self._clock = clock
         self._templates = Environment(
@@ -34,16 +41,17 @@ class Renderer:
             age=format_age,
             elapsed=format_elapsed,
             instant=format_instant,
-            time_of_day=wording.time_of_day,
-            with_code=wording.with_code,
+            time_of_day=time_of_day,
+            with_code=with_code,
             around_check_in=wording.around_check_in,
+            check_in_lines=wording.check_in_lines,
+            retries=wording.retries,
+            test_results=wording.test_results,
             number="{:,}".format,
             percent="{:.2%}".format,
             segment=lambda text: quote(text, safe="", errors="replace"),
             element_id=element_id,
             shell_word=shlex.quote,
-            name=privacy.name,
-            line=privacy.for_display,
         )
 
     def page(self, request: Request, template: str, *, status: int = 200, **values: Any) -> HTMLResponse:
@@ -54,17 +62,33 @@ class Renderer:
 
         now = self._clock()
         html = self._templates.get_template(template).render(
-            root=_way_to_root(request), link=link, now=now, zone=wording.local_time(now).tzname(), **values
+            root=_way_to_root(request), link=link, now=now, zone=_local_time(now).tzname(), **values
         )
         return HTMLResponse(html.encode(errors="replace"), status)
 
 
+def time_of_day(timestamp: float, now: float) -> str:
+    """In the exporter's time zone, and with the date unless it is today."""
+    moment = _local_time(timestamp)
+    return moment.strftime("%H:%M:%S" if moment.date() == _local_time(now).date() else "%b %d %H:%M")
+
+
+def _local_time(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC).astimezone()
+
+
+def with_code(sentence: str) -> Markup:
+    """Sets what is between backticks as code. Markup's `format` and `join` escape every piece."""
+    pieces = enumerate(_CODE_SPAN.split(sentence))
+    return Markup().join(Markup("<code>{}</code>").format(piece) if index % 2 else piece for index, piece in pieces)
+
+
 def element_id(key: str) -> str:
-    """Live updates match elements by id, and a key from a log may hold anything."""
+    """An HTML id for a key from a log, which may hold anything. Live updates match elements by it."""
     return hashlib.blake2s(key.encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def _way_to_root(request: Request) -> str:
-    """Links are relative, so that they also work behind a proxy that adds a prefix."""
+    """The relative path to the front page. Links are relative, to work behind a proxy that adds a prefix."""
     path: bytes = request.scope.get("raw_path") or request.scope["path"].encode()
     return "../" * (path.count(b"/") - 1) or "./"

@@ -6,13 +6,13 @@ A span is a function of its step and the settings alone, so its bytes repeat.
 import hashlib
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import PurePath
 
-from muse_exporter import privacy
 from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker, trace_id_of
-from muse_exporter.model.vocabulary import Content, Outcome
+from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.outputs.otlp.encoding import Attribute, SpanData, SpanEvent
 from muse_exporter.settings import Settings
+from muse_exporter.views import safe
+from muse_exporter.views.outbound import Outbound
 
 PROVIDER = "meta"
 
@@ -23,31 +23,31 @@ def span_id_of(session_id: str, key: str) -> bytes:
 
 
 class SpanMaker:
-    """Makes the spans of one session."""
+    """Makes the spans of one session. Ids come from a step as it is, and all else from its outbound copy."""
 
     def __init__(self, settings: Settings, session_id: str, *, has_real_times: bool = True) -> None:
         self._session_id = session_id
-        self._allowed_hosts = settings.allowed_url_hosts
-        self._tells_text = settings.content is Content.REDACTED
-        self._common: list[Attribute] = [("gen_ai.conversation.id", privacy.name(session_id))]
+        self._outbound = Outbound(settings.content, settings.allowed_url_hosts)
+        self._common: list[Attribute] = [("gen_ai.conversation.id", safe.identifier(session_id))]
         if not has_real_times:
             self._common.append(("muse.clock", "file_mtime"))
 
-    def span(self, step: Step) -> SpanData:
+    def span(self, raw: Step) -> SpanData:
+        """The span of a step that has ended."""
+        step = self._outbound.step(raw)
         match step:
             case Call():
-                span = self._span(step, f"execute_tool {privacy.name(step.tool)}", self._call(step))
+                span = self._span(raw, f"execute_tool {step.tool}", self._call(step))
                 error = "timeout" if step.timed_out else "nonzero_exit" if step.exit_code else "tool_failed"
             case ModelCall():
-                span = self._chat(step)
-                error = privacy.name(step.retries[-1].error_kind) if step.retries else "model_failed"
+                span = self._chat(raw, step)
+                error = step.retries[-1].error_kind if step.retries else "model_failed"
             case Wait():
-                span, error = self._span(step, f"wait {step.kind}", self._wait(step)), "_OTHER"
+                span, error = self._span(raw, f"wait {step.kind}", self._wait(step)), "_OTHER"
             case Worker():
-                role = privacy.name(step.role)
-                span, error = self._span(step, f"invoke_agent {role}", self._agent(role)), "subagent_failed"
+                span, error = self._span(raw, f"invoke_agent {step.role}", self._agent(step.role)), "subagent_failed"
             case Run():
-                span, error = self._span(step, "invoke_agent muse", self._run(step)), "run_failed"
+                span, error = self._span(raw, "invoke_agent muse", self._run(step)), "run_failed"
             case _:
                 raise TypeError(step)
         if step.outcome is Outcome.ERROR:
@@ -57,11 +57,12 @@ class SpanMaker:
 
     def silence(self, key: str, run_id: str, at: float, silent_for: float, open_calls: list[Call]) -> SpanData:
         """Marks the moment at which a run turned STALE_UNKNOWN."""
+        calls = list(map(self._outbound.step, open_calls))
         attributes: list[Attribute] = [
             *self._common,
             ("muse.silence.seconds", round(silent_for)),
-            ("muse.open_calls", tuple(privacy.name(call.label) for call in open_calls)),
-            ("muse.open_call_ids", tuple(privacy.name(call.call_id) for call in open_calls)),
+            ("muse.open_calls", tuple(call.label for call in calls)),
+            ("muse.open_call_ids", tuple(call.call_id for call in calls)),
         ]
         ids = span_id_of(self._session_id, key), span_id_of(self._session_id, run_id)
         return SpanData(trace_id_of(run_id), *ids, "stale_unknown", at, at, attributes)
@@ -85,22 +86,21 @@ class SpanMaker:
 
     def _run(self, run: Run) -> Iterator[Attribute]:
         yield from self._agent("muse")
-        yield "muse.run.id", privacy.name(run.run_id)
-        repository = PurePath(run.workspace).name if run.workspace else None
+        yield "muse.run.id", run.run_id
         for key, text in (
             ("gen_ai.request.model", run.model),
             ("gen_ai.agent.version", run.muse_version),
-            ("vcs.repository.name", repository),
+            ("vcs.repository.name", run.workspace),
             ("vcs.ref.head.name", run.branch),
         ):
             if text:
-                yield key, privacy.name(text)
+                yield key, text
 
     def _call(self, call: Call) -> Iterator[Attribute]:
         yield "gen_ai.operation.name", "execute_tool"
         yield "gen_ai.provider.name", PROVIDER
-        yield "gen_ai.tool.name", privacy.name(call.tool)
-        yield "gen_ai.tool.call.id", privacy.name(call.call_id)
+        yield "gen_ai.tool.name", call.tool
+        yield "gen_ai.tool.call.id", call.call_id
         if call.command is not None:
             yield "muse.command.program", call.command.program
         if call.exit_code is not None:
@@ -112,8 +112,10 @@ class SpanMaker:
         if call.tests is not None:
             counts = {"done": call.tests.done, **call.tests._asdict()}
             yield from ((f"muse.tests.{name}", value) for name, value in counts.items() if value is not None)
-        if self._tells_text:
-            yield from self._texts(("muse.command.line", call.arguments.command), ("file.path", call.arguments.path))
+        if call.arguments.command:
+            yield "muse.command.line", call.arguments.command
+        if call.arguments.path:
+            yield "file.path", call.arguments.path
 
     def _wait(self, wait: Wait) -> Iterator[Attribute]:
         yield "muse.wait.subject", wait.program
@@ -121,15 +123,15 @@ class SpanMaker:
         yield "muse.wait.person_needed", wait.person_needed_at is not None
         if wait.decided_by is not None:
             yield "muse.wait.decided_by", wait.decided_by
-        if self._tells_text:
-            yield from self._texts(("muse.wait.text", wait.text))
+        if wait.text:
+            yield "muse.wait.text", wait.text
 
-    def _chat(self, call: ModelCall) -> SpanData:
-        span = self._span(call, f"chat {privacy.name(call.model)}" if call.model else "chat", self._model(call))
+    def _chat(self, raw: Step, call: ModelCall) -> SpanData:
+        span = self._span(raw, f"chat {call.model}" if call.model else "chat", self._model(call))
         span.is_client = True
         for retry in call.retries:
             attributes: list[Attribute] = [
-                ("error.type", privacy.name(retry.error_kind)),
+                ("error.type", retry.error_kind),
                 ("muse.retry.attempt", retry.attempt),
                 ("muse.retry.delay_ms", round(retry.delay * 1000)),
             ]
@@ -140,16 +142,12 @@ class SpanMaker:
         yield "gen_ai.operation.name", "chat"
         yield "gen_ai.provider.name", PROVIDER
         if call.model:
-            yield "gen_ai.request.model", privacy.name(call.model)
+            yield "gen_ai.request.model", call.model
         if call.finish_reason:
-            yield "gen_ai.response.finish_reasons", (privacy.name(call.finish_reason),)
+            yield "gen_ai.response.finish_reasons", (call.finish_reason,)
         if (usage := call.usage) is not None:
             yield "gen_ai.usage.input_tokens", usage.input
             yield "gen_ai.usage.output_tokens", usage.output
             yield "gen_ai.usage.cache_read.input_tokens", usage.cache_read
             yield "gen_ai.usage.cache_creation.input_tokens", usage.cache_write
             yield "gen_ai.usage.reasoning.output_tokens", usage.reasoning
-
-    def _texts(self, *pairs: tuple[str, str | None]) -> Iterator[Attribute]:
-        # Tempo cuts an attribute at 2 KB.
-        return ((key, privacy.for_export(text, self._allowed_hosts, 1000)) for key, text in pairs if text)

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from itertools import product
 
-from muse_exporter import privacy
 from muse_exporter.fold.toolbox import Output, Spent
 from muse_exporter.model.steps import Call, Retry, Run, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 from muse_exporter.outputs.prometheus.totals import Total, Totals
 from muse_exporter.sessions.read_batch import ReadBatch
+from muse_exporter.views import safe
 
 TOOL_CALLS = Total("muse_tool_calls_total", "Tool calls that ended.", ("tool", "outcome"))
 TOOL_DURATION = Total(
@@ -71,7 +71,7 @@ def expect_model(totals: Totals, model: str) -> None:
 def count_reading(totals: Totals, news: ReadBatch) -> None:
     totals.add(RECORDS, amount=news.records)
     for record_type, count in news.unknown_records.items():
-        totals.add(UNKNOWN_RECORDS, privacy.name(record_type), amount=count)
+        totals.add(UNKNOWN_RECORDS, safe.name(record_type), amount=count)
     for cause, count in news.bad_lines.items():
         totals.add(BAD_LINES, cause, amount=count)
     if news.read_errors:
@@ -81,7 +81,7 @@ def count_reading(totals: Totals, news: ReadBatch) -> None:
 def count_output(totals: Totals, output: Output) -> None:
     match output:
         case Call(outcome=Outcome() as outcome, ended_at=float() as ended_at):
-            tool = privacy.name(output.tool)
+            tool = safe.name(output.tool)
             totals.add(TOOL_CALLS, tool, outcome)
             seconds = max(0.0, ended_at - output.started_at - output.approval_wait)
             totals.observe(TOOL_DURATION, tool, outcome, seconds=seconds)
@@ -89,13 +89,13 @@ def count_output(totals: Totals, output: Output) -> None:
             visible_output = usage.output - usage.reasoning
             amounts = (usage.input - usage.cache_read, usage.cache_read, visible_output, usage.reasoning)
             for token_type, amount in zip(_TOKEN_TYPES, amounts, strict=True):
-                totals.add(TOKENS, privacy.name(model or "unknown"), token_type, amount=amount)
+                totals.add(TOKENS, safe.name(model or "unknown"), token_type, amount=amount)
         case Wait(kind=BlockerKind.APPROVAL, ended_at=float() as ended_at):
             decided_by = output.decided_by or "other"
             totals.add(APPROVALS, output.decision or "unanswered", decided_by)
-            totals.add(APPROVAL_REQUESTS, output.program, decided_by)
+            totals.add(APPROVAL_REQUESTS, safe.name(output.program), decided_by)
             totals.observe(APPROVAL_WAIT, decided_by, seconds=ended_at - output.started_at)
         case Run(outcome=Outcome() as outcome):
             totals.add(RUNS, outcome)
         case Retry():
-            totals.add(RETRIES, privacy.name(output.error_kind))
+            totals.add(RETRIES, safe.name(output.error_kind))

@@ -1,22 +1,24 @@
 """The gauges that describe each session, built at the scrape."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
-from muse_exporter import privacy
-from muse_exporter.model.report import Blocker, SessionReport
-from muse_exporter.model.vocabulary import BlockerKind, Content, Heartbeat, Liveness, State
+from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State
 from muse_exporter.outputs.prometheus.exposition import Gauge, Labels
 from muse_exporter.settings import Settings
 from muse_exporter.settings.model import THRESHOLDS
+from muse_exporter.views.outbound import Outbound, OutboundSession
 
 Rows = Iterable[tuple[Labels, float]]
 """A gauge's own label values, each set with its value."""
 
 _WHOSE = ("session_id", "lane")
-_WORD = re.compile(r"[A-Za-z_-]{1,32}")
+_INFO = ("run_id", "trace_id", "session_name", "host", "repo", "branch", "model", "muse_version")
+_PROGRESS = ("head_sha", "pr", "working_on", "next_checkpoint")
+_BLOCKER = ("kind", "summary", *CheckIn._fields)
 
 _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
     "work_open": ("Whether the session has open work.", lambda r: r.work_open),
@@ -49,109 +51,96 @@ _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
 }
 
 
-class _Labelled(NamedTuple):
-    name: str
-    help: str
-    labels: tuple[str, ...]
-    rows: Callable[[SessionReport], Rows]
+class _Session(NamedTuple):
+    """Numbers and states come from the report, and every text from what may leave."""
+
+    report: SessionReport
+    text: OutboundSession
 
 
 class SessionGauges:
+    """Builds the `muse_run_*` gauges, and the lanes' thresholds."""
+
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._tells_text = settings.content is Content.REDACTED
-        info = ("run_id", "trace_id", "session_name", "host", "repo", "branch", "model", "muse_version")
-        progress = ("head_sha", "pr", "working_on", "next_checkpoint")
-        blocker = ("kind", "summary", "about_to", "why", "considered", "if_no")
-        self._gauges = (
-            _Labelled("state", "1 for the session's state.", ("state",), lambda r: _one_of(State, r.state)),
-            _Labelled("info", "Names for the latest run.", info, lambda r: [(self._labels(r, info), 1)]),
-            _Labelled("progress_info", "Where the work stands.", progress, self._progress),
-            _Labelled("phase", "1 for the present phase.", ("phase",), self._phase),
-            _Labelled("heartbeat_state", "1 for the heartbeat's state.", ("state",), _heartbeat),
-            _Labelled("tests", "Results of the latest test command.", ("result",), _tests),
-            _Labelled("milestones", "Todo items or declared milestones.", ("status",), _milestones),
-            _Labelled("blockers", "Open blockers.", ("kind",), _blockers),
-            _Labelled("blocked_since_timestamp_seconds", "When the oldest blocker opened.", ("kind",), _blocked_since),
-            _Labelled("blocker_info", "What the oldest blocker of each kind asks.", blocker, self._blocker_info),
-            _Labelled("model_retry_attempt", "The model attempt that last failed.", ("error_kind",), _retry),
-            _Labelled("tool_calls", "The session's ended tool calls.", ("outcome",), _tool_calls),
-        )
+        self._lanes = (settings.default_lane, *settings.lanes)
+        self._outbound = Outbound(settings.content, settings.allowed_url_hosts)
 
     def collect(self, reports: Sequence[SessionReport], now: float) -> Iterator[Gauge]:
         def heartbeat_age(report: SessionReport) -> float | None:
             return max(0.0, now - (report.last_heartbeat_at or report.active_at)) if report.work_open else None
 
-        sessions = [((report.session_id, report.lane), report) for report in reports]
-        for name, help_text, labels, rows in self._gauges:
-            samples = [(whose + values, number) for whose, report in sessions for values, number in rows(report)]
+        texts = map(self._outbound.session, reports)
+        sessions = [((text.session_id, text.lane), _Session(r, text)) for r, text in zip(reports, texts, strict=True)]
+        for name, (help_text, labels, rows) in _LABELLED.items():
+            samples = [(whose + values, number) for whose, session in sessions for values, number in rows(session)]
             yield Gauge(f"muse_run_{name}", help_text, (*_WHOSE, *labels), samples)
         age = ("Time since the last heartbeat, while work is open.", heartbeat_age)
         for name, (help_text, read) in {"heartbeat_age_seconds": age, **_PLAIN}.items():
-            samples = [(whose, value) for whose, report in sessions if (value := read(report)) is not None]
+            samples = [(whose, value) for whose, session in sessions if (value := read(session.report)) is not None]
             yield Gauge(f"muse_run_{name}", help_text, _WHOSE, samples)
-        lanes = (self._settings.default_lane, *self._settings.lanes)
-        limits = [((lane.name, threshold), getattr(lane, threshold)) for lane in lanes for threshold in THRESHOLDS]
+        limits = [((lane.name, limit), getattr(lane, limit)) for lane in self._lanes for limit in THRESHOLDS]
         yield Gauge("muse_lane_threshold_seconds", "Each lane's limits.", ("lane", "threshold"), limits)
 
-    def _leaving(self, text: str | None) -> str | None:
-        return _for_export(text, self._settings.allowed_url_hosts) if text else None
 
-    def _labels(self, report: SessionReport, fields: Iterable[str]) -> Labels:
-        return tuple(self._leaving(getattr(report, name)) for name in fields)
-
-    def _progress(self, report: SessionReport) -> Rows:
-        texts = self._labels(report, ("working_on", "next_checkpoint")) if self._tells_text else (None, None)
-        yield (*self._labels(report, ("head_sha", "pr")), *texts), 1
-
-    def _phase(self, report: SessionReport) -> Rows:
-        if report.phase:  # a declared phase is free text, and more than a word of it could be anything
-            yield (self._leaving(report.phase) if self._tells_text or _WORD.fullmatch(report.phase) else "OTHER",), 1
-
-    def _blocker_info(self, report: SessionReport) -> Rows:
-        for blocker in _oldest_of_each_kind(report):
-            if self._tells_text:
-                yield (blocker.kind, *map(self._leaving, (blocker.summary, *(blocker.check_in or [None] * 4)))), 1
-            else:
-                yield (blocker.kind, blocker.program, *[None] * 4), 1
-
-
-_for_export = lru_cache(maxsize=8192)(privacy.for_export)
+def _info(fields: tuple[str, ...]) -> Callable[[_Session], Rows]:
+    read = attrgetter(*fields)
+    return lambda session: [(read(session.text), 1)]
 
 
 def _one_of(choices: Iterable[str], chosen: str) -> Rows:
     return (((choice,), choice == chosen) for choice in choices)
 
 
-def _heartbeat(report: SessionReport) -> Rows:
-    return _one_of(Heartbeat, report.heartbeat) if report.heartbeat else ()
+def _phase(session: _Session) -> Rows:
+    return [((session.text.phase,), 1)] if session.text.phase else ()
 
 
-def _tests(report: SessionReport) -> Rows:
-    results = ("passed", "failed", "skipped") if report.tests else ()
-    return (((result,), getattr(report.tests, result)) for result in results)
+def _heartbeat(session: _Session) -> Rows:
+    return _one_of(Heartbeat, session.report.heartbeat) if session.report.heartbeat else ()
 
 
-def _milestones(report: SessionReport) -> Rows:
-    completed, remaining = len(report.completed_milestones), len(report.remaining_milestones)
+def _tests(session: _Session) -> Rows:
+    results = ("passed", "failed", "skipped") if session.report.tests else ()
+    return (((result,), getattr(session.report.tests, result)) for result in results)
+
+
+def _milestones(session: _Session) -> Rows:
+    completed, remaining = len(session.report.completed_milestones), len(session.report.remaining_milestones)
     return [(("completed",), completed), (("remaining",), remaining)] if completed or remaining else ()
 
 
-def _blockers(report: SessionReport) -> Rows:
-    return (((kind,), sum(blocker.kind is kind for blocker in report.blockers)) for kind in BlockerKind)
+def _blockers(session: _Session) -> Rows:
+    return (((kind,), sum(blocker.kind is kind for blocker in session.report.blockers)) for kind in BlockerKind)
 
 
-def _oldest_of_each_kind(report: SessionReport) -> Iterable[Blocker]:
-    return {blocker.kind: blocker for blocker in reversed(report.blockers)}.values()
+def _blocked_since(session: _Session) -> Rows:
+    return {(blocker.kind,): blocker.since for blocker in reversed(session.report.blockers)}.items()
 
 
-def _blocked_since(report: SessionReport) -> Rows:
-    return (((blocker.kind,), blocker.since) for blocker in _oldest_of_each_kind(report))
+def _blocker_info(session: _Session) -> Rows:
+    oldest_of_each_kind = {blocker.kind: blocker for blocker in reversed(session.text.blockers)}.values()
+    return (((kind, summary, *(check_in or [None] * 4)), 1) for kind, summary, check_in in oldest_of_each_kind)
 
 
-def _retry(report: SessionReport) -> Rows:
-    return [((privacy.name(report.retry.error_kind),), report.retry.attempt)] if report.retry else ()
+def _retry(session: _Session) -> Rows:
+    return [((session.text.retry_error,), session.report.retry.attempt)] if session.report.retry else ()
 
 
-def _tool_calls(report: SessionReport) -> Rows:
-    return (((outcome,), count) for outcome, count in report.tool_calls.items() if count and outcome != "open")
+def _tool_calls(session: _Session) -> Rows:
+    return (((outcome,), count) for outcome, count in session.report.tool_calls.items() if count and outcome != "open")
+
+
+_LABELLED: dict[str, tuple[str, tuple[str, ...], Callable[[_Session], Rows]]] = {
+    "state": ("1 for the session's state.", ("state",), lambda session: _one_of(State, session.report.state)),
+    "info": ("Names for the latest run.", _INFO, _info(_INFO)),
+    "progress_info": ("Where the work stands.", _PROGRESS, _info(_PROGRESS)),
+    "phase": ("1 for the present phase.", ("phase",), _phase),
+    "heartbeat_state": ("1 for the heartbeat's state.", ("state",), _heartbeat),
+    "tests": ("Results of the latest test command.", ("result",), _tests),
+    "milestones": ("Todo items or declared milestones.", ("status",), _milestones),
+    "blockers": ("Open blockers.", ("kind",), _blockers),
+    "blocked_since_timestamp_seconds": ("When the oldest blocker opened.", ("kind",), _blocked_since),
+    "blocker_info": ("What the oldest blocker of each kind asks.", _BLOCKER, _blocker_info),
+    "model_retry_attempt": ("The model attempt that last failed.", ("error_kind",), _retry),
+    "tool_calls": ("The session's ended tool calls.", ("outcome",), _tool_calls),
+}

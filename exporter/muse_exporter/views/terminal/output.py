@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from muse_exporter import privacy
 from muse_exporter.durations import format_age
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Heartbeat, Problem, State
+from muse_exporter.views import local
 
 _PIPE_WIDTH = 160
 _SHOWN_PROBLEMS = 20
@@ -39,7 +39,7 @@ def show(*parts: RenderableType) -> None:
 def show_problems(problems: Sequence[Problem]) -> None:
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     for problem in problems[:_SHOWN_PROBLEMS]:
-        console.print(Text(privacy.for_display(str(problem), privacy.LONG_TEXT), "yellow"))
+        console.print(Text(str(local.problem(problem)), "yellow"))
     if len(problems) > _SHOWN_PROBLEMS:
         console.print(f"... and {len(problems) - _SHOWN_PROBLEMS} more problems; `status --json` lists them")
 

@@ -8,12 +8,16 @@ from rich.text import Text
 
 from muse_exporter.durations import format_age, format_instant
 from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.views import local, wording
+from muse_exporter.views.local import ShownReport
 from muse_exporter.views.terminal import output
 
 Entry = tuple[str, Text | str | None]
 
 
-def progress_record(report: SessionReport, now: float) -> RenderableType:
+def progress_record(raw: SessionReport, now: float) -> RenderableType:
+    """A two-column table of all that is known, without the empty entries."""
+    report = local.report(raw)
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
@@ -26,7 +30,7 @@ def progress_record(report: SessionReport, now: float) -> RenderableType:
     return table
 
 
-def _standing(report: SessionReport, now: float) -> Iterator[Entry]:
+def _standing(report: ShownReport, now: float) -> Iterator[Entry]:
     def moment(at: float | None) -> str | None:
         return None if at is None else f"{output.ago(at, now)} ({format_instant(at)})"
 
@@ -40,12 +44,12 @@ def _standing(report: SessionReport, now: float) -> Iterator[Entry]:
     yield "Process", _joined(report.process.liveness, f"pid {report.pid}" if report.pid else None, pane)
 
 
-def _work(report: SessionReport, now: float) -> Iterator[Entry]:
+def _work(report: ShownReport, now: float) -> Iterator[Entry]:
     for blocker in report.blockers:
         yield "Blocker", _blocker(blocker, now)
     yield "Working on", report.working_on
     if tests := report.tests:
-        results = f"{tests.passed} passed, {tests.failed} failed, {tests.skipped} skipped"
+        results = wording.test_results(tests)
         yield "Tests", f"{tests._replace(failed=0, passed=tests.passed + tests.failed)}: {results}"
     calls = (f"{call.summary} ({format_age(now - call.since)})" for call in report.open_calls)
     yield "Open calls", "\n".join(calls)
@@ -58,12 +62,12 @@ def _work(report: SessionReport, now: float) -> Iterator[Entry]:
 
 def _blocker(blocker: Blocker, now: float) -> Text:
     text = Text(f"{blocker.kind} for {format_age(now - blocker.since)}: {blocker.summary}", "yellow")
-    for label, answer in zip(("About to", "Why", "Considered", "If no"), blocker.check_in or (), strict=False):
+    for label, answer in wording.check_in_lines(blocker):
         text.append(f"\n{label}: {answer}", "default")
     return text
 
 
-def _place(report: SessionReport) -> Iterator[Entry]:
+def _place(report: ShownReport) -> Iterator[Entry]:
     yield "Session", _joined(report.session_id, report.session_name)
     yield "Run ID", report.run_id
     yield "Trace ID", report.trace_id
@@ -75,7 +79,7 @@ def _place(report: SessionReport) -> Iterator[Entry]:
     yield "PR", report.pr
 
 
-def _totals(report: SessionReport) -> Iterator[Entry]:
+def _totals(report: ShownReport) -> Iterator[Entry]:
     tokens = report.tokens
     yield "Model", _joined(report.model, report.muse_version and f"Muse {report.muse_version}")
     yield "Tool calls", _joined(*(f"{count} {outcome}" for outcome, count in report.tool_calls.items() if count))

@@ -9,10 +9,11 @@ from rich.padding import Padding
 from rich.text import Text
 
 from muse_exporter.durations import format_age
-from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import State
 from muse_exporter.sessions.reading import Overview
 from muse_exporter.settings import Settings
+from muse_exporter.views import local
+from muse_exporter.views.local import ShownReport
 from muse_exporter.views.terminal import output
 from muse_exporter.words import counted
 
@@ -22,8 +23,9 @@ _SHORT_ID = 12
 
 
 def overview(listing: Overview, settings: Settings, width: int, now: float) -> Iterator[RenderableType]:
+    """The table, or where sessions were looked for if there are none."""
     if listing.reports:
-        yield from _rows(listing.reports, width, now)
+        yield from _rows(list(map(local.report, listing.reports)), width, now)
     elif not listing.older_sessions:
         places = (f"{path}{'' if os.path.exists(path) else ' (which does not exist yet)'}" for path in settings.logs)
         yield Text(f"No sessions in {', '.join(places)}. Start Muse, pass --logs, or try `muse-exporter demo`.")
@@ -32,7 +34,7 @@ def overview(listing: Overview, settings: Settings, width: int, now: float) -> I
         yield Text(f"{older} older than {format_age(settings.retain)} not shown; see --all.", "dim")
 
 
-def _rows(reports: list[SessionReport], width: int, now: float) -> Iterator[RenderableType]:
+def _rows(reports: list[ShownReport], width: int, now: float) -> Iterator[RenderableType]:
     rows = [_cells(report, now) for report in reports]
     is_used = [any(column) for column in zip(*rows, strict=True)]
     headings = [Text(heading, "bold") for heading in _HEADINGS]
@@ -49,7 +51,7 @@ def _rows(reports: list[SessionReport], width: int, now: float) -> Iterator[Rend
             yield Padding(note, (0, 0, 0, 2), expand=False)
 
 
-def _cells(report: SessionReport, now: float) -> list[Text]:
+def _cells(report: ShownReport, now: float) -> list[Text]:
     def age(at: float | None) -> str:
         return "" if at is None else format_age(now - at)
 
@@ -65,7 +67,7 @@ def _cells(report: SessionReport, now: float) -> list[Text]:
     ]
 
 
-def _notes(report: SessionReport) -> Iterator[Text]:
+def _notes(report: ShownReport) -> Iterator[Text]:
     if report.state not in (State.COMPLETED, State.IDLE):
         yield Text(report.reason, "dim")
     for blocker in report.blockers:

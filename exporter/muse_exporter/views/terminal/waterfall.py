@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from muse_exporter import privacy
 from muse_exporter.durations import format_elapsed, format_instant
-from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker, trace_id_of
+from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, trace_id_of
 from muse_exporter.model.vocabulary import Outcome, State
 from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.views import local, wording
 from muse_exporter.views.terminal import output
 from muse_exporter.views.waterfall import rows
 
@@ -19,16 +19,18 @@ _TIME_WIDTH = 7
 
 
 def waterfall(timeline: Timeline, run: Run, width: int, now: float) -> Iterator[RenderableType]:
-    report, steps = timeline.report, rows(timeline.steps, run.run_id)
+    """A heading, the steps of `run`, and the ids of the session's other runs."""
+    report = local.report(timeline.report)
+    steps = [row._replace(step=local.step(row.step)) for row in rows(timeline.steps, run.run_id)]
     yield Text.assemble((report.session_name or report.session_id, "bold"), "  ", output.state(report))
     when = f"started {format_instant(run.started_at)}" if timeline.has_real_times else "this capture has no real times"
     yield Text(f"Run {timeline.runs.index(run) + 1} of {len(timeline.runs)}, trace {trace_id_of(run.run_id)}, {when}\n")
 
     # An open step's bar reaches the right edge. Its length would squash the rest after a day of silence.
     start = min(row.step.started_at for row in steps)
-    end = now if report.state is State.RUNNING and run.run_id == report.run_id else 0
+    end = now if report.state is State.RUNNING and run.run_id == timeline.report.run_id else 0
     end = max(end, *(row.step.ended_at or row.step.started_at for row in steps))
-    names = [Text("  " * depth + _name(step)) for step, depth in steps]
+    names = [Text("  " * depth + wording.step_title(step)) for step, depth in steps]
     bar_width = max(10, width // 5) if timeline.has_real_times else 0
     name_width = min(max(name.cell_len for name in names), max(20, width - bar_width - 38))
     for (step, _), name in zip(steps, names, strict=True):
@@ -46,21 +48,6 @@ def waterfall(timeline: Timeline, run: Run, width: int, now: float) -> Iterator[
         yield Text(f"\nOther runs, for --run: {listed}", "dim")
 
 
-def _name(step: Step) -> str:
-    match step:
-        case Call(command=None):
-            return step.summary
-        case Call():
-            return f"{privacy.name(step.tool)} {step.summary}"
-        case Wait():
-            return f"wait {step.label}"
-        case ModelCall():
-            return f"chat {step.label}"
-        case Worker():
-            return f"subagent {step.label}"
-    return "run"
-
-
 def _result(step: Step) -> str:
     notes = [str(step.outcome or "open")]
     match step:
@@ -70,8 +57,8 @@ def _result(step: Step) -> str:
             notes += ["background"] if step.background else []
         case Wait(decision=str() as decision):
             return f"{decision} by {step.decided_by}" if step.decided_by else decision
-        case ModelCall(retries=[_, *_] as retries):
-            notes.append(f"{len(retries)} retr{'y' if len(retries) == 1 else 'ies'}")
+        case ModelCall(retries=[_, *_]):
+            notes.append(wording.retries(step))
     return ", ".join(notes)
 
 

@@ -5,28 +5,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import State
+from muse_exporter.views.local import ShownReport
 
 QUIET_SESSIONS_SHOWN = 50
 
 
 class Filters(NamedTuple):
-    """An empty value lets everything through."""
+    """What the reader has narrowed the list to. An empty value lets everything through."""
 
     state: str = ""
     lane: str = ""
     repo: str = ""
 
-    def admit(self, report: SessionReport) -> bool:
+    def admit(self, report: ShownReport) -> bool:
         return self.state in ("", report.state) and self.lane in ("", report.lane) and self.repo in ("", report.repo)
 
 
 @dataclass(frozen=True)
 class Listing:
-    needing_a_person: list[SessionReport]
-    working: list[SessionReport]
-    quiet: list[SessionReport]
+    needing_a_person: list[ShownReport]
+    working: list[ShownReport]
+    quiet: list[ShownReport]
     quiet_total: int
     states: dict[str, int]
     """How many sessions each state would show under the other filters."""
@@ -36,7 +36,8 @@ class Listing:
     total_needing_a_person: int
 
 
-def build_listing(reports: Sequence[SessionReport], filters: Filters, *, everything: bool) -> Listing:
+def build_listing(reports: Sequence[ShownReport], filters: Filters, *, everything: bool) -> Listing:
+    """Groups the sessions that pass the filters. Of the quiet ones it keeps only the first, unless `everything`."""
     shown = [report for report in reports if filters.admit(report)]
     others = [report for report in shown if not report.needs_person]
     quiet = [report for report in others if report.state is not State.RUNNING]

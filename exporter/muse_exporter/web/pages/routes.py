@@ -1,3 +1,5 @@
+"""The handlers of the pages, which hand the templates only text that is safe to show."""
+
 import time
 from collections.abc import Callable
 from functools import partial
@@ -6,18 +8,18 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from muse_exporter.model.steps import Call, trace_id_of
+from muse_exporter.model.steps import trace_id_of
 from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.advice import advise
 from muse_exporter.service.view import View
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
-from muse_exporter.views import waterfall
+from muse_exporter.views import local, safe, waterfall
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.phases import build_phase_chart
 from muse_exporter.web.pages.runs import build_run_list
 from muse_exporter.web.pages.waterfall import Show, build_waterfall
-from muse_exporter.web.rendering import Renderer
+from muse_exporter.web.rendering import Renderer, element_id
 
 STATES_WITH_ADVICE = frozenset({State.STALE_UNKNOWN, State.FAILED, State.INTERRUPTED})
 MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -41,14 +43,14 @@ def asset(name: str) -> Response:
     raise HTTPException(404)
 
 
-def _running_tests(timeline: Timeline) -> Call | None:
-    """The open call that the report's counter is about. Output files keep that counter ahead of the log's."""
+def _running_tests(timeline: Timeline) -> str | None:
+    """The key of the open call that the report's counter is about, which output files keep ahead of the log's."""
     latest = next((call for call in reversed(timeline.calls) if call.command and call.command.runs_tests), None)
-    return latest if latest and latest.began_at is not None and latest.outcome is None else None
+    return latest.key if latest and latest.began_at is not None and latest.outcome is None else None
 
 
 class Pages:
-    """The handlers block, so FastAPI runs them in threads and `/metrics` never waits for one."""
+    """The handlers. They block, so FastAPI runs them in threads and `/metrics` never waits for one."""
 
     def __init__(self, view: View, settings: Settings, renderer: Renderer, clock: Callable[[], float]) -> None:
         self._view = view
@@ -65,8 +67,8 @@ class Pages:
             "sessions.html",
             view=self._view,
             filters=filters,
-            listing=build_listing(self._view.reports(), filters, everything=more),
-            problems=self._view.problems(),
+            listing=build_listing(list(map(local.report, self._view.reports())), filters, everything=more),
+            problems=list(map(local.problem, self._view.problems())),
         )
 
     def session(
@@ -83,21 +85,25 @@ class Pages:
         now = self._now(timeline)
         runs = build_run_list(timeline, run, now)
         if run and runs is None:
-            return self._renderer.page(request, "missing.html", status=404, what="run", name=run)
-        rows = waterfall.rows(timeline.steps, runs.chosen.run.run_id) if runs else []
+            return self._renderer.page(request, "missing.html", status=404, what="run", name=safe.line(run))
+        run_id = timeline.runs[runs.chosen.number - 1].run_id if runs else None
+        rows = waterfall.rows(timeline.steps, run_id) if run_id is not None else []
         return self._renderer.page(
             request,
             "session.html",
             view=self._view,
-            timeline=timeline,
-            report=timeline.report,
+            has_log=bool(timeline.log_paths),
+            has_real_times=timeline.has_real_times,
+            answers_id=element_id(str(timeline.call_answers)),
+            problems=list(map(local.problem, timeline.problems)),
+            report=local.report(timeline.report),
             has_advice=timeline.report.state in STATES_WITH_ADVICE and bool(timeline.log_paths),
             phases=build_phase_chart(waterfall.phase_changes(timeline.steps), now) if timeline.has_real_times else None,
             runs=runs,
             show=show,
             running_tests=_running_tests(timeline),
             waterfall=build_waterfall(rows, show, first, now),
-            trace_id=trace_id_of(runs.chosen.run.run_id) if runs else None,
+            trace_id=trace_id_of(run_id) if run_id is not None else None,
         )
 
     def recovery(self, request: Request, session: str, assume_stopped: bool = False) -> Response:
@@ -106,7 +112,7 @@ class Pages:
             return self._no_such_session(request, session)
         advice = advise(timeline, self._settings, assume_stopped=assume_stopped)
         return self._renderer.page(
-            request, "recovery.html", report=timeline.report, advice=advice, assume_stopped=assume_stopped
+            request, "recovery.html", report=local.report(timeline.report), advice=advice, assume_stopped=assume_stopped
         )
 
     def _now(self, timeline: Timeline) -> float:
@@ -116,4 +122,4 @@ class Pages:
     def _no_such_session(self, request: Request, session: str) -> Response:
         if not self._view.ready:
             return self._renderer.page(request, "starting.html", status=503)
-        return self._renderer.page(request, "missing.html", status=404, what="session", name=session)
+        return self._renderer.page(request, "missing.html", status=404, what="session", name=safe.line(session))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from muse_exporter.model.steps import Run
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.views import local, safe
 from muse_exporter.web.pages.waterfall import end_of
 
 RUNS_SHOWN = 9
@@ -31,9 +32,11 @@ class RunList:
 
 
 def build_run_list(timeline: Timeline, run_id: str | None, now: float) -> RunList | None:
-    """Around `run_id`, or else the latest run. None if there is no such run."""
+    """The runs around `run_id`, or else the latest run. None if there is no such run."""
     runs = timeline.runs
-    matching = [index for index, run in enumerate(runs) if not run_id or run.run_id == run_id]
+    matching = [
+        index for index, run in enumerate(runs) if not run_id or run_id in (run.run_id, safe.identifier(run.run_id))
+    ]
     if not matching:
         return None
     chosen = matching[-1]
@@ -44,13 +47,13 @@ def build_run_list(timeline: Timeline, run_id: str | None, now: float) -> RunLis
     calls = Counter(call.run_id for call in all_calls)
     errors = Counter(call.run_id for call in all_calls if call.outcome is Outcome.ERROR)
     lines = [
-        RunLine(number, run, end_of(run, now) - run.started_at, calls[run.run_id], errors[run.run_id])
+        RunLine(number, local.step(run), end_of(run, now) - run.started_at, calls[run.run_id], errors[run.run_id])
         for number, run in enumerate(runs[first:last], first + 1)
     ]
     return RunList(
         lines=lines[::-1],
         chosen=lines[chosen - first],
         total=len(runs),
-        earlier=runs[first - 1] if first else None,
-        later=runs[last] if last < len(runs) else None,
+        earlier=local.step(runs[first - 1]) if first else None,
+        later=local.step(runs[last]) if last < len(runs) else None,
     )

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker
+from muse_exporter.model.steps import ModelCall, Run, Step
 from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.views import local, wording
 from muse_exporter.views.waterfall import Row
 
 ROWS_PER_PAGE = 200
 NARROWEST_BAR = 0.003
 
 _PROBLEMS = frozenset(Outcome) - {Outcome.OK}
-_KINDS = {Run: "run", Worker: "subagent", ModelCall: "model", Wait: "wait", Call: "call"}
 
 
 class Show(StrEnum):
+    """Which rows the reader has asked for."""
+
     ALL = "all"
     CALLS = "calls"
     PROBLEMS = "problems"
@@ -35,6 +37,8 @@ class Show(StrEnum):
 
 
 class Bar(NamedTuple):
+    """One row: a step that is safe to show, and its place as shares of the chart's width."""
+
     step: Step
     kind: str
     depth: int
@@ -65,7 +69,7 @@ class Waterfall:
 
 
 def build_waterfall(rows: Sequence[Row], show: Show, first: int | None, now: float) -> Waterfall:
-    """Without `first`, the run's last rows."""
+    """The page of rows that starts at `first`, or else the run's last rows."""
     admitted = {choice: choice.select(rows) for choice in Show}
     chosen = admitted[show]
     if first is None or not 0 <= first < len(chosen):
@@ -100,4 +104,4 @@ def _bar(row: Row, start: float, end: float, now: float) -> Bar:
     ended_at = end_of(step, now)
     left = min(place(step.started_at), 1 - NARROWEST_BAR)
     width = max(place(ended_at) - left, NARROWEST_BAR)
-    return Bar(step, _KINDS[type(step)], row.depth, ended_at - step.started_at, left, width)
+    return Bar(local.step(step), wording.step_kind(step), row.depth, ended_at - step.started_at, left, width)

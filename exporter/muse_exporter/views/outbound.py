@@ -1,0 +1,102 @@
+"""What may leave the machine at a content level: in metrics, spans and notifications."""
+
+import re
+from typing import NamedTuple
+
+from muse_exporter import privacy
+from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.events import Arguments
+from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.model.steps import Call, Wait
+from muse_exporter.model.vocabulary import BlockerKind, Content
+from muse_exporter.views import safe
+from muse_exporter.views.safe import optional
+from muse_exporter.views.steps import AnyStep, without_free_text
+
+_ONE_WORD = re.compile(r"[A-Za-z_-]{1,32}")
+_STEP_TEXT_LIMIT = 1000  # Tempo cuts an attribute at 2 KB
+
+
+class OutboundBlocker(NamedTuple):
+    kind: BlockerKind
+    summary: str
+    """Only the program, at the level `metadata`."""
+    check_in: CheckIn | None
+
+
+class OutboundSession(NamedTuple):
+    """All the text of a report that may leave. A field that is not listed here cannot."""
+
+    session_id: str
+    lane: str
+    run_id: str | None
+    trace_id: str | None
+    session_name: str | None
+    host: str
+    repo: str | None
+    branch: str | None
+    model: str | None
+    muse_version: str | None
+    head_sha: str | None
+    pr: str | None
+    phase: str | None
+    working_on: str | None
+    next_checkpoint: str | None
+    retry_error: str | None
+    blockers: tuple[OutboundBlocker, ...]
+
+
+class Outbound:
+    """One destination's content level, and the hosts whose URLs it may be sent."""
+
+    def __init__(self, content: Content, allowed_hosts: tuple[str, ...]) -> None:
+        self._tells_text = content is Content.REDACTED
+        self._allowed_hosts = allowed_hosts
+        self._line = safe.remembered(lambda text: privacy.for_export(text, allowed_hosts))
+        self._name = safe.remembered(lambda text: privacy.for_export(safe.name(text), allowed_hosts))
+
+    def session(self, raw: SessionReport) -> OutboundSession:
+        """The names of a session, and its free text if the level allows."""
+        return OutboundSession(
+            session_id=safe.identifier(raw.session_id),
+            lane=raw.lane,
+            run_id=optional(safe.identifier, raw.run_id),
+            trace_id=raw.trace_id,
+            session_name=optional(self._name, raw.session_name),
+            host=self._name(raw.host),
+            repo=optional(self._name, raw.repo),
+            branch=optional(self._name, raw.branch),
+            model=optional(self._name, raw.model),
+            muse_version=optional(self._name, raw.muse_version),
+            head_sha=optional(self._name, raw.head_sha),
+            pr=optional(self._line, raw.pr),
+            phase=optional(self._phase, raw.phase),
+            working_on=optional(self._line, raw.working_on) if self._tells_text else None,
+            next_checkpoint=optional(self._line, raw.next_checkpoint) if self._tells_text else None,
+            retry_error=safe.name(raw.retry.error_kind) if raw.retry else None,
+            blockers=tuple(map(self._blocker, raw.blockers)),
+        )
+
+    def step(self, raw: AnyStep) -> AnyStep:
+        """A copy of a step. Its command line, path or question is there only if the level allows."""
+        step = without_free_text(raw)
+        if self._tells_text and isinstance(raw, Call) and isinstance(step, Call):
+            command, path = (optional(self._step_text, text) for text in (raw.arguments.command, raw.arguments.path))
+            step.arguments = Arguments(command=command, path=path)
+        elif self._tells_text and isinstance(raw, Wait) and isinstance(step, Wait):
+            step.text = self._step_text(raw.text)
+        return step
+
+    def _step_text(self, text: str) -> str:
+        return privacy.for_export(text, self._allowed_hosts, _STEP_TEXT_LIMIT)
+
+    def _phase(self, phase: str) -> str:
+        """A declared phase is free text, and more than a word of it could be anything."""
+        shown = self._line(phase)
+        return shown if self._tells_text or _ONE_WORD.fullmatch(shown) else "OTHER"
+
+    def _blocker(self, raw: Blocker) -> OutboundBlocker:
+        if not self._tells_text:
+            return OutboundBlocker(raw.kind, safe.name(raw.program), None)
+        check_in = raw.check_in and CheckIn(*map(self._line, raw.check_in))
+        return OutboundBlocker(raw.kind, self._line(raw.summary), check_in)
