@@ -10,7 +10,7 @@ import pytest
 
 from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.probes.processes.cpu import CpuMeter
-from muse_exporter.probes.processes.table import Member, ProcessTable
+from muse_exporter.probes.processes.process_table import ProcessTable, TrackedProcess
 from tests.support.exporter import EXECUTABLE, wait_for
 from tests.support.processes import kill_without_reaping
 from tests.support.progress import in_session
@@ -68,7 +68,7 @@ def test_a_workers_command_counts_and_a_strangers_with_the_same_call_id_does_not
 
 def member(pid, own, reaped=0.0, *, is_wrapper=False):
     times = SimpleNamespace(user=own, system=0, children_user=reaped, children_system=0)
-    return Member(SimpleNamespace(pid=pid, cpu_times=lambda: times), is_wrapper=is_wrapper)
+    return TrackedProcess(SimpleNamespace(pid=pid, cpu_times=lambda: times), is_wrapper=is_wrapper)
 
 
 def last_active(members_at, seconds=600):

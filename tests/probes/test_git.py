@@ -8,7 +8,7 @@ import pytest
 
 from muse_exporter.model.evidence import GitEvidence
 from muse_exporter.probes.git import GitError, GitWatcher, read_git, run_git
-from muse_exporter.probes.processes.holders import is_alive
+from muse_exporter.probes.processes.lock_holders import is_alive
 from tests.support.exporter import wait_for
 from tests.support.repositories import git
 

@@ -6,8 +6,8 @@ import uuid
 import pytest
 
 from muse_exporter.progress import folder as record_folder
-from muse_exporter.progress.format import MAX_RECORD_BYTES
 from muse_exporter.progress.reader import ProgressReader
+from muse_exporter.progress.record_format.codec import MAX_RECORD_BYTES
 from tests.support.progress import read_record
 
 EARLIER = int(time.time()) - 3600

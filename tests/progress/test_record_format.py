@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import State, TestCounts
-from muse_exporter.progress.format import MalformedRecordError, NewerFormatError, dump_record, parse_record
+from muse_exporter.progress.record_format.codec import MalformedRecordError, NewerFormatError, dump_record, parse_record
 
 
 def utc(hour, minute, day=16):

@@ -10,8 +10,8 @@ import pytest
 
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import TestCounts
-from muse_exporter.probes.processes.holders import is_alive
-from muse_exporter.progress.wrapper.reporter import WRITE_EVERY, Reporter
+from muse_exporter.probes.processes.lock_holders import is_alive
+from muse_exporter.progress.test_wrapper.reporter import WRITE_EVERY, ProgressReporter
 from tests.support.exporter import EXECUTABLE, wait_for
 from tests.support.progress import in_session, output_of_pytest, read_record
 
@@ -169,7 +169,7 @@ def test_an_unwritable_record_is_one_warning(wrap, workspace, counts):
 
 def test_silence_writes_nothing_and_the_last_count_keeps_the_time_of_its_output():
     records = [ProgressRecord(0, tests=TestCounts(99))]
-    reporter = Reporter(lambda change: records.append(change(records[-1])), pytest.fail)
+    reporter = ProgressReporter(lambda change: records.append(change(records[-1])), pytest.fail)
     reporter.start(100)
     assert (records[-1].phase, records[-1].tests) == ("TESTING", None)
     reporter.feed(output_of_pytest("..", 9).encode(), 100.125)

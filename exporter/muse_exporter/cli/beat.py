@@ -43,8 +43,8 @@ def command(
     still exits 0.
     """
     from muse_exporter.progress.beat import Beat
-    from muse_exporter.progress.counts import counts_from_text
-    from muse_exporter.progress.values import parse_state
+    from muse_exporter.progress.record_format.counts import counts_from_text
+    from muse_exporter.progress.record_format.values import parse_state
 
     try:
         counts = counts_from_text(tests) if tests else None

@@ -7,6 +7,7 @@ from importlib import import_module
 import click
 
 from muse_exporter import __version__
+from muse_exporter.cli.messages import warn
 from muse_exporter.errors import ExporterError
 
 COMMANDS = (
@@ -65,7 +66,5 @@ def main() -> None:
 
 
 def _fail(message: str, exit_code: int) -> None:
-    from muse_exporter import privacy
-
-    click.echo(f"muse-exporter: {privacy.for_display(message, privacy.LONG_TEXT)}", err=True)
+    warn(message)
     sys.exit(exit_code)

@@ -1,14 +1,14 @@
-"""What `beat` and `test` share: the flags that choose a progress record, and how they warn."""
+"""What `beat` and `test` share: the flags that choose a progress record."""
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from muse_exporter.agents.watched import AGENT
+from muse_exporter.cli.messages import warn
 from muse_exporter.errors import UsageError
 
 if TYPE_CHECKING:
@@ -38,10 +38,3 @@ def open_record(session: str | None, progress: Path | None) -> "RecordWriter":
     if session is None and progress is None and is_plain_name(inherited):
         session = inherited
     return RecordWriter(session, progress, warn)
-
-
-def warn(message: str) -> None:
-    from muse_exporter import privacy
-
-    with suppress(OSError):
-        click.echo(f"muse-exporter: {privacy.for_display(message, privacy.LONG_TEXT)}", err=True)

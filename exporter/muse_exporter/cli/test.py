@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from muse_exporter.cli.record_options import open_record, record_options, warn
+from muse_exporter.cli.messages import warn
+from muse_exporter.cli.record_options import open_record, record_options
 
 
 @click.command(
@@ -24,9 +25,9 @@ def command(session: str | None, progress: Path | None, arguments: tuple[str, ..
     \b
     muse-exporter test -- pytest -x
     """
-    from muse_exporter.progress.wrapper.reporter import Reporter
-    from muse_exporter.progress.wrapper.run import run_tests
+    from muse_exporter.progress.test_wrapper.reporter import ProgressReporter
+    from muse_exporter.progress.test_wrapper.run import run_tests
     from muse_exporter.test_counts import runner_named_in
 
-    reporter = Reporter(open_record(session, progress).update, warn, runner_named_in(arguments))
+    reporter = ProgressReporter(open_record(session, progress).update, warn, runner_named_in(arguments))
     sys.exit(run_tests(arguments, reporter, warn))

@@ -1,1 +1,1 @@
-"""What a log cannot show: processes, progress records, git and sleep."""
+"""Observes what a log cannot show: processes, live output, git and the host's sleep."""

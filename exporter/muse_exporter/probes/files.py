@@ -1,4 +1,4 @@
-"""Opens what a sandboxed agent can write, without being led elsewhere or made to wait."""
+"""Opens files that a sandboxed agent can write, refusing symbolic links, pipes and devices."""
 
 import errno
 import os
@@ -23,7 +23,7 @@ class FileTooLargeError(OSError):
 
 
 def stamp(file: Path | str | int) -> Stamp | None:
-    """Of a descriptor, or of a path without following a last link. None if there is nothing to see."""
+    """The stamp of a descriptor, or of a path without following a last link. None if the file cannot be seen."""
     try:
         found = os.fstat(file) if isinstance(file, int) else os.lstat(file)
     except (OSError, ValueError):

@@ -35,11 +35,11 @@ class OutputReader:
 
     def __init__(self) -> None:
         self._spools: dict[RunningCommand, _Spool] = {}
-        self._swept_at = 0.0
+        self._forgot_at = 0.0
 
     def live(self, calls: Sequence[RunningCommand], now: float) -> LiveOutput:
         """What one session's commands, oldest first, have written so far."""
-        self._sweep(now)
+        self._forget_unused(now)
         spools = [self._spool(call) for call in calls]
         counted = next((spool for spool in reversed(spools) if spool.call.counts_tests), None)
         for spool in spools:
@@ -52,13 +52,15 @@ class OutputReader:
             self._spools[call] = _Spool(call)
         return self._spools[call]
 
-    def _sweep(self, now: float) -> None:
-        if abs(now - self._swept_at) >= _FORGET_AFTER:
-            self._spools = {call: spool for call, spool in self._spools.items() if spool.looked_at > self._swept_at}
-            self._swept_at = now
+    def _forget_unused(self, now: float) -> None:
+        if abs(now - self._forgot_at) >= _FORGET_AFTER:
+            self._spools = {call: spool for call, spool in self._spools.items() if spool.looked_at > self._forgot_at}
+            self._forgot_at = now
 
 
 class _Spool:
+    """Follows the file that one running command's output goes to, and counts the tests in it."""
+
     def __init__(self, call: RunningCommand) -> None:
         self.call = call
         self.looked_at = 0.0

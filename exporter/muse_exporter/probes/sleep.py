@@ -9,7 +9,7 @@ _SHORTEST_SLEEP = 10.0
 
 
 class SleepDetector:
-    """Compares the wall clock with one that stops during a suspend. A slow pass advances both alike."""
+    """Detects a suspend by comparing the wall clock with one that stops during it. A slow pass advances both."""
 
     def __init__(
         self,

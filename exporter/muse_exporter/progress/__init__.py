@@ -1,1 +1,1 @@
-"""Progress records on disk: where they are kept, how they are spelled, and how they are updated."""
+"""Reads and writes progress records, in which an agent or a job declares how its work is going."""

@@ -6,15 +6,15 @@ from typing import Any
 from muse_exporter import privacy
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import State, TestCounts
-from muse_exporter.progress.format import MAX_ITEMS, is_blank, show_item
-from muse_exporter.progress.values import parse_phase
+from muse_exporter.progress.record_format.codec import MAX_ITEMS, clean_item, is_blank
+from muse_exporter.progress.record_format.values import parse_phase
 
 _ENDED = frozenset({State.COMPLETED, State.FAILED, State.CANCELLED, State.INTERRUPTED})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Beat:
-    """What is None stays as it was, and what is empty is cleared."""
+    """An update to a progress record. What is None stays as it was, and what is empty is cleared."""
 
     at: float
     state: State | None = None
@@ -30,6 +30,7 @@ class Beat:
     material_change: bool = False
 
     def apply(self, record: ProgressRecord) -> ProgressRecord:
+        """Returns `record` with this update. A record that had ended starts afresh."""
         if record.state in _ENDED and self.state not in _ENDED and self.at >= record.heartbeat_at:
             record = ProgressRecord(self.at, run_id=record.run_id, started_at=self.at)  # the job runs again
         return replace(
@@ -80,4 +81,4 @@ class Beat:
 
 
 def _items(key: str, texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(show_item(key, text) for text in texts[:MAX_ITEMS] if not is_blank(key, text)))
+    return tuple(dict.fromkeys(clean_item(key, text) for text in texts[:MAX_ITEMS] if not is_blank(key, text)))

@@ -2,20 +2,20 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.probes.files import read_regular, stamp
-from muse_exporter.progress.format import (
+from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place
+from muse_exporter.progress.record_format.codec import (
     MAX_RECORD_BYTES,
     MalformedRecordError,
-    date_changes,
-    mend,
     parse_record,
+    with_last_good_values,
 )
-from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place
+from muse_exporter.progress.versions import with_change_times
 
 MAX_FILES = 10_000
 
@@ -26,6 +26,8 @@ _FINE_TICK = 0.02
 
 @dataclass(slots=True)
 class RecordFile:
+    """One file of a folder, as it was last read."""
+
     path: str
     stamp: Stamp | None = None
     settled: bool = False
@@ -35,6 +37,8 @@ class RecordFile:
 
 
 class RecordFolder:
+    """Caches the listing of a folder of records, and each record that was asked for."""
+
     def __init__(self, place: Place) -> None:
         self.problem: Problem | None = None
         self.unnamed_stems: list[str] = []
@@ -51,6 +55,7 @@ class RecordFolder:
         return self._names_by_stem.keys()
 
     def refresh(self, now: float) -> None:
+        """Lists the folder again if it may have changed."""
         found = stamp(self._path if self._place.folder else f"{self._path}/.")  # a root may be a link
         if found == self._stamp and self._settled:
             return
@@ -106,12 +111,13 @@ class RecordFolder:
         except MalformedRecordError as error:
             file.problems = (Problem(file.path, error.line, f"progress record: {error}"),)
         else:
-            record, complaints = mend(parsed, file.record), parsed.complaints.values()
-            file.record = replace(record, **date_changes(record, file.record))
+            file.record = with_change_times(with_last_good_values(parsed, file.record), file.record)
+            complaints = parsed.complaints.values()
             file.problems = tuple(Problem(file.path, None, f"progress record: {text}") for text in complaints)
 
 
 def _has_settled(found: Stamp | None, now: float) -> bool:
+    """Whether the last change is old enough that any further one would alter the stamp."""
     if found is None:
         return True
     tick = _COARSEST_TICK if found.changed_at.is_integer() else _FINE_TICK

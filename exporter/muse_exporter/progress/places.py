@@ -45,7 +45,7 @@ def workspace_place(workspace: Path) -> Place:
 
 
 def temp_places(instead_of: Place | None = None) -> list[Place]:
-    """Both, since an agent's shell and a service often disagree about TMPDIR.
+    """The fallback folders in TMPDIR and in /tmp, since an agent's shell and a service often disagree about TMPDIR.
 
     A session's id is unique. Any other name is so only in its own folder, which `instead_of` gives.
     """

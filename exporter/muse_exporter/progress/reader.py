@@ -8,8 +8,8 @@ from muse_exporter import privacy
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.progress.folder import RecordFile, RecordFolder
-from muse_exporter.progress.format import newest
 from muse_exporter.progress.places import Place, project_root, temp_places, workspace_place
+from muse_exporter.progress.versions import newest
 
 
 @dataclass(slots=True)
@@ -21,6 +21,8 @@ class _Session:
 
 
 class ProgressReader:
+    """Reads records from workspaces, job folders and their fallbacks, and remembers what is wrong with them."""
+
     def __init__(self) -> None:
         self._folders: dict[Place, RecordFolder] = {}
         self._sessions: dict[str, _Session] = {}

@@ -6,22 +6,20 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.probes.files import read_regular, stamp
-from muse_exporter.progress.format import (
+from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place, temp_places, workspace_place
+from muse_exporter.progress.record_format.codec import (
     MAX_RECORD_BYTES,
     MalformedRecordError,
     NewerFormatError,
     Parsed,
-    date_changes,
     dump_record,
-    newest,
     parse_record,
 )
-from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place, temp_places, workspace_place
+from muse_exporter.progress.versions import newest, with_change_times
 from muse_exporter.progress.workspace import find_workspace
 
 Change = Callable[[ProgressRecord], ProgressRecord]
@@ -34,7 +32,7 @@ _LOCK_PAUSE = 0.005
 
 
 class RecordWriter:
-    """The record of `session_id` in its workspace, or of a job by that name in `job_folder`."""
+    """Writes the record of `session_id` in its workspace, or of a job by that name in `job_folder`."""
 
     def __init__(self, session_id: str | None, job_folder: Path | None, warn: Callable[[str], None]) -> None:
         self._stem = session_id or UNNAMED
@@ -47,7 +45,7 @@ class RecordWriter:
         self._fallbacks = temp_places(None if is_unique else self._place)
 
     def update(self, change: Change) -> None:
-        """`change` gets the present record. It may be applied twice, so it must not count."""
+        """Applies `change` to the record, or else to its fallbacks. `change` may thus be called more than once."""
         try:
             self._update(self._place, change)
         except OSError as error:
@@ -69,13 +67,13 @@ class RecordWriter:
             if not self._is_job:
                 with suppress(FileExistsError):
                     _create(folder, ".gitignore", b"*\n")
-            present, _, extra = self._present(place, folder)
+            present, _, extra = self._current_record(place, folder)
             data = dump_record(change(present), extra)
             if len(data) > MAX_RECORD_BYTES:
                 raise OSError(errno.EFBIG, f"it would be larger than the limit of {MAX_RECORD_BYTES:,} bytes")
             _replace(folder, self._name, data)
 
-    def _present(self, target: Place, folder: int) -> Parsed:
+    def _current_record(self, target: Place, folder: int) -> Parsed:
         """The newest of this session's records in any place or form, since the one written now will hide it."""
         found = []
         for place in (self._place, *self._fallbacks):
@@ -84,13 +82,13 @@ class RecordWriter:
                     found.append(_read(place, name))
                 except (OSError, MalformedRecordError) as error:
                     if (place, name) == (target, self._name) and not isinstance(error, FileNotFoundError):
-                        self._make_way(place, folder, error)
+                        self._set_aside_bad_file(place, folder, error)
         now = time.time()
         blank = Parsed(ProgressRecord(0.0, started_at=now if self._is_job else None), {}, {})
         latest = newest([parsed.record for parsed in found])
         return next((parsed for parsed in found if parsed.record is latest), blank)
 
-    def _make_way(self, place: Place, folder: int, error: Exception) -> None:
+    def _set_aside_bad_file(self, place: Place, folder: int, error: Exception) -> None:
         if isinstance(error, NewerFormatError):
             raise OSError(errno.EEXIST, f"it {error}") from error
         kept = f"{self._name}.bad"
@@ -117,11 +115,11 @@ def _read(place: Place, name: str) -> Parsed:
     now = time.time()
     found = stamp(place.path / name)
     parsed = parse_record(data, is_json=name.endswith(".json"), written_at=found.written_at(now) if found else now)
-    return parsed._replace(record=replace(parsed.record, **date_changes(parsed.record, None)))
+    return parsed._replace(record=with_change_times(parsed.record, None))
 
 
 def _lock(folder: int) -> None:
-    """Keeps `beat` and `test` from undoing each other's change. A stopped holder delays us a second at most."""
+    """Locks the folder, so that `beat` and `test` do not undo each other's change. Gives up after a second."""
     for _ in range(_LOCK_TRIES):
         try:
             return fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,4 +1,4 @@
-"""Git, as evidence that arrives late: the branch, the head and when it was committed."""
+"""Reads a workspace's branch and head, and runs read-only git commands safely."""
 
 from muse_exporter.probes.git.head import GitWatcher, read_git
 from muse_exporter.probes.git.run import GitError, run_git

@@ -29,7 +29,7 @@ class _Reading(NamedTuple):
 
 
 def read_git(workspace: Path | str) -> GitEvidence | None:
-    """None outside a repository, or where git gives no answer."""
+    """Reads the branch and head once. None outside a repository, or where git gives no answer."""
     return _read(Path(workspace)).evidence
 
 
@@ -96,20 +96,21 @@ class _Watch:
 
 
 class GitWatcher:
-    """Answers at once with what it last read, and runs git in the background."""
+    """Keeps each workspace's branch and head current by running git in the background."""
 
     def __init__(self) -> None:
         self._available = shutil.which("git") is not None
         self._workers: ThreadPoolExecutor | None = ThreadPoolExecutor(2, "git") if self._available else None
         self._watches: dict[Path | str, _Watch] = {}
-        self._swept_at = 0.0
+        self._forgot_at = 0.0
 
     @property
     def available(self) -> bool:
         return self._available
 
     def observe(self, workspace: Path | str, now: float) -> GitEvidence | None:
-        self._sweep(now)
+        """Returns what was last read, without waiting, and starts a new reading if one is due."""
+        self._forget_unused(now)
         watch = self._watches.get(workspace) or self._watches.setdefault(workspace, _Watch())
         watch.collect()
         if self._workers and watch.is_due(now):
@@ -121,7 +122,7 @@ class GitWatcher:
             self._workers.shutdown(wait=False, cancel_futures=True)
             self._workers = None
 
-    def _sweep(self, now: float) -> None:
-        if abs(now - self._swept_at) >= _FORGET_AFTER:
-            self._watches = {key: watch for key, watch in self._watches.items() if watch.checked_at > self._swept_at}
-            self._swept_at = now
+    def _forget_unused(self, now: float) -> None:
+        if abs(now - self._forgot_at) >= _FORGET_AFTER:
+            self._watches = {key: watch for key, watch in self._watches.items() if watch.checked_at > self._forgot_at}
+            self._forgot_at = now

@@ -74,7 +74,7 @@ def run_git(workspace: Path | str, *arguments: str, timeout: float = TIMEOUT, li
 
 
 class _Git:
-    """The runs behind one answer, which share its time limit."""
+    """Runs the git commands that one `run_git` needs, within one time limit."""
 
     def __init__(self, workspace: Path | str, timeout: float, limit: int, *, literal_paths: bool) -> None:
         self._workspace = workspace
@@ -89,7 +89,7 @@ class _Git:
             self._environment["GIT_LITERAL_PATHSPECS"] = "1"
 
     def switch_off_drivers(self) -> None:
-        """Git has no one switch for filters or configured hooks, so each is turned off by its name."""
+        """Turns off each filter and configured hook by its name, since git has no one switch for them."""
         keys = os.fsdecode(self._run(["config", "--list", "--name-only", "-z"], MAX_OUTPUT_BYTES)).split("\0")
         for driver in sorted({key.rpartition(".")[0] for key in keys}):
             section, dot, name = driver.partition(".")
@@ -99,7 +99,7 @@ class _Git:
                 self._settings += [f"{driver}.{switch}" for switch in _DRIVER_SWITCHES[section]]
 
     def run_on_copy_of_index(self, *arguments: str) -> bytes:
-        """`git diff` rewrites the index even when optional locks are off."""
+        """Runs with a temporary index, since `git diff` rewrites the real one even when optional locks are off."""
         index = os.fsdecode(self._run(["rev-parse", "--git-path", "index"], MAX_OUTPUT_BYTES)).removesuffix("\n")
         with tempfile.TemporaryDirectory(prefix="muse-exporter-") as scratch:
             copy = self._environment["GIT_INDEX_FILE"] = os.path.join(scratch, "index")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import psutil
 
 from muse_exporter.durations import MINUTE
-from muse_exporter.probes.processes.table import Member
+from muse_exporter.probes.processes.process_table import TrackedProcess
 
 BUSY_SHARE_OF_A_CORE = 0.05
 WINDOW = MINUTE
@@ -25,7 +25,7 @@ class _Times(NamedTuple):
 
 
 class CpuMeter:
-    """One command's CPU time. A poll's brief bursts stay below the share when averaged over the window."""
+    """Records when one command last computed. A poll's brief bursts stay below the share over the window."""
 
     def __init__(self) -> None:
         self.active_at: float | None = None
@@ -33,11 +33,11 @@ class CpuMeter:
         self._totals: deque[tuple[float, float]] = deque()
 
     def is_due(self, now: float, sessions: int) -> bool:
-        """With many sessions each is sampled less often, so that the cost of a second stays the same."""
+        """Whether to sample now. With many sessions each is sampled less often, so the total cost stays the same."""
         interval = max(_SAMPLE_EVERY, sessions / _MOST_SAMPLES_A_SECOND)
         return len(self._totals) < 2 or abs(now - self._totals[-1][0]) >= interval
 
-    def sample(self, members: Iterable[Member], now: float) -> None:
+    def sample(self, members: Iterable[TrackedProcess], now: float) -> None:
         spent = self._spent_since_last_sample(members)
         if not self._totals or now <= self._totals[-1][0]:
             self._totals = deque([(now, 0.0)])
@@ -50,7 +50,7 @@ class CpuMeter:
         if spent >= _MORE_THAN_ONE_TICK and total - total_then >= BUSY_SHARE_OF_A_CORE * (now - since):
             self.active_at = now
 
-    def _spent_since_last_sample(self, members: Iterable[Member]) -> float:
+    def _spent_since_last_sample(self, members: Iterable[TrackedProcess]) -> float:
         before, self._times = self._times, {}
         own = reaped = 0.0
         for member in members:

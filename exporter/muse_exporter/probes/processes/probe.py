@@ -15,10 +15,10 @@ from muse_exporter.model.evidence import ProcessEvidence
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.probes.files import is_plain_name, stamp
 from muse_exporter.probes.processes.cpu import CpuMeter
-from muse_exporter.probes.processes.holders import holders_for, is_alive
 from muse_exporter.probes.processes.liveness import LockWatch
-from muse_exporter.probes.processes.table import Member, Origin, ProcessTable
-from muse_exporter.probes.processes.vantage import Vantage
+from muse_exporter.probes.processes.lock_holders import holders_for, is_alive
+from muse_exporter.probes.processes.process_table import CommandIds, ProcessTable, TrackedProcess
+from muse_exporter.probes.processes.visibility import Visibility
 
 _MEASURE_EVERY = 15.0
 
@@ -49,21 +49,25 @@ class _Session:
 
 
 class ProcessProbe:
-    """`proc` is where Linux's process file system is. Without one, as on macOS, psutil alone is asked."""
+    """Reports each session's liveness, CPU activity and resource use.
+
+    `proc` is where Linux's process file system is. Without one, as on macOS, psutil alone is asked.
+    """
 
     def __init__(self, host: str, *, proc: Path = Path("/proc")) -> None:
-        self._vantage = Vantage(host, proc)
-        self._holders = holders_for(proc, self._vantage)
+        self._visibility = Visibility(host, proc)
+        self._holders = holders_for(proc, self._visibility)
         self._table = ProcessTable()
         self._sessions: dict[str, _Session] = {}
         self._has_seen_a_holder = False
 
     @property
     def can_see(self) -> bool:
-        """False in a container without the host's pids or in a VM, until a session shows that it runs in there too."""
+        """Whether the host's processes are visible. In a container or VM, not until a session proves to run there."""
         locks = (session.watch.lock for session in list(self._sessions.values()))
         return self._has_seen_a_holder or (
-            self._vantage.sees_all_pids and not any(lock and self._vantage.is_shared_with_a_vm(lock) for lock in locks)
+            self._visibility.sees_all_pids
+            and not any(lock and self._visibility.is_shared_with_a_vm(lock) for lock in locks)
         )
 
     def refresh(self, now: float) -> None:
@@ -72,16 +76,16 @@ class ProcessProbe:
         self._table.refresh(now)
 
     def is_locked(self, folder: Path | str) -> bool:
-        """Costs one `stat`. False does not mean that the process is gone."""
+        """Whether the session's lock is held, for the cost of one `stat`. False does not prove the process gone."""
         path = f"{folder}/{AGENT.store.lock_name}"
         found = stamp(path)
-        return found is not None and self._holders.glance(path, found) is not None
+        return found is not None and self._holders.cached_holder(path, found) is not None
 
     def observe(self, session_id: str, folder: Path | str, call_ids: Collection[str], now: float) -> ProcessEvidence:
-        """`call_ids` are the running commands whose CPU time is a heartbeat."""
+        """Looks at one session. `call_ids` are the running commands whose CPU time is a heartbeat."""
         session = self._sessions.get(session_id)
         if session is None or session.watch.folder != folder:
-            watch = LockWatch(folder, self._holders, self._vantage)
+            watch = LockWatch(folder, self._holders, self._visibility)
             session = self._sessions[session_id] = _Session(watch, {session_id, None})
         watch = session.watch
         watch.look(now)
@@ -96,11 +100,11 @@ class ProcessProbe:
         self._sessions.pop(session_id, None)
 
     def commands_of(self, session_ids: Collection[str]) -> list[CommandProcess]:
-        """Oldest first, whether or not the agent outlived them. The command that we run in is left out."""
+        """The sessions' commands that are still alive, oldest first, except the one that we run in."""
         members = [member for group in ProcessTable().by_call().values() for member in group]
-        our_pids = _own_lineage()
+        our_pids = _own_pid_and_ancestors()
         our_calls = {m.origin for m in members if m.process.pid == os.getpid() and m.origin and m.origin.call_id}
-        found: list[tuple[Origin, CommandProcess]] = []
+        found: list[tuple[CommandIds, CommandProcess]] = []
         for member in members:
             process, origin = member.process, member.origin
             if origin and origin.session_id in session_ids and origin not in our_calls and process.pid not in our_pids:
@@ -108,7 +112,7 @@ class ProcessProbe:
                     if is_alive(process):
                         name = privacy.name(process.name())
                         found.append((origin, CommandProcess(process.pid, name, origin.call_id, process.create_time())))
-        oldest: dict[Origin, CommandProcess] = {}
+        oldest: dict[CommandIds, CommandProcess] = {}
         for origin, command in sorted(found, key=lambda pair: (pair[1].started_at, pair[1].pid)):
             oldest.setdefault(origin, command)
         return list(oldest.values())
@@ -120,12 +124,12 @@ class ProcessProbe:
                 meter.sample(self._members(session, call_id), now)
         return max((meter.active_at for meter in session.meters.values() if meter.active_at is not None), default=None)
 
-    def _members(self, session: _Session, call_id: str) -> list[Member]:
-        """Some providers number their calls, so a call id alone may be another session's."""
+    def _members(self, session: _Session, call_id: str) -> list[TrackedProcess]:
+        """The processes of one call. The session must match too, since some providers only number their calls."""
         members = self._table.by_call().get(call_id, [])
-        for stranger in {member.origin.session_id for member in members if member.origin} - session.own_ids:
-            if stranger and is_plain_name(stranger) and _has_subagent(session.watch.folder, stranger):
-                session.own_ids.add(stranger)
+        for other_id in {member.origin.session_id for member in members if member.origin} - session.own_ids:
+            if other_id and is_plain_name(other_id) and _has_subagent(session.watch.folder, other_id):
+                session.own_ids.add(other_id)
         return [member for member in members if member.origin and member.origin.session_id in session.own_ids]
 
     def _measure(self, session: _Session, now: float) -> None:
@@ -159,7 +163,7 @@ def _has_subagent(folder: Path | str, session_id: str) -> bool:
     return session_id in children or any(_has_subagent(child, session_id) for child in children.values())
 
 
-def _own_lineage() -> set[int]:
+def _own_pid_and_ancestors() -> set[int]:
     with suppress(psutil.Error, OSError):
         return {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
     return {os.getpid(), os.getppid()}

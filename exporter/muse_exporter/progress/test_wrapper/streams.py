@@ -13,6 +13,8 @@ _OUTPUT_MODES = 1  # their index among a terminal's attributes
 
 
 class Stream:
+    """Carries the command's output from `command_end` to our descriptor `target`."""
+
     def __init__(self, target: int) -> None:
         self.is_open = True
         self._target = target
@@ -29,7 +31,7 @@ class Stream:
                 termios.tcsetwinsize(self._source, termios.tcgetwinsize(self._target))
 
     def pass_on(self) -> bytes:
-        """The output that was waiting, if any."""
+        """Copies the output that is waiting, if any, and returns it."""
         try:
             chunk = os.read(self._source, _CHUNK)
         except BlockingIOError:
@@ -42,8 +44,8 @@ class Stream:
             os.close(self._source)
         return chunk
 
-    def hand_over(self) -> None:
-        """What the command left running in the background keeps its output, and does not keep us."""
+    def detach(self) -> None:
+        """Leaves the stream to `cat`, so that a background process keeps its output after this one exits."""
         if self.is_open:
             os.set_blocking(self._source, True)
             with suppress(OSError):
@@ -75,7 +77,7 @@ class Stream:
 
 
 def open_streams() -> tuple[Stream, Stream]:
-    """For stdout and stderr. Where both go to one place they share a stream, which keeps their order."""
+    """Opens the streams for stdout and stderr. Where both go to one place they share one, which keeps their order."""
     for descriptor in range(3):
         try:
             os.fstat(descriptor)

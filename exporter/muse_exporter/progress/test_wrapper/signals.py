@@ -26,7 +26,7 @@ _PID_BYTES = 4
 
 
 class SignalRelay:
-    """Nothing tells a signal to the group from one to us, so an idle child in the group is asked if it got it too."""
+    """Passes on the signals that were sent to this process alone, and not to its whole group."""
 
     def __init__(self) -> None:
         self.was_signalled = False
@@ -35,23 +35,23 @@ class SignalRelay:
         # An ignored signal, as under nohup, stays ignored for the command.
         numbers = [number for number in _PASSED_ON if signal.getsignal(number) is not signal.SIG_IGN]
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
-        self._witness = _Witness()
+        self._sentinel = _Sentinel()
         for number in numbers:
             signal.signal(number, self._on_signal)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def attach(self, command: subprocess.Popen[bytes]) -> None:
         self._command = command
-        self._witness.guard(command.pid)
+        self._sentinel.guard(command.pid)
         for number in self._early:
             command.send_signal(number)
 
     def close(self) -> None:
-        self._witness.dismiss()
+        self._sentinel.dismiss()
 
     def _on_signal(self, number: int, frame: FrameType | None) -> None:
         self.was_signalled |= number not in (signal.SIGUSR1, signal.SIGUSR2)
-        reached_the_group = self._witness.got(number)
+        reached_the_group = self._sentinel.got(number)
         if self._command is None:
             self._early.append(number)
         elif not reached_the_group or not _is_in_our_group(self._command.pid):
@@ -59,7 +59,9 @@ class SignalRelay:
                 self._command.send_signal(number)
 
 
-class _Witness:
+class _Sentinel:
+    """An idle child in our process group. A signal that it also got was sent to the group, which nothing else tells."""
+
     def __init__(self) -> None:
         questions, self._ask = os.pipe()
         self._hear, answers = os.pipe()
@@ -68,12 +70,12 @@ class _Witness:
         except OSError:
             self._pid = None
         if self._pid == 0:
-            _testify(questions, answers)
+            _run_sentinel(questions, answers)
         os.close(questions)
         os.close(answers)
 
     def guard(self, command_pid: int) -> None:
-        """SIGKILL cannot be caught, so the witness passes it on when it finds us dead."""
+        """Has the sentinel kill the command if this process dies, since SIGKILL cannot be caught and passed on."""
         with suppress(OSError):
             os.write(self._ask, _GUARD + command_pid.to_bytes(_PID_BYTES))
 
@@ -91,8 +93,8 @@ class _Witness:
                 os.waitpid(pid, 0)
 
 
-def _testify(questions: int, answers: int) -> NoReturn:
-    """Runs with the signals blocked, so each stays pending until it is asked about."""
+def _run_sentinel(questions: int, answers: int) -> NoReturn:
+    """Answers whether each signal that it is asked about has arrived. They are blocked, so they stay pending."""
     try:
         # A pipe that stayed open here would hide from the command that its reader has left.
         for descriptor in {*map(int, os.listdir("/dev/fd"))} - {questions, answers}:
@@ -120,7 +122,7 @@ def _is_in_our_group(pid: int) -> bool:
         return False
 
 
-def die_of(number: int) -> int:
+def exit_by_signal(number: int) -> int:
     """Ends us as the command ended, since a shell treats death by a signal unlike any exit code."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # ours would overwrite the command's
     with suppress(OSError, ValueError):  # SIGKILL has no handler to reset

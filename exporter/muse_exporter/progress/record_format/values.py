@@ -1,4 +1,4 @@
-"""A record's single values, as programs and people write them. A ValueError never quotes the value."""
+"""Parses a record's single values, as programs and people write them. A ValueError never quotes the value."""
 
 import re
 from contextlib import suppress
@@ -29,7 +29,7 @@ _FIRST_WORD = re.compile(r"\W*((?:IN[ -](?=PROGRESS)|STALE[ -](?=UNKNOWN))?[A-Z_
 _TIME_OF_DAY = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d))?\s*(?:([ap])\.?m\.?)?\s*([a-z]{1,5}|[+-]\d\d:?\d\d)?", re.IGNORECASE
 )
-_AFTERTHOUGHT = re.compile(r"\s\([^()]*\)$")
+_TRAILING_REMARK = re.compile(r"\s\([^()]*\)$")
 _ZONE_NAME = re.compile(r"(?<= )(?!AM|PM)[A-Z]{3,5}(?= \d{4}$|$)")
 # What `date` prints in the C, American and British locales, and under `-R`.
 _DATE_FORMATS = ("%a %b %d %H:%M:%S %Y", "%a %b %d %I:%M:%S %p %Y", "%a %d %b %H:%M:%S %Y", "%a, %d %b %Y %H:%M:%S")
@@ -39,12 +39,12 @@ _MAX_PHASE = 40
 
 
 def says_nothing(text: str) -> bool:
-    """`none`, `n/a`, a dash and their like."""
+    """Whether the text stands for no value, as `none`, `n/a` and a dash do."""
     return len(text) < 50 and _NOTHING.fullmatch(text) is not None
 
 
 def denies_blockers(text: str) -> bool:
-    """Also `no`, and `none` with a remark, since a false blocker pages a person."""
+    """Whether the text says that nothing blocks, even as `no` or with a remark: a false blocker wakes a person."""
     head = _REMARK.split(text[:100])[0]
     begins_so = re.match(r"[\W_]*(no|currently)", head, re.IGNORECASE) is not None and says_nothing(head)
     return says_nothing(text) or _DENIAL.fullmatch(text[:50]) is not None or (begins_so and not _CONTRAST.search(text))
@@ -78,13 +78,13 @@ def parse_sha(text: str) -> str:
 
 
 def is_time_of_day(text: str) -> bool:
-    return len(text) < 80 and _TIME_OF_DAY.fullmatch(_AFTERTHOUGHT.sub("", text)) is not None
+    return len(text) < 80 and _TIME_OF_DAY.fullmatch(_TRAILING_REMARK.sub("", text)) is not None
 
 
 def parse_time(text: str, written_at: float) -> float:
     """Unix seconds, never later than `written_at`. A time without a zone is local."""
     with suppress(ValueError, OverflowError, OSError):
-        if len(text) < 80 and (seconds := _seconds(_AFTERTHOUGHT.sub("", text), written_at)) >= _YEAR_2000:
+        if len(text) < 80 and (seconds := _seconds(_TRAILING_REMARK.sub("", text), written_at)) >= _YEAR_2000:
             return min(seconds, written_at)
     raise ValueError("is not a time such as 2026-09-16T14:05:00Z or 14:05")
 
@@ -103,7 +103,7 @@ def _seconds(text: str, written_at: float) -> float:
 
 
 def _without_zone_name(text: str) -> tuple[str, tzinfo | None]:
-    """Names are ambiguous, so only UTC's and the exporter's own are understood."""
+    """Splits off a time zone's name. Names are ambiguous, so only UTC's and the exporter's own are understood."""
     if not (name := _ZONE_NAME.search(text)):
         return re.sub(r" ?(UTC|GMT|Z)$", "Z", text), None
     if name[0] not in ("UTC", "GMT", *tzname):

@@ -1,4 +1,4 @@
-"""What can be seen from where the exporter runs. An absent holder means something only if it would have shown."""
+"""Decides whether a lock's holder could be seen from here, despite containers, VMs and network file systems."""
 
 import os
 import re
@@ -27,7 +27,9 @@ class Mount(NamedTuple):
     read_only: bool = False
 
 
-class Vantage:
+class Visibility:
+    """Knows this process's pid namespace and mounts. A missing holder means something only if it would have shown."""
+
     def __init__(self, host: str, proc: Path) -> None:
         self._host = host
         self._proc = proc
@@ -59,7 +61,7 @@ class Vantage:
         return self._mounts[device]
 
     def _was_written_in_this_container(self, lock: LockFile, mount: Mount) -> bool:
-        """A container can be given its host's name, so the name alone does not show that Muse ran beside us."""
+        """Checks the lock's pid and age too, since a container can be given its host's name."""
         if lock.pid is None or mount.read_only or (lock.host and not lock.names_host(socket.gethostname())):
             return False
         try:

@@ -1,4 +1,4 @@
-"""Test counts as a record declares them."""
+"""Parses the test counts that a record declares, as text or as a JSON object."""
 
 import re
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ _HINT = "is not a count such as `84 / 127` or `80 passed, 4 failed`"
 
 
 def counts_from_text(text: str) -> TestCounts | None:
-    """None for words without a number, such as `not run yet`."""
+    """Parses `84/127`, `80 passed, 4 failed` and their like. None for words without a number, such as `not run yet`."""
     if usual := re.fullmatch(r"([0-9]{1,9}) ?/ ?([0-9]{1,9})", text):
         return _add_up({"done": int(usual[1]), "total": int(usual[2])}, finished=False)
     text = _GROUPED_DIGITS.sub(lambda digits: re.sub(r"\D", "", digits[0]), text[:_MAX_TEXT].lower())
@@ -65,6 +65,7 @@ def _stated_in(text: str) -> dict[str, int]:
 
 
 def counts_from_object(fields: Mapping[str, object]) -> TestCounts | None:
+    """Parses an object such as `{"passed": 80, "total": 127}`. None if it has no count."""
     stated = {}
     for key, value in fields.items():
         if key.lower() in _WORDS and value is not None:

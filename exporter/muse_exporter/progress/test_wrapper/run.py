@@ -1,4 +1,4 @@
-"""Starts the command and stays with it to its end."""
+"""Runs the test command, and passes its output and signals on until it ends."""
 
 import errno
 import os
@@ -13,9 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 
-from muse_exporter.progress.wrapper.reporter import Reporter
-from muse_exporter.progress.wrapper.signals import SignalRelay, die_of
-from muse_exporter.progress.wrapper.streams import Stream, open_streams
+from muse_exporter.progress.test_wrapper.reporter import ProgressReporter
+from muse_exporter.progress.test_wrapper.signals import SignalRelay, exit_by_signal
+from muse_exporter.progress.test_wrapper.streams import Stream, open_streams
 
 _NOT_FOUND, _CANNOT_RUN = 127, 126
 # `timeout` exits 124, and a shell between us and the runner reports its death as 128 and the signal's number.
@@ -24,8 +24,8 @@ _STOPPED_FROM_OUTSIDE = (124, *(128 + each for each in (signal.SIGHUP, signal.SI
 _LAST_BYTES = 2 * 2**20
 
 
-def run_tests(arguments: Sequence[str], reporter: Reporter, warn: Callable[[str], None]) -> int:
-    """The command's exit code. If a signal killed it, the same one kills this process."""
+def run_tests(arguments: Sequence[str], reporter: ProgressReporter, warn: Callable[[str], None]) -> int:
+    """Runs the command and returns its exit code. If a signal killed it, the same one kills this process."""
     _undo_locale_coercion()
     if re.match(r"[A-Za-z_]\w*=", arguments[0]):  # `CI=1 pytest`, as it would be typed without us
         arguments = ["env", *arguments]
@@ -56,11 +56,11 @@ def run_tests(arguments: Sequence[str], reporter: Reporter, warn: Callable[[str]
     was_killed = command.returncode < 0 or command.returncode in _STOPPED_FROM_OUTSIDE
     reporter.finish(time.time(), by_itself=not (was_killed or signals.was_signalled))
     signals.close()
-    return die_of(-command.returncode) if command.returncode < 0 else command.returncode
+    return exit_by_signal(-command.returncode) if command.returncode < 0 else command.returncode
 
 
 def _undo_locale_coercion() -> None:
-    """Started in the C locale, Python sets LC_CTYPE, which would change how the command reads text."""
+    """Restores LC_CTYPE, which Python sets in the C locale and which would change how the command reads text."""
     with suppress(OSError):
         given = dict(entry.partition(b"=")[::2] for entry in Path("/proc/self/environ").read_bytes().split(b"\0"))
         if b"LC_CTYPE" in given:
@@ -96,9 +96,9 @@ def _wake_on_signals(streams: Collection[Stream]) -> int:
     return woken
 
 
-def _drain(stream: Stream, reporter: Reporter) -> None:
+def _drain(stream: Stream, reporter: ProgressReporter) -> None:
     drained = 0
     while stream.is_open and drained < _LAST_BYTES and (chunk := stream.pass_on()):
         reporter.feed(chunk, time.time())
         drained += len(chunk)
-    stream.hand_over()
+    stream.detach()

@@ -10,8 +10,8 @@ from muse_exporter.test_counts import TestCounter
 WRITE_EVERY = 0.5
 
 
-class Reporter:
-    """Only output is a heartbeat, stamped with the time that it came: a suite that hangs in silence goes stale."""
+class ProgressReporter:
+    """Writes a test command's counts to its record. Only output is a heartbeat, so a silent suite goes stale."""
 
     def __init__(
         self, update: Callable[[Change], None], warn: Callable[[str], None], runner: str | None = None
@@ -21,7 +21,7 @@ class Reporter:
         self._counter: TestCounter | None = TestCounter(runner)
         self._written_at = 0.0
         self._output_at = 0.0
-        self._has_news = False
+        self._has_new_output = False
 
     def start(self, now: float) -> None:
         self._output_at = now
@@ -29,12 +29,12 @@ class Reporter:
 
     def feed(self, chunk: bytes, now: float) -> None:
         if chunk:
-            self._output_at, self._has_news = now, True
+            self._output_at, self._has_new_output = now, True
             self._count(lambda counter: counter.feed(chunk))
 
     def flush_if_due(self, now: float) -> float | None:
-        """Seconds until it must be called again, or None if not before more output."""
-        if not self._has_news:
+        """Writes the counts if it is time. Returns the seconds until the next call, or None to wait for output."""
+        if not self._has_new_output:
             return None
         if 0 <= (waited := now - self._written_at) < WRITE_EVERY:
             return WRITE_EVERY - waited
@@ -42,12 +42,12 @@ class Reporter:
         return None
 
     def finish(self, now: float, *, by_itself: bool) -> None:
-        """Being killed is no sign of life, and does not finish a suite."""
+        """Writes the last counts. Being killed is no sign of life, and does not finish a suite."""
         tests = self._count(TestCounter.end if by_itself else TestCounter.counts)
         self._write(Beat(at=now if by_itself else self._output_at, tests=tests), now)
 
     def _write(self, beat: Beat, now: float) -> None:
-        self._written_at, self._has_news = now, False
+        self._written_at, self._has_new_output = now, False
         try:
             self._update(beat.apply)
         except Exception as error:  # no fault of ours may end the user's tests

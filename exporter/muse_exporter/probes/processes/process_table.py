@@ -17,38 +17,42 @@ _LOOKS_AT_A_NEW_PROCESS = 2
 _TRUST_PIDS_FOR = 30.0
 
 
-class Origin(NamedTuple):
+class CommandIds(NamedTuple):
+    """The session and the call that started a process."""
+
     session_id: str | None
     call_id: str | None
 
 
 @dataclass(slots=True)
-class Member:
+class TrackedProcess:
+    """A process of this host, and the command that it belongs to, if any."""
+
     process: psutil.Process
-    origin: Origin | None = None
+    origin: CommandIds | None = None
     is_wrapper: bool = False
     """Our own `test` command, whose bookkeeping is not the agent's work."""
     looks: int = 0
 
 
 class ProcessTable:
-    """Scanned at most once a round, and only if someone asks. A settled process is not looked at again."""
+    """Groups processes by call. Scans at most once a round, on demand, and inspects only new processes."""
 
     def __init__(self) -> None:
-        self._members: dict[int, Member] = {}
-        self._by_call: dict[str | None, list[Member]] | None = None
+        self._members: dict[int, TrackedProcess] = {}
+        self._by_call: dict[str | None, list[TrackedProcess]] | None = None
         self._now = 0.0
         self._scanned_at: float | None = None
 
     def refresh(self, now: float) -> None:
         self._now, self._by_call = now, None
 
-    def by_call(self) -> dict[str | None, list[Member]]:
+    def by_call(self) -> dict[str | None, list[TrackedProcess]]:
         if self._by_call is None:
             self._by_call = self._scan()
         return self._by_call
 
-    def _scan(self) -> dict[str | None, list[Member]]:
+    def _scan(self) -> dict[str | None, list[TrackedProcess]]:
         if self._scanned_at is None or abs(self._now - self._scanned_at) > _TRUST_PIDS_FOR:
             self._members = {}
         self._scanned_at = self._now
@@ -56,7 +60,7 @@ class ProcessTable:
         parents: dict[int, int] = {}
         for pid in _pids():
             with suppress(psutil.Error, OSError):
-                member = self._members[pid] = known.get(pid) or Member(psutil.Process(pid))
+                member = self._members[pid] = known.get(pid) or TrackedProcess(psutil.Process(pid))
                 if member.looks < _LOOKS_AT_A_NEW_PROCESS:
                     member.looks += 1
                     parents[pid] = member.process.ppid()
@@ -69,7 +73,7 @@ class ProcessTable:
         return dict(by_call)
 
     def _inherit(self, parents: dict[int, int]) -> None:
-        """A child whose environment was cleared, as tox and `env -i` do, or is closed to us, belongs to its parent."""
+        """Gives a process its parent's ids if its environment is unreadable, or was cleared as by tox or `env -i`."""
         for pid in parents:
             ancestor, seen = pid, set()
             while ancestor in parents and ancestor not in seen and self._members[ancestor].origin is None:
@@ -86,9 +90,9 @@ def _pids() -> list[int]:
         return []
 
 
-def _inspect(member: Member) -> None:
+def _inspect(member: TrackedProcess) -> None:
     # The rest of the environment holds the user's secrets, and is dropped here.
-    origin = Origin(*map(member.process.environ().get, (AGENT.session_variable, AGENT.call_variable)))
+    origin = CommandIds(*map(member.process.environ().get, (AGENT.session_variable, AGENT.call_variable)))
     if any(origin):
         member.origin = origin
         member.is_wrapper = any(

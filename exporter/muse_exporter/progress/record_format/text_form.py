@@ -16,7 +16,7 @@ _WRAPPED = re.compile(r"(\*\*|`|\")([^*`\"]*)\1")
 
 def parse_text_form(text: str, key_for: Callable[[str], str | None]) -> dict[str, list[str]]:
     """The lines under each known label. `key_for` gives the key that a label stands for, if any."""
-    form = _Form(key_for)
+    form = _FormParser(key_for)
     for line in text.splitlines():
         plain = _QUOTE.sub("", "".join(split_at_controls(line[:_MAX_LINE])[::2]))
         form.read(f"{row[1].strip(': ')}: {row[2]}" if (row := _TABLE_ROW.fullmatch(plain.strip())) else plain)
@@ -25,7 +25,9 @@ def parse_text_form(text: str, key_for: Callable[[str], str | None]) -> dict[str
     return {label: items for label, items in form.bulleted.items() if key_for(label) not in plain_keys} | form.fields
 
 
-class _Form:
+class _FormParser:
+    """Gathers, line by line, the values and list items under each label."""
+
     def __init__(self, key_for: Callable[[str], str | None]) -> None:
         self.fields: dict[str, list[str]] = {}
         self.bulleted: dict[str, list[str]] = {}

@@ -12,7 +12,7 @@ from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.probes.files import stamp
 from muse_exporter.probes.processes.lock_file import LockFile
-from muse_exporter.probes.processes.vantage import Vantage
+from muse_exporter.probes.processes.visibility import Visibility
 
 UNKNOWN_PID = 0
 
@@ -21,34 +21,34 @@ _HELD = re.compile(rb"^\d+: (?:FLOCK|POSIX|OFDLCK) +\w+ +\w+ +(-?\d+) ([0-9a-f]+
 _SEARCH_EVERY = 5.0
 
 
-class Holders(Protocol):
-    """Both look-ups give the holder's pid, UNKNOWN_PID if it has none here, or None if there is no holder."""
+class LockHolders(Protocol):
+    """Looks up a lock's holder: its pid, UNKNOWN_PID if it has none here, or None if there is no holder."""
 
     def refresh(self, now: float) -> None: ...
 
-    def glance(self, path: str, found: Stamp) -> int | None:
-        """From what this round has seen. It may miss a holder."""
+    def cached_holder(self, path: str, found: Stamp) -> int | None:
+        """Answers from what this round has already read, and so may miss a holder."""
 
-    def search(self, lock: LockFile) -> int | None:
-        """From a fresh look. Raises OSError or psutil.Error where a holder could be hidden."""
+    def find_holder(self, lock: LockFile) -> int | None:
+        """Answers from a fresh look. Raises OSError or psutil.Error where a holder could be hidden."""
 
 
-def holders_for(proc: Path, vantage: Vantage) -> Holders:
-    return KernelLocks(proc / "locks", vantage) if os.access(proc / "locks", os.R_OK) else OpenFiles()
+def holders_for(proc: Path, visibility: Visibility) -> LockHolders:
+    return KernelLocks(proc / "locks", visibility) if os.access(proc / "locks", os.R_OK) else OpenFiles()
 
 
 class KernelLocks:
-    """Linux lists every lock in /proc/locks."""
+    """Finds holders in /proc/locks, where Linux lists every lock."""
 
-    def __init__(self, table: Path, vantage: Vantage) -> None:
+    def __init__(self, table: Path, visibility: Visibility) -> None:
         self._table = table
-        self._vantage = vantage
+        self._visibility = visibility
         self._by_inode: dict[int, dict[int, int]] | None = None
 
     def refresh(self, now: float) -> None:
         self._by_inode = None
 
-    def glance(self, path: str, found: Stamp) -> int | None:
+    def cached_holder(self, path: str, found: Stamp) -> int | None:
         if self._by_inode is None:
             self._by_inode = {}
             with suppress(OSError):
@@ -59,13 +59,13 @@ class KernelLocks:
         if found.device in by_device:
             return by_device[found.device]
         # btrfs and overlayfs give `stat` a device of their own making, while the table has the mount's.
-        return by_device.get(self._vantage.mount_of(path, found.device).device)
+        return by_device.get(self._visibility.mount_of(path, found.device).device)
 
-    def search(self, lock: LockFile) -> int | None:
+    def find_holder(self, lock: LockFile) -> int | None:
         # The table is read a page at a time, and skips a line if another lock is released in between.
         for _ in range(2):
             self._by_inode = self._read()
-            if (pid := self.glance(lock.path, lock.stamp)) is not None:
+            if (pid := self.cached_holder(lock.path, lock.stamp)) is not None:
                 return pid
         return lock.pid if lock.pid and self._descriptor_is_locked(lock.pid, lock.stamp) else None
 
@@ -87,7 +87,7 @@ class KernelLocks:
 
 
 class OpenFiles:
-    """macOS lists no locks, so the process that has the lock file open stands for its holder."""
+    """Takes the process that has the lock file open for its holder, since macOS lists no locks."""
 
     def __init__(self) -> None:
         self._by_file: dict[tuple[int, int], psutil.Process] = {}
@@ -97,13 +97,13 @@ class OpenFiles:
     def refresh(self, now: float) -> None:
         self._now = now
 
-    def glance(self, path: str, found: Stamp) -> int | None:
+    def cached_holder(self, path: str, found: Stamp) -> int | None:
         if self._searched_at is None or abs(self._now - self._searched_at) >= _SEARCH_EVERY:
             self._search_all()
         holder = self._by_file.get((found.device, found.inode))
         return holder.pid if holder and is_alive(holder) else None
 
-    def search(self, lock: LockFile) -> int | None:
+    def find_holder(self, lock: LockFile) -> int | None:
         if lock.pid is None:
             return None
         try:
@@ -116,7 +116,7 @@ class OpenFiles:
             # Another user's process holds the lock only if that user made the lock file.
             if process.uids().real == os.lstat(lock.path).st_uid:
                 raise
-        return self.glance(lock.path, lock.stamp)
+        return self.cached_holder(lock.path, lock.stamp)
 
     def _search_all(self) -> None:
         known, self._by_file, self._searched_at = set(self._by_file.values()), {}, self._now
@@ -146,7 +146,7 @@ def may_be_about_to_lock(lock: LockFile) -> bool:
         return True
 
 
-def is_copy_of_one_in_use(lock: LockFile) -> bool:
+def is_copy_of_held_lock(lock: LockFile) -> bool:
     """Whether the process that it names has the same session open in another folder."""
     ending = Path(lock.path).parts[-2:]
     with suppress(psutil.Error, OSError):
@@ -158,7 +158,7 @@ def is_copy_of_one_in_use(lock: LockFile) -> bool:
 
 
 def is_alive(process: psutil.Process) -> bool:
-    """False also for a zombie, and for a pid that has passed to another process."""
+    """Whether the process runs. A zombie does not, nor one whose pid has passed to another process."""
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

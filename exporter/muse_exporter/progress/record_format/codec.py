@@ -1,8 +1,8 @@
-"""Progress records to and from bytes."""
+"""Parses a progress record from a file's bytes, and writes one as JSON."""
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -11,10 +11,10 @@ import charset_normalizer
 
 from muse_exporter import privacy
 from muse_exporter.model.progress_record import ProgressRecord
-from muse_exporter.model.vocabulary import State, TestCounts
-from muse_exporter.progress import values
-from muse_exporter.progress.counts import counts_from_object, counts_from_text
-from muse_exporter.progress.text_form import parse_text_form
+from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.progress.record_format import values
+from muse_exporter.progress.record_format.counts import counts_from_object, counts_from_text
+from muse_exporter.progress.record_format.text_form import parse_text_form
 
 FORMAT_VERSION = 1
 MAX_RECORD_BYTES = 256 * 1024
@@ -55,7 +55,6 @@ _LOOSE_LABELS = {
     "remaining": "remainingMilestones",
 }
 _VERSION_KEY = "formatVersion"
-_SAME_MOMENT = 0.002
 _LISTS = frozenset({"completedMilestones", "remainingMilestones", "blockers"})
 _TIMES = frozenset(key for key in _KEYS if key.endswith(("At", "Since")))
 _PARSERS: Mapping[str, Callable[[str], object]] = {
@@ -71,11 +70,13 @@ _ITEM_TEXT_KEYS = ("summary", "text", "title", "name", "description", "reason", 
 _MAY_BE_OBJECTS = _LISTS | {"pr", "workingOn", "nextCheckpoint"}
 
 
-def _squash(label: str) -> str:
+def _normalise(label: str) -> str:
     return re.sub(r"[\s_-]", "", label).lower()
 
 
-_KEY_BY_LABEL = {_squash(label): key for key, labels in {**_KEYS, _VERSION_KEY: ()}.items() for label in (key, *labels)}
+_KEY_BY_LABEL = {
+    _normalise(label): key for key, labels in {**_KEYS, _VERSION_KEY: ()}.items() for label in (key, *labels)
+}
 
 
 class MalformedRecordError(Exception):
@@ -91,8 +92,10 @@ class NewerFormatError(MalformedRecordError):
 
 
 class Parsed(NamedTuple):
+    """What a file held."""
+
     record: ProgressRecord
-    """The times that `date_changes` fills in are None unless the file states them."""
+    """The times that `with_change_times` fills in are None unless the file states them."""
     complaints: dict[str, str]
     """About values that were left out, by their key."""
     extra: dict[str, object]
@@ -100,12 +103,13 @@ class Parsed(NamedTuple):
 
 
 def parse_record(data: bytes, *, is_json: bool, written_at: float) -> Parsed:
+    """Parses either form. A bad value becomes a complaint; a file with no good one raises MalformedRecordError."""
     text = _FENCE.sub("", _decode(data).strip("\ufeff"))
     if not text.strip():
         raise MalformedRecordError("is empty")
     is_json = is_json or text.lstrip().startswith("{")
     document = _from_json(text) if is_json else parse_text_form(text, _key_for)
-    fields, extra = _sort_out(document, written_at)
+    fields, extra = _split_fields(document, written_at)
     _check_version(fields.pop(_VERSION_KEY, None))
     if not fields:
         raise MalformedRecordError("has none of a progress record's fields, such as `state` or `phase`")
@@ -123,6 +127,7 @@ def parse_record(data: bytes, *, is_json: bool, written_at: float) -> Parsed:
 
 
 def dump_record(record: ProgressRecord, extra: Mapping[str, object]) -> bytes:
+    """Encodes a record as JSON, with the `extra` keys that another writer put in the file."""
     fields: dict[str, object] = {_VERSION_KEY: FORMAT_VERSION}
     for key, (attribute, *_) in _KEYS.items():
         value = getattr(record, attribute)
@@ -135,44 +140,25 @@ def dump_record(record: ProgressRecord, extra: Mapping[str, object]) -> bytes:
     return json.dumps(fields | dict(extra), indent=2, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
-def mend(parsed: Parsed, earlier: ProgressRecord | None) -> ProgressRecord:
-    """A value that makes no sense keeps its last good one. The file itself is still a heartbeat."""
+def with_last_good_values(parsed: Parsed, earlier: ProgressRecord | None) -> ProgressRecord:
+    """The parsed record, with each value that made no sense taken from the `earlier` one."""
     attributes = {_KEYS[key][0] for key in parsed.complaints} - {"heartbeat_at"}
     return replace(parsed.record, **{name: getattr(earlier, name) for name in attributes if earlier})
 
 
-def date_changes(record: ProgressRecord, earlier: ProgressRecord | None) -> dict[str, Any]:
-    """The times that a hand-written record leaves out, from when each thing was first seen."""
-    same_tests = earlier.tests_at if earlier and earlier.tests == record.tests else None
-    still_blocked = earlier.blocked_since if earlier and set(record.blockers) <= set(earlier.blockers) else None
-    is_blocked = record.blockers or record.state is State.BLOCKED
-    return {
-        "phase_at": (record.phase_at or record.heartbeat_at) if record.phase or record.working_on else None,
-        "tests_at": (record.tests_at or same_tests or record.heartbeat_at) if record.tests else None,
-        "blockers_at": (record.blockers_at or record.heartbeat_at) if is_blocked else None,
-        "blocked_since": (record.blocked_since or still_blocked or record.heartbeat_at) if is_blocked else None,
-    }
-
-
-def newest(records: Sequence[ProgressRecord]) -> ProgressRecord | None:
-    """The first of the newest. JSON comes first, and its rounded time must not lose to the file that it took in."""
-    latest = max((record.heartbeat_at for record in records), default=0.0)
-    return next((record for record in records if record.heartbeat_at >= latest - _SAME_MOMENT), None)
-
-
 def _key_for(label: str) -> str | None:
-    return _KEY_BY_LABEL.get(_squash(label)) or _LOOSE_LABELS.get(_squash(label))
+    return _KEY_BY_LABEL.get(_normalise(label)) or _LOOSE_LABELS.get(_normalise(label))
 
 
-def _sort_out(document: Mapping[str, object], written_at: float) -> tuple[dict[str, object], dict[str, object]]:
-    """Our fields by their keys, and the writer's own by their labels."""
-    fields = {key: raw for label, raw in document.items() if (key := _KEY_BY_LABEL.get(_squash(label)))}
+def _split_fields(document: Mapping[str, object], written_at: float) -> tuple[dict[str, object], dict[str, object]]:
+    """Separates our fields, by their keys, from the writer's own, by their labels."""
+    fields = {key: raw for label, raw in document.items() if (key := _KEY_BY_LABEL.get(_normalise(label)))}
     taken, extra = set(fields), {}
     for label, raw in document.items():
-        key = _LOOSE_LABELS.get(_squash(label))
+        key = _LOOSE_LABELS.get(_normalise(label))
         if key and key not in taken and _fits(key, raw, written_at):
             fields[key] = raw
-        elif _squash(label) not in _KEY_BY_LABEL:
+        elif _normalise(label) not in _KEY_BY_LABEL:
             extra[label] = raw
     return fields, extra
 
@@ -235,7 +221,7 @@ def _convert(key: str, raw: object, written_at: float) -> object:
     if not texts:
         return None
     if key in _LISTS:
-        return tuple(filter(None, (show_item(key, text) for text in texts[:MAX_ITEMS])))
+        return tuple(filter(None, (clean_item(key, text) for text in texts[:MAX_ITEMS])))
     if key == "tests":
         return counts_from_text("\n".join(texts))
     if key in _TIMES:
@@ -248,8 +234,8 @@ def is_blank(key: str, text: str) -> bool:
     return values.denies_blockers(text) if key == "blockers" else values.says_nothing(text)
 
 
-def show_item(key: str, text: str) -> str:
-    """A blocker keeps its lines and more of its length, since it may be a check-in."""
+def clean_item(key: str, text: str) -> str:
+    """Prepares a list's item for the record. A blocker keeps its lines and more length, since it may be a check-in."""
     return privacy.for_display_lines(text) if key == "blockers" else privacy.for_display(text)
 
 
