@@ -132,7 +132,7 @@ def test_a_partial_clone_fetches_nothing(workspace, tmp_path):
 
 def test_paths_can_be_literal(workspace):
     assert run_git(workspace, "ls-files", "*.py") == b"app.py\n"
-    assert run_git(workspace, "--literal-pathspecs", "ls-files", "*.py") == b""
+    assert run_git(workspace, "ls-files", ":(literal)*.py") == b""
 
 
 def test_errors_name_their_cause(workspace, tmp_path, monkeypatch):

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Result(StrEnum):
+    """How a check came out. Only FAILED makes `doctor` exit 1."""
+
     OK = "ok"
     SKIPPED = "skipped"
     WARNING = "warning"

@@ -58,12 +58,11 @@ class GitError(ExporterError):
 
 
 def run_git(workspace: Path | str, *arguments: str, timeout: float = TIMEOUT, limit: int = MAX_OUTPUT_BYTES) -> bytes:
-    """The output of a subcommand that only reads. Only `--literal-pathspecs` may come before its name."""
-    literal = arguments[0] == "--literal-pathspecs"
-    subcommand, *rest = arguments[literal:]
+    """Runs a subcommand that only reads, and returns its output."""
+    subcommand, *rest = arguments
     if subcommand not in _SUBCOMMANDS:
         raise GitError(f"git {subcommand} is not known to be read-only")
-    git = _Git(workspace, timeout, limit, literal_paths=literal)
+    git = _Git(workspace, timeout, limit)
     run = git.run_on_copy_of_index if subcommand == "diff" else git.run
     try:
         if subcommand not in _NEVER_READ_FILES:
@@ -76,7 +75,7 @@ def run_git(workspace: Path | str, *arguments: str, timeout: float = TIMEOUT, li
 class _Git:
     """Runs the git commands that one `run_git` needs, within one time limit."""
 
-    def __init__(self, workspace: Path | str, timeout: float, limit: int, *, literal_paths: bool) -> None:
+    def __init__(self, workspace: Path | str, timeout: float, limit: int) -> None:
         self._workspace = workspace
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
@@ -85,8 +84,6 @@ class _Git:
         self._environment = {
             name: value for name, value in os.environ.items() if name.startswith(_INHERITED) or name[:4] != "GIT_"
         } | _ENVIRONMENT
-        if literal_paths:
-            self._environment["GIT_LITERAL_PATHSPECS"] = "1"
 
     def switch_off_drivers(self) -> None:
         """Turns off each filter and configured hook by its name, since git has no one switch for them."""

@@ -12,6 +12,8 @@ _MAX_BYTES = 4096
 
 
 class LockFile(NamedTuple):
+    """A session's lock file, and the process and host that it names."""
+
     path: str
     stamp: Stamp
     readable: bool = False

@@ -21,6 +21,8 @@ _OCTAL_ESCAPE = re.compile(r"\\([0-7]{3})")
 
 
 class Mount(NamedTuple):
+    """A mounted file system, as far as it decides whether its locks are visible."""
+
     point: str = "/"
     file_system: str = ""
     device: int = -1
