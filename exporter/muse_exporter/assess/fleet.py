@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from muse_exporter.assess.declared import Job, assess_job
+from muse_exporter.assess.repeats import cut_off_attempts, repeated_programs
 from muse_exporter.assess.session import Observation, assess
-from muse_exporter.fold.snapshot import EffectAttempt, Snapshot
+from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import State
 
@@ -36,28 +37,15 @@ def assess_all(subjects: Iterable[Subject], now: float) -> list[SessionReport]:
 
 def _with_neighbours(members: list[_Member]) -> Iterable[SessionReport]:
     writers = [report.session_id for log, report in members if _is_writing(log, report)]
-    cut_off = [
-        (log, attempt)
-        for log, report in members
-        for attempt in log.effects
-        if attempt.was_cut_off or (attempt.is_open and report.state is State.STALE_UNKNOWN)
-    ]
+    cut_off = [(log, attempt) for log, report in members for attempt in cut_off_attempts(log.effects, report.state)]
     for log, report in members:
         others = tuple(name for name in writers if name != report.session_id) if report.session_id in writers else ()
-        repeated = tuple(
-            first.program
-            for other, first in cut_off
-            if other is not log and any(_repeats(first, again) for again in log.effects)
-        )
-        if others or repeated:
-            yield replace(report, shares_workspace_with=others, repeated_effects=report.repeated_effects + repeated)
+        elsewhere = [attempt for other, attempt in cut_off if log.effects and other is not log]
+        if others or elsewhere:
+            repeated = repeated_programs(log.effects, elsewhere)
+            yield replace(report, shares_workspace_with=others, repeated_effects=repeated)
         else:
             yield report
-
-
-def _repeats(first: EffectAttempt, again: EffectAttempt) -> bool:
-    is_settled = again.is_answered or (first.is_answered and again.new_work_at > first.began_at)
-    return again.identity == first.identity and again.began_at > first.began_at and not is_settled
 
 
 def _is_writing(log: Snapshot, report: SessionReport) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter.assess.declared import declared_blockers
 from muse_exporter.assess.reasons import reason_for
+from muse_exporter.assess.repeats import repeated_programs
 from muse_exporter.assess.state import Situation, heartbeat_of, state_of
 from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.fold.test_output import furthest
@@ -93,7 +94,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         tokens=log.tokens,
         retry=log.retry,
         unconfirmed_effects=log.unconfirmed_effects,
-        repeated_effects=log.repeated_effects,
+        repeated_effects=repeated_programs(log.effects),
     )
 
 

@@ -31,10 +31,10 @@ def command(session: str, as_json: bool, bundle: Path | None, assume_stopped: bo
     """
     from rich.console import Console
 
-    from muse_exporter import privacy
     from muse_exporter.recovery.advice import advise
     from muse_exporter.recovery.bundle import write_bundle
     from muse_exporter.sessions.reading import load_timeline
+    from muse_exporter.views import safe
     from muse_exporter.views.quoting import to_json
     from muse_exporter.views.terminal import output
     from muse_exporter.views.terminal.advice import print_advice
@@ -47,6 +47,6 @@ def command(session: str, as_json: bool, bundle: Path | None, assume_stopped: bo
     else:
         print_advice(advice, Console(width=output.width()))
     if bundle:
-        kept = f"The evidence is in {privacy.for_display(str(bundle), privacy.LONG_TEXT)}. Read it before you share it."
+        kept = f"The evidence is in {safe.message(str(bundle))}. Read it before you share it."
         more = [f"and {len(notes) - _MOST_NOTES} more in manifest.json"] if len(notes) > _MOST_NOTES else []
         click.echo("\n  ".join([kept, *notes[:_MOST_NOTES], *more]), err=as_json)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from muse_exporter.fold.agent import Agent, Loss
 from muse_exporter.fold.call_totals import Declaration
 from muse_exporter.fold.family import CLOCK_SLACK, Family
-from muse_exporter.model.effects import CallAnswers, EvidenceLevel, evidence_level, new_work_at, repeats, was_cut_off
+from muse_exporter.model.effects import CallAnswers, EffectAttempt, EvidenceLevel, attempts_in, evidence_level
 from muse_exporter.model.events import TodosUpdated, Usage
 from muse_exporter.model.report import Blocker, OpenCall
 from muse_exporter.model.steps import Call, Retry, Run
@@ -31,18 +31,6 @@ class LatestTest(NamedTuple):
     ended_at: float | None
     counts: TestCounts | None
     counts_at: float | None
-
-
-class EffectAttempt(NamedTuple):
-    """An outside effect that began, and may have happened."""
-
-    identity: str
-    program: str
-    began_at: float
-    is_open: bool
-    was_cut_off: bool
-    is_answered: bool
-    new_work_at: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,7 +78,6 @@ class Snapshot:
     tokens: Usage
     effects: tuple[EffectAttempt, ...]
     unconfirmed_effects: tuple[str, ...]
-    repeated_effects: tuple[str, ...]
 
 
 class LogFacts(NamedTuple):
@@ -158,11 +145,10 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
         declaration=main.progress.declaration,
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),
         tokens=sum((agent.tokens for agent in agents), logs.bystander_tokens),
-        effects=tuple(_attempts(effects, findings)),
+        effects=tuple(attempt for call in effects for attempt in attempts_in(call, findings)),
         unconfirmed_effects=tuple(
             call.label for call in effects if evidence_level(call, findings) is EvidenceLevel.EFFECT_UNKNOWN
         ),
-        repeated_effects=tuple(repeat.effect.program for repeat in repeats(effects, findings)),
     )
 
 
@@ -220,13 +206,3 @@ def _effect_calls(family: Family) -> list[Call]:
     calls += [each.call for agent in family.agents if not family.is_cut_off(agent) for each in agent.calls]
     calls += [step for step in family.abandoned_steps(process_gone=False) if isinstance(step, Call)]
     return [call for call in calls if call.effects and call.began_at is not None]
-
-
-def _attempts(calls: list[Call], findings: CallAnswers) -> Iterator[EffectAttempt]:
-    for call in calls:
-        if findings.get(call.call_id) is False or call.refused:
-            continue
-        for effect in call.effects:
-            is_open, is_answered = call.outcome is None, call.call_id in findings
-            what = effect.identity, effect.program, call.began_at or 0
-            yield EffectAttempt(*what, is_open, was_cut_off(call), is_answered, new_work_at(call, effect))

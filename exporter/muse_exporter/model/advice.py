@@ -1,4 +1,4 @@
-"""The advice, as `recover --json` and the API give it. Text is redacted, and times are RFC 3339.
+"""The advice of `recover`, with the fields that `--json` and the API give. Times are RFC 3339.
 
 Paths are relative to the workspace and keep their odd characters, so that a script can open them.
 """
@@ -9,6 +9,8 @@ from msgspec import Struct
 
 
 class Decision(StrEnum):
+    """What to do with an interrupted session."""
+
     WAIT = "WAIT"
     STOP = "STOP"
     REBUILD = "REBUILD"
@@ -17,6 +19,8 @@ class Decision(StrEnum):
 
 
 class Result(StrEnum):
+    """How a check came out."""
+
     PASSED = "passed"
     FAILED = "failed"
     UNKNOWN = "unknown"
@@ -42,12 +46,16 @@ class Item(StrEnum):
 
 
 class Check(Struct, frozen=True):
+    """One answered question of the checklist."""
+
     name: Item
     result: Result
     detail: str
 
 
 class InterruptionKind(StrEnum):
+    """What stopped the work."""
+
     PROCESS_ALIVE = "process_alive"
     PROCESS_GONE = "process_gone"
     MODEL_FAILED = "model_failed"
@@ -68,6 +76,8 @@ class Survivor(Struct, frozen=True):
 
 
 class Interruption(Struct, frozen=True, kw_only=True):
+    """What stopped the work, and what still runs."""
+
     kind: InterruptionKind
     summary: str
     process: str
@@ -77,6 +87,8 @@ class Interruption(Struct, frozen=True, kw_only=True):
 
 
 class CallEvidence(Struct, frozen=True, kw_only=True):
+    """What the log proves about one call."""
+
     call_id: str
     tool: str
     summary: str
@@ -96,6 +108,8 @@ class CallEvidence(Struct, frozen=True, kw_only=True):
 
 
 class RepeatedEffect(Struct, frozen=True, kw_only=True):
+    """An outside effect that ran again across an interruption."""
+
     kind: str
     summary: str
     call_id: str
@@ -105,12 +119,16 @@ class RepeatedEffect(Struct, frozen=True, kw_only=True):
 
 
 class ExplainedChange(Struct, frozen=True):
+    """A changed file that no logged edit accounts for, and what changed it."""
+
     path: str
     call_id: str | None
     cause: str
 
 
-class OtherSession(Struct, frozen=True, kw_only=True):
+class OtherSession(Struct, frozen=True):
+    """Another session that was open in the same workspace."""
+
     session_id: str
     session_name: str | None
     state: str
@@ -118,6 +136,8 @@ class OtherSession(Struct, frozen=True, kw_only=True):
 
 
 class Workspace(Struct, frozen=True, kw_only=True):
+    """How the files and commits compare with the log."""
+
     path: str | None = None
     problem: str | None = None
     """Why it cannot be compared with the log."""
@@ -144,7 +164,9 @@ class Workspace(Struct, frozen=True, kw_only=True):
     other_sessions: tuple[OtherSession, ...] = ()
 
 
-class StaleSubagent(Struct, frozen=True, kw_only=True):
+class StaleSubagent(Struct, frozen=True):
+    """A subagent whose result predates a change to the code."""
+
     subagent_id: str
     session_id: str | None
     role: str
@@ -153,6 +175,8 @@ class StaleSubagent(Struct, frozen=True, kw_only=True):
 
 
 class Checkpoint(Struct, frozen=True, kw_only=True):
+    """The newest note of progress that was left in the workspace."""
+
     path: str
     written_at: str
     base_sha: str | None
@@ -161,17 +185,23 @@ class Checkpoint(Struct, frozen=True, kw_only=True):
 
 
 class Marker(Struct, frozen=True):
+    """A file that says that an outside effect took place."""
+
     path: str
     written_at: str
 
 
 class NextStep(Struct, frozen=True):
+    """One thing for a person to do."""
+
     text: str
     commands: tuple[str, ...] = ()
     """Quoted for a shell, and never run."""
 
 
 class Advice(Struct, frozen=True, kw_only=True):
+    """A decision, with its reasons and all the evidence."""
+
     session_id: str
     session_name: str | None
     state: str

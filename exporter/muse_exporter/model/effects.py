@@ -1,6 +1,6 @@
-"""How much the log proves about a call, and which outside effects ran twice."""
+"""How much the log proves about a call, and its attempts at effects outside the working tree."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ CallAnswers = Mapping[str, bool]
 
 
 class EvidenceLevel(StrEnum):
+    """How far a call is known to have got."""
+
     ANNOUNCED = "announced"
     CALLED = "called"
     RETURNED = "returned"
@@ -20,10 +22,16 @@ class EvidenceLevel(StrEnum):
     EFFECT_UNKNOWN = "effect_unknown"
 
 
-class Repeat(NamedTuple):
-    first: Call
-    again: Call
+class EffectAttempt(NamedTuple):
+    """An outside effect that began, and may have happened."""
+
     effect: Effect
+    call_id: str
+    began_at: float
+    last_commit_at: float
+    is_open: bool
+    was_cut_off: bool
+    is_answered: bool
 
 
 def was_cut_off(call: Call) -> bool:
@@ -46,32 +54,17 @@ def evidence_level(call: Call, findings: CallAnswers) -> EvidenceLevel:
     return EvidenceLevel.EFFECT_UNKNOWN
 
 
-def repeats(calls: Iterable[Call], findings: CallAnswers) -> list[Repeat]:
-    """Effects that began again after an attempt that was cut off, until a person answers for either attempt.
-
-    A second push after one that ended is ordinary work, and so is a retry after a refusal.
-    """
-    found = []
-    cut_off: dict[str, Call] = {}
-    for call in sorted((call for call in calls if call.began_at is not None), key=lambda call: call.began_at or 0):
-        for effect in call.effects:
-            first = cut_off.get(effect.identity)
-            if first is call or call.refused:
-                continue
-            if cut_off.pop(effect.identity, None) and first and not _is_settled(Repeat(first, call, effect), findings):
-                found.append(Repeat(first, call, effect))
-            if was_cut_off(call):
-                cut_off[effect.identity] = call
-    return found
-
-
-def _is_settled(repeat: Repeat, findings: CallAnswers) -> bool:
-    # That the first attempt happened is no comfort: it is the very case of an effect made twice.
-    first, again, effect = repeat
-    is_new_work = first.call_id in findings and new_work_at(again, effect) > (first.began_at or 0)
-    return is_new_work or findings.get(first.call_id) is False or again.call_id in findings
-
-
-def new_work_at(call: Call, effect: Effect) -> float:
-    """Once a person has answered for a push that was cut off, the push of a later commit is an ordinary one."""
-    return call.last_commit_at if effect.kind == "push" else 0.0
+def attempts_in(call: Call, answers: CallAnswers) -> Iterator[EffectAttempt]:
+    """Yields a call's distinct effects, unless it never began, was refused, or a person found that it did nothing."""
+    if call.began_at is None or call.refused or answers.get(call.call_id) is False:
+        return
+    for effect in {effect.identity: effect for effect in call.effects}.values():
+        yield EffectAttempt(
+            effect,
+            call.call_id,
+            call.began_at,
+            call.last_commit_at,
+            is_open=call.outcome is None,
+            was_cut_off=was_cut_off(call),
+            is_answered=call.call_id in answers,
+        )

@@ -1,7 +1,6 @@
 """The decision, as a pure function of the checklist."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from muse_exporter.model.advice import Check, Decision, Item, Result
 
@@ -9,27 +8,22 @@ _AGREEMENT = (Item.WORKSPACE_READABLE, Item.EDITS_PRESENT, Item.CHANGES_EXPLAINE
 _ALL_IS_WELL = "The workspace agrees with the log, and no outside effect is in doubt."
 
 
-class Verdict(NamedTuple):
-    decision: Decision
-    reasons: tuple[str, ...]
-
-
-def decide(checklist: Iterable[Check], *, cut_off: bool, has_base: bool) -> Verdict:
-    """The first match wins. Unknown is never taken for passed."""
+def decide(checklist: Iterable[Check], *, cut_off: bool, has_base: bool) -> tuple[Decision, tuple[str, ...]]:
+    """Returns the first decision that fits, and its reasons. Unknown is never taken for passed."""
     checks = {check.name: check for check in checklist}
 
     def doubts(*items: Item) -> tuple[str, ...]:
         return tuple(dict.fromkeys(checks[item].detail for item in items if checks[item].result is not Result.PASSED))
 
     if reasons := doubts(Item.WORK_STOPPED):
-        return Verdict(Decision.WAIT, reasons)
+        return Decision.WAIT, reasons
     if reasons := doubts(Item.EFFECTS_KNOWN, Item.NO_REPEATED_EFFECT):
-        return Verdict(Decision.STOP, reasons)
+        return Decision.STOP, reasons
     if reasons := doubts(*_AGREEMENT):
-        return Verdict(Decision.REBUILD, reasons)
+        return Decision.REBUILD, reasons
     if cut_off and has_base and checks[Item.TESTS_PASS].result is Result.FAILED:
-        return Verdict(Decision.ROLL_BACK, (checks[Item.TESTS_PASS].detail, "The work was cut off before a fix."))
+        return Decision.ROLL_BACK, (checks[Item.TESTS_PASS].detail, "The work was cut off before a fix.")
     if reasons := doubts(Item.PROGRAMS_KNOWN, Item.LOG_READABLE):
-        return Verdict(Decision.STOP, reasons)
+        return Decision.STOP, reasons
     warnings = [f"Take care. {check.detail}" for check in checks.values() if check.result is Result.FAILED]
-    return Verdict(Decision.CONTINUE, (_ALL_IS_WELL, *warnings))
+    return Decision.CONTINUE, (_ALL_IS_WELL, *warnings)

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.advice import Decision, Interruption, InterruptionKind, NextStep, RepeatedEffect
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Liveness
-from muse_exporter.recovery.checks.call_evidence import Ladder
+from muse_exporter.recovery.checks.call_evidence import CallReview
 from muse_exporter.recovery.checks.session import how_it_ended
 from muse_exporter.recovery.workspace.comparison import Comparison
 from muse_exporter.settings.model import Settings, default_state_dir, default_store
-from muse_exporter.views.quoting import code, command_line, safe_path, short
+from muse_exporter.views import safe
+from muse_exporter.views.quoting import code, command_line, short
 
 _READ_THE_LOG = NextStep(
     "Make the log readable if you can. If not, check by hand every outside effect that the task could have had."
@@ -19,10 +21,12 @@ _READ_THE_LOG = NextStep(
 
 @dataclass(frozen=True)
 class Guide:
+    """Words the steps for one session. Its commands hold real ids and paths, so that they work."""
+
     report: SessionReport
     settings: Settings
     interruption: Interruption
-    ladder: Ladder
+    review: CallReview
     repeated: tuple[RepeatedEffect, ...]
     comparison: Comparison
 
@@ -54,17 +58,18 @@ class Guide:
             yield NextStep("Do not start a second one. Let its commands finish, or end them yourself.", (look,))
             yield NextStep("Then ask again.", (self._exporter("recover", *self._assumed),))
         else:
-            look = command_line("ps", "-p", str(report.pid)) if report.pid else "pgrep -l muse"
+            look = command_line("ps", "-p", str(report.pid)) if report.pid else command_line("pgrep", "-l", AGENT.name)
             yield NextStep("Do not start a second one yet. Look for Muse on the machine that ran it.", (look,))
             yield NextStep("If it has stopped, say so.", (self._exporter("recover", "--assume-stopped"),))
 
     def _checks_by_hand(self) -> Iterator[NextStep]:
-        for call in self.ladder.calls:
+        for call in self.review.calls:
             if call.how_to_check:
                 question = f"Find out whether {code(call.summary)} took effect ({how_it_ended(call)})."
                 yield NextStep(f"{question} {call.how_to_check} Then record one answer.", self._answers(call.call_id))
         for repeat in self.repeated:
-            first = "" if repeat.first_session_id == self.report.session_id else f", first in {repeat.first_session_id}"
+            is_own = repeat.first_session_id == self.report.session_id
+            first = "" if is_own else f", first in {safe.identifier(repeat.first_session_id)}"
             text = f"Find out whether {code(repeat.summary)} happened twice{first}. {repeat.how_to_check}"
             yield NextStep(f"{text} Undo a duplicate, then record that you looked.", self._answers(repeat.call_id)[:1])
 
@@ -72,8 +77,8 @@ class Guide:
         return tuple(self._exporter("ack", "--call", call_id, answer) for answer in ("--happened", "--did-not-happen"))
 
     def _keep_evidence(self) -> NextStep:
-        folder = safe_path(str(self.settings.state_dir / "incidents" / self._tag))
-        return NextStep("Keep the evidence.", (self._exporter("recover", *self._assumed, "--bundle", folder),))
+        folder = self.settings.state_dir / "incidents" / self._tag
+        return NextStep("Keep the evidence.", (self._exporter("recover", *self._assumed, "--bundle", str(folder)),))
 
     def _rebuild(self) -> Iterator[NextStep]:
         workspace, lineage, _, root = self.comparison
@@ -82,16 +87,17 @@ class Guide:
             yield NextStep(f"Run this again where the workspace can be read, or make a fresh checkout{base}.")
         else:
             fresh = f"{root}-rebuild-{self._tag}"
-            add = self._git("worktree", "add", "-b", f"rebuild/{self._tag}", safe_path(fresh), short(lineage.head))
+            add = self._in_workspace("git", "worktree", "add", "-b", f"rebuild/{self._tag}", fresh, short(lineage.head))
             yield NextStep("Leave this workspace as it is, and make a fresh one from its last commit.", (add,))
         yield NextStep("Start a new session there, with the task and the prompt below.")
 
     def _roll_back(self) -> Iterator[NextStep]:
         workspace, lineage, keep, _ = self.comparison
         paths = [".", *(f":(exclude,literal){path}" for path in keep)]
-        commands = [self._git("stash", "push", "--include-untracked", "-m", f"muse {self._tag}", "--", *paths)]
+        stash = ("stash", "push", "--include-untracked", "-m", f"{AGENT.name} {self._tag}")
+        commands = [self._in_workspace("git", *stash, "--", *paths)]
         if lineage.head != lineage.base:
-            commands.append(self._git("switch", "-c", f"retry/{self._tag}", short(lineage.base)))
+            commands.append(self._in_workspace("git", "switch", "-c", f"retry/{self._tag}", short(lineage.base)))
         text = f"Set the session's work aside and go back to {short(workspace.base_sha)}. Nothing is deleted."
         yield NextStep(text, tuple(commands))
         # The old session's log would go on claiming edits that are gone.
@@ -100,7 +106,7 @@ class Guide:
     def _resume(self) -> NextStep:
         if self.report.process.liveness is Liveness.ALIVE:
             return NextStep("Muse still has the session open. Give it the prompt below in its terminal.")
-        resume = self._in_workspace("muse", "resume", self.report.session_id)
+        resume = self._in_workspace(*AGENT.resume_command(self.report.session_id))
         return NextStep("Resume the session, and give it the prompt below instead of the first one.", (resume,))
 
     @property
@@ -113,18 +119,15 @@ class Guide:
         is_unseen = self.report.work_open and self.report.process.liveness is Liveness.UNKNOWN
         return ("--assume-stopped",) if is_unseen else ()
 
-    def _git(self, *arguments: str) -> str:
-        return self._in_workspace("git", *arguments)
-
     def _in_workspace(self, *words: str) -> str:
         return f"{command_line('cd', self.comparison.workspace.path or '.')} && {command_line(*words)}"
 
     def _exporter(self, command: str, *arguments: str) -> str:
-        """With the options that make it read the same logs and findings."""
+        """Writes a command of ours, with the options that make it read the same logs and findings."""
         options = [("--logs", path) for path in self.settings.logs if self.settings.logs != (default_store(),)]
         if self.settings.state_dir != default_state_dir():
             options.append(("--state-dir", self.settings.state_dir))
         if self.settings.config_file:
             options.append(("--config", self.settings.config_file))
-        words = [word for flag, path in options for word in (flag, safe_path(str(path)))]
+        words = [word for flag, path in options for word in (flag, str(path))]
         return command_line("muse-exporter", command, self.report.session_id, *arguments, *words)

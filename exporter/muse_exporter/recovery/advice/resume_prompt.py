@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from muse_exporter.model.advice import Check, Decision, Item, Result, Workspace
 from muse_exporter.model.effects import EvidenceLevel
-from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Outcome
-from muse_exporter.recovery.checks.call_evidence import Ladder
-from muse_exporter.views.quoting import code, file_listing, quote
+from muse_exporter.recovery.checks.call_evidence import CallReview
+from muse_exporter.views import safe
+from muse_exporter.views.local import ShownReport
+from muse_exporter.views.quoting import code, file_listing
 
 _MOST_LINES = 100
 _MOST_FILES = 200
@@ -23,7 +24,7 @@ _WARNINGS = (Item.NO_LEFTOVERS, Item.NO_REPEATED_COMMIT, Item.SUBAGENTS_CURRENT,
 
 
 def resume_prompt(
-    decision: Decision, report: SessionReport, ladder: Ladder, workspace: Workspace, checklist: Iterable[Check]
+    decision: Decision, report: ShownReport, review: CallReview, workspace: Workspace, checklist: Iterable[Check]
 ) -> str:
     starts_again = decision in (Decision.REBUILD, Decision.ROLL_BACK)
     warnings = [check.detail for check in checklist if check.name in _WARNINGS and check.result is Result.FAILED]
@@ -31,8 +32,8 @@ def resume_prompt(
         warnings.append(f"Leave alone what was changed before you began: {file_listing(workspace.pre_existing, 20)}.")
     sections = {
         "The earlier attempt had" if starts_again else "Done": _done(report, workspace),
-        "Not done": _not_done(report, ladder, workspace),
-        "Do not repeat": _not_to_repeat(ladder),
+        "Not done": _not_done(report, review, workspace),
+        "Do not repeat": _not_to_repeat(review),
         "Take care": warnings,
     }
     paragraphs = [_section(title, list(dict.fromkeys(lines))) for title, lines in sections.items()]
@@ -46,24 +47,26 @@ def _section(title: str, lines: list[str]) -> str:
     return "\n- ".join([f"{title}:", *lines]) if lines else ""
 
 
-def _done(report: SessionReport, workspace: Workspace) -> Iterator[str]:
+def _done(report: ShownReport, workspace: Workspace) -> Iterator[str]:
     yield from report.completed_milestones
-    yield from (f"Committed {commit}" for commit in workspace.commits)
+    yield from (f"Committed {safe.line(commit)}" for commit in workspace.commits)
     if workspace.matches:
         yield f"Edited {file_listing(workspace.matches, _MOST_FILES)}"
     by_cause: dict[str, list[str]] = {}
     for change in workspace.explained:
         by_cause.setdefault(change.cause, []).append(change.path)
-    yield from (f"Changed by {cause}: {file_listing(paths, _MOST_FILES)}" for cause, paths in by_cause.items())
+    yield from (
+        f"Changed by {safe.line(cause)}: {file_listing(paths, _MOST_FILES)}" for cause, paths in by_cause.items()
+    )
     if workspace.outside:
         yield f"Edited outside the workspace (not checked): {file_listing(workspace.outside, 20)}"
 
 
-def _not_done(report: SessionReport, ladder: Ladder, workspace: Workspace) -> Iterator[str]:
+def _not_done(report: ShownReport, review: CallReview, workspace: Workspace) -> Iterator[str]:
     yield from report.remaining_milestones
-    yield from (f"The edit to {quote(path)} is missing" for path in workspace.missing)
-    yield from (f"The last edit to {quote(path)} did not land" for path in workspace.not_applied)
-    for call, evidence in ladder.unfinished:
+    yield from (f"The edit to {file_listing([path])} is missing" for path in workspace.missing)
+    yield from (f"The last edit to {file_listing([path])} did not land" for path in workspace.not_applied)
+    for call, evidence in review.unfinished:
         if call.outcome is Outcome.DENIED:
             yield f"{code(evidence.summary)} was denied: do not run it without asking"
         elif evidence.evidence == EvidenceLevel.ANNOUNCED:
@@ -71,12 +74,12 @@ def _not_done(report: SessionReport, ladder: Ladder, workspace: Workspace) -> It
         elif evidence.evidence == EvidenceLevel.CALLED and not call.arguments.path:
             yield f"{code(evidence.summary)} was cut off, and may have run in part"
     yield from (
-        f"{code(call.summary)} did not happen: a person checked" for call in ladder.calls if call.happened is False
+        f"{code(call.summary)} did not happen: a person checked" for call in review.calls if call.happened is False
     )
 
 
-def _not_to_repeat(ladder: Ladder) -> Iterator[str]:
-    for call in ladder.calls:
+def _not_to_repeat(review: CallReview) -> Iterator[str]:
+    for call in review.calls:
         if call.evidence == EvidenceLevel.EFFECT_CONFIRMED or call.happened:
             yield f"{code(call.summary)} took effect"
         elif call.how_to_check:

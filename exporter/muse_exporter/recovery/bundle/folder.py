@@ -1,4 +1,4 @@
-"""Where a bundle may go, and how its files are made."""
+"""The folder that a bundle is written to."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -8,8 +8,9 @@ from muse_exporter.errors import ExporterError, UsageError
 
 
 class PrivateFolder:
+    """A new or empty folder that only its owner can read, outside the folders named in `untouchable`."""
+
     def __init__(self, path: Path, untouchable: Mapping[Path, str]) -> None:
-        """`untouchable` names the folders that must stay as they are."""
         self.path = Path(os.path.realpath(path))
         for folder, what in untouchable.items():
             if self.path.is_relative_to(os.path.realpath(folder)):
@@ -25,7 +26,7 @@ class PrivateFolder:
             raise UsageError(f"--bundle: {path} cannot be made a folder: {error.strerror}") from error
 
     def write(self, name: str, pieces: Iterable[str]) -> None:
-        """Bytes that were not UTF-8 are written back as they came, so that a patch still applies."""
+        """Creates a file. Bytes that were not UTF-8 are written as they came, so that a patch still applies."""
         try:
             descriptor = os.open(self.path / name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
             with open(descriptor, "w", encoding="utf-8", errors="surrogateescape", newline="") as file:

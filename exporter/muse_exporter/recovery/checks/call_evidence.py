@@ -1,40 +1,24 @@
-"""How far each call is known to have got, and which of them a person must look into."""
+"""Works out how far each call is known to have got, and which calls a person must look into."""
 
-from muse_exporter import privacy
 from muse_exporter.durations import format_instant
 from muse_exporter.model.advice import CallEvidence
 from muse_exporter.model.effects import EvidenceLevel, evidence_level, was_cut_off
 from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.recovery.call_kinds import is_lost, is_unrecognised
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell.effects import is_harmless_tool
 
-_BOOKKEEPING_TOOLS = ("write_todos", "request_user_input", "report_progress", "subagent_", "workflow")
 _HOW_TO_CHECK_A_PROGRAM = (
     "Read what it does. If it reaches beyond the workspace, look there for a finished or partial run."
 )
 
 
-def is_lost(call: Call) -> bool:
-    """It began, and the log holds no end of it."""
-    return call.began_at is not None and call.outcome in (None, Outcome.UNKNOWN)
+class CallReview:
+    """The evidence for each of a session's calls, in order."""
 
-
-def is_unrecognised(call: Call) -> bool:
-    """Nothing says what it does: a program that no rule knows, or a plug-in's tool."""
-    if call.command:
-        return bool(call.command.unknown_programs)
-    is_bookkeeping = call.tool.startswith(_BOOKKEEPING_TOOLS) or call.tool.endswith("_goal")
-    return call.action is Action.SHELL or (call.action is Action.OTHER and not is_bookkeeping)
-
-
-def instant(timeline: Timeline, moment: float | None) -> str | None:
-    return format_instant(moment) if moment is not None and timeline.has_real_times else None
-
-
-class Ladder:
     def __init__(self, timeline: Timeline, patterns: CommandPatterns) -> None:
         self._timeline = timeline
         self._patterns = patterns
@@ -44,12 +28,8 @@ class Ladder:
         self._pairs = [(call, self._describe(call)) for call in timeline.calls]
         self.calls = tuple(evidence for _, evidence in self._pairs)
 
-    def on(self, rung: EvidenceLevel) -> list[CallEvidence]:
-        return [call for call in self.calls if call.evidence == rung]
-
-    @property
-    def programs_to_check(self) -> list[CallEvidence]:
-        return [call for call in self.on(EvidenceLevel.CALLED) if call.how_to_check]
+    def at_level(self, level: EvidenceLevel) -> list[CallEvidence]:
+        return [call for call in self.calls if call.evidence == level]
 
     @property
     def unfinished(self) -> list[tuple[Call, CallEvidence]]:
@@ -71,27 +51,30 @@ class Ladder:
         return self.calls[max(confirmed)[1]] if confirmed else None
 
     def _describe(self, call: Call) -> CallEvidence:
-        rung = evidence_level(call, self._timeline.call_answers)
+        level = evidence_level(call, self._timeline.call_answers)
         return CallEvidence(
-            call_id=privacy.name(call.call_id),
-            tool=privacy.name(call.tool),
+            call_id=call.call_id,
+            tool=call.tool,
             summary=call.summary,
-            evidence=rung.value,
+            evidence=level.value,
             outcome=call.outcome.value if call.outcome else None,
             exit_code=call.exit_code,
-            asked_at=instant(self._timeline, call.asked_at),
-            started_at=instant(self._timeline, call.began_at),
-            result_at=instant(self._timeline, call.result_at),
+            asked_at=self._instant(call.asked_at),
+            started_at=self._instant(call.began_at),
+            result_at=self._instant(call.result_at),
             effects=tuple(dict.fromkeys(effect.kind for effect in call.effects)),
             happened=self._timeline.call_answers.get(call.call_id),
-            how_to_check=self._how_to_check(call, rung),
+            how_to_check=self._how_to_check(call, level),
         )
 
-    def _how_to_check(self, call: Call, rung: EvidenceLevel) -> str | None:
-        if rung is EvidenceLevel.EFFECT_UNKNOWN:
+    def _instant(self, moment: float | None) -> str | None:
+        return format_instant(moment) if moment is not None and self._timeline.has_real_times else None
+
+    def _how_to_check(self, call: Call, level: EvidenceLevel) -> str | None:
+        if level is EvidenceLevel.EFFECT_UNKNOWN:
             return " ".join(dict.fromkeys(effect.how_to_check for effect in call.effects))
         is_settled = call.call_id in self._timeline.call_answers or call.started_at <= self._dealt_with_until
         is_harmless = call.action is Action.OTHER and is_harmless_tool(call.tool, self._patterns)
-        if rung is EvidenceLevel.CALLED and is_unrecognised(call) and not (is_settled or is_harmless):
+        if level is EvidenceLevel.CALLED and is_unrecognised(call) and not (is_settled or is_harmless):
             return _HOW_TO_CHECK_A_PROGRAM
         return None

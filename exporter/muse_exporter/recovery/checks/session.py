@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from muse_exporter import privacy
 from muse_exporter.model.advice import CallEvidence, Check, Item, RepeatedEffect, Result, StaleSubagent
 from muse_exporter.model.effects import EvidenceLevel, was_cut_off
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness, Outcome
 from muse_exporter.probes.processes import CommandProcess
-from muse_exporter.recovery.checks.call_evidence import Ladder
+from muse_exporter.recovery.call_kinds import is_edit
+from muse_exporter.recovery.checks.call_evidence import CallReview
 from muse_exporter.recovery.checks.interruption import whereabouts
-from muse_exporter.recovery.workspace.other_writers import is_edit
 from muse_exporter.sessions.timeline import Timeline
-from muse_exporter.views.quoting import code, count, listing
+from muse_exporter.views import safe
+from muse_exporter.views.quoting import code, listing
+from muse_exporter.words import counted
 
 _COULD_NOT_RUN = (126, 127)
 """A shell's exit codes for a program that is not executable or not found."""
@@ -24,7 +25,7 @@ def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, as
     if report.work_open and liveness is Liveness.ALIVE:
         return Check(Item.WORK_STOPPED, Result.FAILED, f"Work is open and Muse is alive{whereabouts(report)}.")
     if at_work:
-        names = listing([f"{privacy.name(process.name)} (pid {process.pid})" for process in at_work])
+        names = listing([f"{safe.line(process.name)} (pid {process.pid})" for process in at_work])
         return Check(Item.WORK_STOPPED, Result.FAILED, f"A command of the session still runs: {names}.")
     if not report.work_open:
         return Check(Item.WORK_STOPPED, Result.PASSED, "No work is open.")
@@ -35,12 +36,12 @@ def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, as
     return Check(Item.WORK_STOPPED, Result.UNKNOWN, "Work is open, and whether Muse is alive cannot be seen from here.")
 
 
-def effects_known(ladder: Ladder) -> Check:
-    if unknown := ladder.on(EvidenceLevel.EFFECT_UNKNOWN):
+def effects_known(review: CallReview) -> Check:
+    if unknown := review.at_level(EvidenceLevel.EFFECT_UNKNOWN):
         doubts = listing([f"{_named(call.summary)} ({how_it_ended(call)})" for call in unknown])
         return Check(Item.EFFECTS_KNOWN, Result.UNKNOWN, f"Nothing shows whether this took effect: {doubts}.")
-    confirmed = ladder.on(EvidenceLevel.EFFECT_CONFIRMED)
-    detail = f"{count(len(confirmed), 'outside effect')} confirmed, none in doubt."
+    confirmed = review.at_level(EvidenceLevel.EFFECT_CONFIRMED)
+    detail = f"{counted(len(confirmed), 'outside effect')} confirmed, none in doubt."
     return Check(Item.EFFECTS_KNOWN, Result.PASSED, detail if confirmed else "No outside effect took place.")
 
 
@@ -59,8 +60,8 @@ def no_repeated_effect(repeated: Sequence[RepeatedEffect]) -> Check:
     return Check(Item.NO_REPEATED_EFFECT, Result.FAILED, detail)
 
 
-def programs_known(ladder: Ladder) -> Check:
-    if not (calls := ladder.programs_to_check):
+def programs_known(review: CallReview) -> Check:
+    if not (calls := [call for call in review.at_level(EvidenceLevel.CALLED) if call.how_to_check]):
         return Check(Item.PROGRAMS_KNOWN, Result.PASSED, "No unknown program was cut off.")
     names = listing([_named(call.summary) for call in calls])
     detail = f"This was cut off, and no rule says whether it has outside effects: {names}."
@@ -68,13 +69,13 @@ def programs_known(ladder: Ladder) -> Check:
 
 
 def log_readable(timeline: Timeline) -> Check:
-    """A call leaves several records, so one torn line hides none. A stretch of lines or a file could hide anything."""
+    """Checks for gaps that could hide a call. A call leaves several records, so one torn line hides none."""
     problems = [problem for problem in timeline.problems if _is_about_a_log(problem.path, timeline)]
     places = {(problem.path, problem.line) for problem in problems}
     if gaps := [problem for problem in problems if problem.line is None or (problem.path, problem.line + 1) in places]:
-        where = privacy.for_display(str(gaps[0]), privacy.LONG_TEXT)
+        where = safe.message(str(gaps[0]))
         return Check(Item.LOG_READABLE, Result.UNKNOWN, f"Part of the log is unreadable, and may hide a call: {where}.")
-    skipped = f"The log was read, but for {count(len(problems), 'damaged line')}."
+    skipped = f"The log was read, but for {counted(len(problems), 'damaged line')}."
     return Check(Item.LOG_READABLE, Result.PASSED, skipped if problems else "The whole log was read.")
 
 
@@ -88,7 +89,7 @@ def tests_pass(timeline: Timeline) -> Check:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, "No tests were run.")
     last = max(runs, key=_began_at)
     edits = [call for call in timeline.calls if is_edit(call)]
-    result = f"{_named(last.summary)}" + (f" ({last.tests})" if last.tests else "")
+    result = _named(last.summary) + (f" ({last.tests})" if last.tests else "")
     if any(_began_at(edit) > _began_at(last) for edit in edits):
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Files were edited after the last test run, {result}.")
     if _failed(last) and not edits:
@@ -110,7 +111,7 @@ def _failed(run: Call) -> bool:
 def subagents_current(stale: Sequence[StaleSubagent]) -> Check:
     if not stale:
         return Check(Item.SUBAGENTS_CURRENT, Result.PASSED, "No subagent's result is out of date.")
-    names = listing([f"{worker.role} ({worker.reason})" for worker in stale])
+    names = listing([f"{safe.line(worker.role)} ({worker.reason})" for worker in stale])
     return Check(Item.SUBAGENTS_CURRENT, Result.FAILED, f"A subagent's result is out of date: {names}.")
 
 
@@ -119,4 +120,4 @@ def _began_at(call: Call) -> float:
 
 
 def _named(summary: str) -> str:
-    return code(privacy.for_display(summary, 80))
+    return code(summary, 80)

@@ -1,8 +1,10 @@
 """The checks of the workspace against the log."""
 
-from muse_exporter.model.advice import Check, Item, Result, Workspace
+from muse_exporter.model.advice import Check, Item, OtherSession, Result, Workspace
 from muse_exporter.recovery.workspace.commits import Lineage
-from muse_exporter.views.quoting import code, count, file_listing, listing, short
+from muse_exporter.views import safe
+from muse_exporter.views.quoting import code, file_listing, listing, short
+from muse_exporter.words import counted
 
 _NEED_GIT = (Item.CHANGES_EXPLAINED, Item.BASE_HOLDS, Item.NO_LEFTOVERS, Item.NO_REPEATED_COMMIT)
 
@@ -18,7 +20,7 @@ def workspace_checks(workspace: Workspace, lineage: Lineage) -> list[Check]:
             _no_repeated_commit(workspace),
             _only_writer(workspace),
         ]
-    detail = f"The workspace cannot be compared with the log: {workspace.problem}."
+    detail = f"The workspace cannot be compared with the log: {safe.line(workspace.problem)}."
     saw_edits = workspace.matches or workspace.missing or workspace.unreadable
     return [
         Check(Item.WORKSPACE_READABLE, Result.UNKNOWN, detail),
@@ -34,7 +36,7 @@ def _edits_present(workspace: Workspace) -> Check:
     if workspace.unreadable:
         detail = f"Edited files cannot be compared (too large, or not readable): {file_listing(workspace.unreadable)}."
         return Check(Item.EDITS_PRESENT, Result.UNKNOWN, detail)
-    detail = f"The logged edits to {count(len(workspace.matches), 'file')} are there."
+    detail = f"The logged edits to {counted(len(workspace.matches), 'file')} are there."
     return Check(Item.EDITS_PRESENT, Result.PASSED, detail if workspace.matches else "No logged edit is missing.")
 
 
@@ -79,6 +81,10 @@ def _no_repeated_commit(workspace: Workspace) -> Check:
 
 
 def _only_writer(workspace: Workspace) -> Check:
-    if writers := [other.session_name or other.session_id for other in workspace.other_sessions if other.wrote]:
+    if writers := [_name(other) for other in workspace.other_sessions if other.wrote]:
         return Check(Item.ONLY_WRITER, Result.FAILED, f"Another session wrote in this workspace: {listing(writers)}.")
     return Check(Item.ONLY_WRITER, Result.PASSED, "No other session wrote here.")
+
+
+def _name(session: OtherSession) -> str:
+    return safe.optional(safe.name, session.session_name) or safe.identifier(session.session_id)

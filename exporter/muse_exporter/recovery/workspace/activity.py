@@ -1,8 +1,7 @@
-"""When a session's commands could have changed the workspace, and which files they say that they move or remove."""
+"""Finds which of a session's commands could have changed a file, by their times and by the files that they name."""
 
 import math
 import posixpath
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
 from fnmatch import fnmatchcase
@@ -14,24 +13,23 @@ from muse_exporter.durations import MINUTE
 from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness
-from muse_exporter.recovery.checks.call_evidence import is_lost, is_unrecognised
+from muse_exporter.recovery.call_kinds import is_lost, may_write
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.shell import parsing
 
-AFTERLIFE = 5 * MINUTE
+_RUN_ON_TIME = 5 * MINUTE
 """How long a command that was cut off is taken to have run on after the session's last sign of life."""
-START_UP = 30.0
+_START_UP_TIME = 30.0
 """For how long a command that is not meant to write may still explain a change."""
 
 _FILE_CLOCK_LAG = 0.05
 _LATE_WRITE = 1.0
 _MOVING_VERBS = frozenset({"mv", "rm", "unlink", "trash"})
-_MOVES_HEAD = re.compile(
-    r"\b(?:git|gh|glab)\b.*\b(?:checkout|switch|reset|pull|rebase|merge|revert|cherry-pick|am|bisect)\b"
-)
 
 
 class Window(NamedTuple):
+    """The time in which a call could have written files."""
+
     call: Call
     start: float
     end: float
@@ -43,6 +41,8 @@ class Window(NamedTuple):
 
 
 class Activity:
+    """A session's edits and commands, in order of time. `live_call_ids` are those whose processes still run."""
+
     def __init__(self, timeline: Timeline, live_call_ids: Collection[str | None]) -> None:
         self._report = timeline.report
         self._live_call_ids = live_call_ids
@@ -66,7 +66,7 @@ class Activity:
 
     def quiet_command_at(self, moment: float) -> Call | None:
         """A reading command or a dev server that had just begun. They may leave a cache or a generated file."""
-        began = (w for w in reversed(self._quiet_commands) if w.start <= moment <= min(w.end, w.start + START_UP))
+        began = (w for w in reversed(self._quiet_commands) if w.start <= moment <= min(w.end, w.start + _START_UP_TIME))
         return next((window.call for window in began), None)
 
     def last_rework_before(self, moment: float) -> float:
@@ -113,26 +113,7 @@ class Activity:
             return Window(call, start, end)
         if call.outcome is None or call.run_id == self._report.run_id:
             end = max(end, self._report.last_heartbeat_at or end)
-        return Window(call, start, end + AFTERLIFE)
-
-
-def may_write(call: Call) -> bool:
-    if call.command is None:
-        return is_unrecognised(call)
-    # A dev server runs for hours, and would explain whatever anyone did meanwhile.
-    return not (call.command.read_only or call.command.serves)
-
-
-def may_undo_edits(call: Call) -> bool:
-    """Tests, a build or a push may write files, but do not take one back to what it was before the session."""
-    command = call.command
-    return command is None or command.edits_files or not command.ends_by_itself or may_move_head(call)
-
-
-def may_move_head(call: Call) -> bool:
-    if call.command is None or call.command.commits or call.command.unknown_programs:
-        return True
-    return _MOVES_HEAD.search((call.arguments.command or "")[:4096]) is not None
+        return Window(call, start, end + _RUN_ON_TIME)
 
 
 def _only_tests(call: Call) -> bool:

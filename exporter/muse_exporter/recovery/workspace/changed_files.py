@@ -6,20 +6,21 @@ from collections.abc import Callable, Collection
 from enum import Enum, auto
 from pathlib import Path
 
-from muse_exporter.model.effects import was_cut_off
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.probes.files import read_regular, stamp
-from muse_exporter.recovery.workspace.activity import Activity, Window, may_undo_edits, may_write
+from muse_exporter.recovery.call_kinds import may_have_landed, may_undo_edits, may_write
+from muse_exporter.recovery.workspace.activity import Activity, Window
 from muse_exporter.recovery.workspace.commits import Lineage
 from muse_exporter.recovery.workspace.logged_edits import Fit, fit
 from muse_exporter.recovery.workspace.repository import Change, Repository
 
 LARGEST_FILE = 16 * 1024 * 1024
-BOOKKEEPING_FOLDERS = (".muse", ".muse-progress")
 
 
 class Account(Enum):
+    """How a file compares with the log."""
+
     MATCHES = auto()
     MISSING = auto()
     UNEXPLAINED = auto()
@@ -49,12 +50,8 @@ def working_tree_of(path: Path) -> Path | None:
     return next((folder for folder in (real, *real.parents) if os.path.lexists(folder / ".git")), None)
 
 
-def may_have_landed(edit: Call) -> bool:
-    return edit.began_at is not None and (edit.outcome in (Outcome.OK, None) or was_cut_off(edit))
-
-
 class Accountant:
-    """Without a repository it can still look for the logged edits."""
+    """Finds what accounts for each file. Without a repository it can still look for the logged edits."""
 
     def __init__(self, workspace: Path, activity: Activity, repository: Repository | None, lineage: Lineage) -> None:
         self._workspace = workspace

@@ -1,17 +1,16 @@
-"""The notes that a team's hooks or prompts keep under `.muse/`. They are shown, and never decide anything."""
+"""Reads the checkpoints and side-effect markers that a team's hooks leave in a workspace. They decide nothing."""
 
+import json
 import os
 import re
 import stat
 from pathlib import Path
 
-from muse_exporter import privacy
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import format_instant
-from muse_exporter.encodings import decode_text
 from muse_exporter.model.advice import Checkpoint, Marker
 from muse_exporter.probes.files import open_folder, read_regular
 from muse_exporter.recovery.workspace.commits import Lineage
-from muse_exporter.views.quoting import safe_path
 
 _LARGEST_CHECKPOINT = 1024 * 1024
 _MOST_MARKERS = 200
@@ -21,26 +20,27 @@ _HEAD = re.compile(rf"(?i:\b(?:head|commit|sha)(?:[ _-]?sha)?){_SHA}")
 
 
 def side_effect_markers(workspace: Path) -> tuple[Marker, ...]:
-    found = _files(workspace, ".muse/side-effects", ".done")[-_MOST_MARKERS:]
-    return tuple(Marker(safe_path(path), format_instant(written_at)) for written_at, path in found)
+    found = _files(workspace, f"{AGENT.workspace_folder}/side-effects", ".done")[-_MOST_MARKERS:]
+    return tuple(Marker(path, format_instant(written_at)) for written_at, path in found)
 
 
 def newest_checkpoint(workspace: Path, lineage: Lineage) -> Checkpoint | None:
-    found = _files(workspace, ".muse/checkpoints", ".md")
+    found = _files(workspace, f"{AGENT.workspace_folder}/checkpoints", ".md")
     if not found:
         return None
     written_at, path = found[-1]
     try:
-        text = decode_text(read_regular(workspace, path, _LARGEST_CHECKPOINT), "replace")
+        content = read_regular(workspace, path, _LARGEST_CHECKPOINT)
+        text = content.decode(json.detect_encoding(content), "replace")
     except OSError as error:
         text = f"It cannot be read: {error.strerror or error}"
     named = [*_BASE.findall(text)[:1], *_HEAD.findall(text)]
     return Checkpoint(
-        path=safe_path(path),
+        path=path,
         written_at=format_instant(written_at),
         base_sha=named[0] if named else None,
         base_holds=any(map(lineage.holds, named)) if named and lineage.head else None,
-        text=privacy.for_display_lines(text),
+        text=text,
     )
 
 

@@ -1,18 +1,18 @@
-"""Whether HEAD is where the session left it: its own commits do not move its base, and anyone else's do."""
+"""Finds whether HEAD is where the session left it: its own commits do not move its base, and anyone else's do."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 
-from muse_exporter import privacy
-from muse_exporter.recovery.workspace.activity import Activity, Window, may_move_head
+from muse_exporter.recovery.call_kinds import commits, may_move_head
+from muse_exporter.recovery.workspace.activity import Activity, Window
 from muse_exporter.recovery.workspace.repository import Move, Repository
 from muse_exporter.sessions.timeline import Timeline
-from muse_exporter.views.quoting import short
 
 
 @dataclass(frozen=True)
 class Lineage:
+    """How HEAD relates to the commits that the session began on."""
+
     first: str | None = None
     """The commit that the session opened on, where the repository has it."""
     base: str | None = None
@@ -24,15 +24,6 @@ class Lineage:
     own: tuple[Move, ...] = ()
     """The session's commits that HEAD still holds, oldest first."""
 
-    @property
-    def described(self) -> tuple[str, ...]:
-        return tuple(f"{short(commit.sha)} {privacy.for_display(commit.subject)}" for commit in self.own)
-
-    @property
-    def repeated(self) -> tuple[str, ...]:
-        subjects = Counter(commit.subject for commit in self.own)
-        return tuple(privacy.for_display(subject) for subject, times in subjects.items() if times > 1)
-
     def holds(self, sha: str) -> bool:
         """HEAD is that commit, or only this session has gone on from it."""
         trail = [self.base, *(commit.sha for commit in self.own)] if self.moved is False else []
@@ -40,13 +31,14 @@ class Lineage:
 
 
 def logged_base(timeline: Timeline) -> tuple[float, str] | None:
-    """Muse looks at HEAD before each run, so a person's commit between two runs is the next one's base."""
+    """Returns when Muse last looked at HEAD before the latest run, and the commit that it saw."""
     started_at = timeline.runs[-1].started_at if timeline.runs else float("inf")
     earlier = [head for head in timeline.heads if head[0] <= started_at]
     return earlier[-1] if earlier else next(iter(timeline.heads), None)
 
 
 def trace_lineage(timeline: Timeline, repository: Repository, activity: Activity) -> Lineage:
+    """Follows HEAD from the logged base, and tells the session's own moves from anyone else's."""
     seen_at, logged = logged_base(timeline) or (activity.opened_at, None)
     base = repository.resolve(logged) if logged else None
     first = repository.resolve(timeline.heads[0][1]) if timeline.heads else None
@@ -68,8 +60,8 @@ def trace_lineage(timeline: Timeline, repository: Repository, activity: Activity
         previous = move.sha
 
     made = {move.sha for move in own if move.made_it}
-    commits = tuple(commit for commit in held if commit.sha in made)
-    return Lineage(first, base, seen_at, repository.head, moved=expected != repository.head, own=commits)
+    own_commits = tuple(commit for commit in held if commit.sha in made)
+    return Lineage(first, base, seen_at, repository.head, moved=expected != repository.head, own=own_commits)
 
 
 def _after(moves: list[Move], sha: str | None, seen_at: float) -> list[Move]:
@@ -86,7 +78,7 @@ def _own_moves(moves: list[Move], timeline: Timeline, activity: Activity) -> set
     own = {move for move in moves if any(window.covers(move.at) for window in windows)}
     # Clocks can disagree, so a commit command with no commit in its time may still claim one, and only one.
     for window in windows:
-        if window.call.command and window.call.command.commits and not any(window.covers(move.at) for move in own):
+        if commits(window.call) and not any(window.covers(move.at) for move in own):
             claims = (move for move in moves if move not in own and move.made_it and _claims(window, move, timeline))
             if claimed := next(claims, None):
                 own.add(claimed)
@@ -95,11 +87,8 @@ def _own_moves(moves: list[Move], timeline: Timeline, activity: Activity) -> set
 
 def _claims(window: Window, commit: Move, timeline: Timeline) -> bool:
     """The command line holds the commit's subject, or it was the next HEAD that Muse saw."""
-    if commit.subject and re.search(rf"""[\s"'=]{re.escape(commit.subject)}(?:[\s"']|$)""", _line(window)):
+    line = window.call.arguments.command or ""
+    if commit.subject and re.search(rf"""[\s"'=]{re.escape(commit.subject)}(?:[\s"']|$)""", line):
         return True
     seen_next = next((sha for at, sha in timeline.heads if at >= window.end), None)
     return window.call.exit_code == 0 and seen_next is not None and commit.sha.startswith(seen_next)
-
-
-def _line(window: Window) -> str:
-    return window.call.arguments.command or ""

@@ -1,32 +1,32 @@
 """Compares the log with the workspace."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from muse_exporter import privacy
 from muse_exporter.model.advice import ExplainedChange, Workspace
 from muse_exporter.model.steps import Call
 from muse_exporter.probes.git import GitError
-from muse_exporter.recovery.workspace import conflicts_and_temp_files as leftovers
+from muse_exporter.recovery.call_kinds import BOOKKEEPING_FOLDERS, may_have_landed
 from muse_exporter.recovery.workspace.activity import Activity
 from muse_exporter.recovery.workspace.changed_files import (
-    BOOKKEEPING_FOLDERS,
     Account,
     Accountant,
     Finding,
-    may_have_landed,
 )
 from muse_exporter.recovery.workspace.commits import Lineage, logged_base, trace_lineage
+from muse_exporter.recovery.workspace.conflicts_and_temp_files import conflicts, temp_files
 from muse_exporter.recovery.workspace.repository import Change, Repository
 from muse_exporter.sessions.timeline import Timeline
-from muse_exporter.views.quoting import safe_path, safe_paths
 
 
 class Comparison(NamedTuple):
+    """The findings, with what the next steps need beside them."""
+
     workspace: Workspace
     lineage: Lineage = Lineage()
     not_the_sessions: tuple[str, ...] = ()
@@ -38,7 +38,7 @@ class Comparison(NamedTuple):
 def compare(timeline: Timeline, activity: Activity) -> Comparison:
     folder = timeline.workspace
     _, logged_sha = logged_base(timeline) or (None, None)
-    known = Workspace(path=safe_path(str(folder)) if folder else None, base_sha=logged_sha and privacy.name(logged_sha))
+    known = Workspace(path=str(folder) if folder else None, base_sha=logged_sha)
     if folder is None:
         return Comparison(replace(known, problem="the log names no workspace"))
     if problem := _folder_problem(folder) or _log_problem(timeline, activity):
@@ -46,7 +46,7 @@ def compare(timeline: Timeline, activity: Activity) -> Comparison:
     try:
         return _compare_with_git(known, timeline, activity, Repository(folder))
     except GitError as error:
-        known = replace(known, problem=privacy.for_display(str(error)).rstrip("."))
+        known = replace(known, problem=str(error).rstrip("."))
         return Comparison(_with_files(known, Accountant(folder, activity, None, Lineage()), []))
 
 
@@ -76,16 +76,17 @@ def _compare_with_git(known: Workspace, timeline: Timeline, activity: Activity, 
     changes = [change for change in everything if _top(change.path) not in BOOKKEEPING_FOLDERS]
     lineage = trace_lineage(timeline, repository, activity)
     found = _with_files(known, Accountant(folder, activity, repository, lineage), changes)
+    subjects = Counter(commit.subject for commit in lineage.own)
     found = replace(
         found,
-        temp_files=safe_paths(leftovers.temp_files(changes)),
-        conflicts=safe_paths(leftovers.conflicts(folder, changes, found.matches)),
+        temp_files=temp_files(changes),
+        conflicts=conflicts(folder, changes, found.matches),
         unfinished_git=tuple(repository.unfinished_operations()),
         base_sha=lineage.base or known.base_sha,
         head_sha=lineage.head,
         base_moved=lineage.moved,
-        commits=lineage.described,
-        repeated_commits=lineage.repeated,
+        commits=tuple(f"{commit.sha[:12]} {commit.subject}" for commit in lineage.own),
+        repeated_commits=tuple(subject for subject, times in subjects.items() if times > 1),
     )
     bookkeeping = {_top(change.path) for change in everything}.intersection(BOOKKEEPING_FOLDERS)
     return Comparison(found, lineage, (*found.pre_existing, *sorted(bookkeeping)), repository.root)
@@ -96,7 +97,7 @@ def _with_files(known: Workspace, accountant: Accountant, changes: list[Change])
     findings = {path: finding for path, finding in findings.items() if _top(path) not in BOOKKEEPING_FOLDERS}
 
     def paths(account: Account) -> tuple[str, ...]:
-        return safe_paths(path for path, finding in findings.items() if finding is account)
+        return tuple(sorted(path for path, finding in findings.items() if finding is account))
 
     return replace(
         known,
@@ -106,17 +107,17 @@ def _with_files(known: Workspace, accountant: Accountant, changes: list[Change])
         pre_existing=paths(Account.PRE_EXISTING),
         unreadable=paths(Account.UNREADABLE),
         explained=tuple(_explained(findings)),
-        not_applied=safe_paths(accountant.not_applied),
-        outside=safe_paths(accountant.outside),
+        not_applied=tuple(sorted(accountant.not_applied)),
+        outside=tuple(sorted(accountant.outside)),
     )
 
 
 def _explained(findings: dict[str, Finding]) -> Iterable[ExplainedChange]:
     for path, finding in sorted(findings.items()):
         if isinstance(finding, Call):
-            yield ExplainedChange(safe_path(path), privacy.name(finding.call_id), finding.label)
+            yield ExplainedChange(path, finding.call_id, finding.label)
         elif finding is Account.COMMITTED_OVER:
-            yield ExplainedChange(safe_path(path), None, "a commit between runs")
+            yield ExplainedChange(path, None, "a commit between runs")
 
 
 def _top(path: str) -> str:

@@ -1,4 +1,4 @@
-"""What a cut-off tool or merge leaves in the changed files."""
+"""Finds the temp files and conflict markers that a cut-off tool or merge leaves behind."""
 
 import re
 from collections.abc import Iterable
@@ -13,8 +13,8 @@ _LARGEST_SOURCE = 2 * 1024 * 1024
 _MOST_FILES = 2000
 
 
-def temp_files(changes: Iterable[Change]) -> list[str]:
-    return [change.path for change in changes if change.untracked and _is_temporary(Path(change.path).name)]
+def temp_files(changes: Iterable[Change]) -> tuple[str, ...]:
+    return tuple(sorted(each.path for each in changes if each.untracked and _is_temporary(Path(each.path).name)))
 
 
 def _is_temporary(name: str) -> bool:
@@ -22,12 +22,12 @@ def _is_temporary(name: str) -> bool:
     return _TEMP_NAME.fullmatch(name) is not None and not (name.isalpha() and name.islower())
 
 
-def conflicts(workspace: Path, changes: Iterable[Change], edited: Iterable[str]) -> set[str]:
-    """Edited files are searched too, since the session may have committed the markers."""
+def conflicts(workspace: Path, changes: Iterable[Change], edited: Iterable[str]) -> tuple[str, ...]:
+    """Lists the files in conflict. Edited ones are searched too, since the session may have committed the markers."""
     changes = sorted(changes, key=lambda change: change.untracked)[:_MOST_FILES]
     unmerged = {change.path for change in changes if change.unmerged}
-    others = {*edited, *(change.path for change in changes)} - unmerged
-    return unmerged | {path for path in others if _has_markers(workspace, path)}
+    candidates = {*edited, *(change.path for change in changes)} - unmerged
+    return tuple(sorted(unmerged | {path for path in candidates if _has_markers(workspace, path)}))
 
 
 def _has_markers(workspace: Path, path: str) -> bool:

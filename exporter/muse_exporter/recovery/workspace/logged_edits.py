@@ -1,4 +1,4 @@
-"""Whether a file's text shows the edits that the log records. Pure: the caller reads the files."""
+"""Judges whether a file's text shows the edits that the log records."""
 
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -7,6 +7,8 @@ from muse_exporter.model.events import Arguments
 
 
 class Fit(Enum):
+    """How well a file's text agrees with its logged edits."""
+
     EXACT = auto()
     """The file is what the edits made of it."""
     PRESENT = auto()
@@ -15,7 +17,7 @@ class Fit(Enum):
 
 
 def fit(text: str, edits: Sequence[Arguments], original: str | None) -> Fit:
-    """`original` is the file as committed before the session, which the edits may or may not have started from."""
+    """Compares text with its edits, which may have started from `original`, the file as committed before them."""
     last_write = max((position for position, edit in enumerate(edits) if edit.content is not None), default=0)
     edits = edits[last_write:]
     text = _plain(text)

@@ -1,13 +1,13 @@
 """The questions that recovery asks git. Paths are relative to the workspace, which may be a repository's subfolder."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from muse_exporter.probes.git import run_git
-from muse_exporter.views.quoting import is_sha
 
 PATIENCE = 15.0
 """Seconds for all the questions together. After that, each gets one more."""
@@ -15,6 +15,7 @@ PATIENCE = 15.0
 _LARGEST_ANSWER = 64 * 1024 * 1024
 _MOST_MOVES = 1000
 _FIELDS_BEFORE_PATH = {"1": 8, "2": 9, "u": 10, "?": 1}
+_MAKES_A_COMMIT = ("commit", "cherry-pick")
 _OPERATIONS = {
     "MERGE_HEAD": "a merge",
     "rebase-merge": "a rebase",
@@ -26,6 +27,8 @@ _OPERATIONS = {
 
 
 class Change(NamedTuple):
+    """A path that `git status` lists."""
+
     path: str
     unmerged: bool = False
     untracked: bool = False
@@ -43,7 +46,7 @@ class Move(NamedTuple):
 
 
 class Repository:
-    """Every method raises GitError where git fails or takes too long."""
+    """A workspace's repository, read only. Every method raises GitError where git fails or takes too long."""
 
     def __init__(self, workspace: Path, patience: float = PATIENCE) -> None:
         self.workspace = workspace
@@ -58,12 +61,12 @@ class Repository:
 
     def resolve(self, name: str) -> str | None:
         """The full id of HEAD or of a commit, or None where the repository has no such thing."""
-        if name != "HEAD" and not is_sha(name):
+        if not re.fullmatch(r"HEAD|[0-9a-f]{7,64}", name):  # an option or a range must not reach git
             return None
         return self._text("rev-list", "--ignore-missing", "--max-count=1", name, "--").strip() or None
 
     def changes(self) -> Iterator[Change]:
-        """A rename counts under both of its names."""
+        """Lists the changed paths. A rename counts under both of its names."""
         entries = iter(self._text("status", "--porcelain=v2", "-z", "--renames", "-uall", "--", ".").split("\0"))
         for entry in entries:
             if (kind := entry[:1]) in _FIELDS_BEFORE_PATH:
@@ -82,15 +85,15 @@ class Repository:
         return set(self._text("diff-tree", "-r", "-z", "--name-only", "--relative", old, new).split("\0"))
 
     def reflog(self) -> list[Move]:
-        """Oldest first. Empty where git keeps none."""
+        """Lists the moves of HEAD, oldest first. Empty where git keeps no reflog."""
         entries = self._records("--walk-reflogs", "--date=unix", "--format=%H%n%gd%n%gs%n%s", "HEAD")
         return [
-            Move(sha, float(selector.rpartition("{")[2].rstrip("}")), subject, _is_plain_commit(action))
+            Move(sha, float(selector.rpartition("{")[2].rstrip("}")), subject, action.startswith(_MAKES_A_COMMIT))
             for sha, selector, action, subject in entries
         ]
 
     def commits_since(self, base: str | None) -> list[Move]:
-        """Oldest first."""
+        """Lists the commits after `base`, oldest first."""
         entries = self._records("--first-parent", "--format=%H%n%ct%n%s", f"{base}..HEAD" if base else "HEAD")
         return [Move(sha, float(at), subject, made_it=True) for sha, at, subject in entries]
 
@@ -106,7 +109,3 @@ class Repository:
 
     def _text(self, *arguments: str) -> str:
         return os.fsdecode(self.run(*arguments))
-
-
-def _is_plain_commit(reflog_action: str) -> bool:
-    return reflog_action.startswith(("commit", "cherry-pick"))

@@ -1,4 +1,4 @@
-"""The advice for a tired person: the decision, why, what to do, and only then the evidence.
+"""Prints recovery's advice: the decision, why, what to do, and only then the evidence.
 
 Everything is printed as `Text`, so nothing from a log is read as markup.
 """
@@ -13,7 +13,8 @@ from rich.text import Text
 
 from muse_exporter.model.advice import Advice, CallEvidence, Decision, InterruptionKind, Result, Workspace
 from muse_exporter.model.effects import EvidenceLevel
-from muse_exporter.views.quoting import code, count, file_listing, quote, short
+from muse_exporter.views.quoting import code, file_listing, quote, short
+from muse_exporter.words import counted
 
 _HEADLINES = {
     Decision.WAIT: ("blue", "It may still be working. Do not start a second one."),
@@ -23,7 +24,7 @@ _HEADLINES = {
     Decision.CONTINUE: ("green", "It is safe to go on from here."),
 }
 _RESULT_STYLES = {Result.PASSED: "green", Result.FAILED: "bold red", Result.UNKNOWN: "bold yellow"}
-_RUNG_STYLES: dict[str, str] = {
+_EVIDENCE_STYLES: dict[str, str] = {
     EvidenceLevel.EFFECT_UNKNOWN: "bold red",
     EvidenceLevel.CALLED: "yellow",
     EvidenceLevel.EFFECT_CONFIRMED: "green",
@@ -46,7 +47,8 @@ def print_advice(advice: Advice, console: Console) -> None:
         console.print(_indented(_rows([(f"{number}.", step.text)])))
         for command in step.commands:
             console.print(Text(f"       {command}", "cyan"), soft_wrap=True)
-    if advice.decision not in (Decision.WAIT, Decision.STOP) and not _has_nothing_to_recover(advice):
+    has_nothing_to_recover = advice.decision is Decision.CONTINUE and advice.interruption.kind is InterruptionKind.NONE
+    if advice.decision not in (Decision.WAIT, Decision.STOP) and not has_nothing_to_recover:
         _section(console, "Prompt")
         console.print(Text(advice.resume_prompt), soft_wrap=True)
 
@@ -63,10 +65,6 @@ def print_advice(advice: Advice, console: Console) -> None:
     # The top has often scrolled away by now.
     console.print(Text("\n") + headline)
     console.print(Text("Why, and what to do, are at the top.", "dim"))
-
-
-def _has_nothing_to_recover(advice: Advice) -> bool:
-    return advice.decision is Decision.CONTINUE and advice.interruption.kind is InterruptionKind.NONE
 
 
 def _section(console: Console, title: str, *parts: RenderableType) -> None:
@@ -114,11 +112,11 @@ def _calls(calls: Sequence[CallEvidence]) -> Iterator[RenderableType]:
     for call in shown:
         times = (_local(moment, "%H:%M:%S") for moment in (call.asked_at, call.started_at, call.result_at))
         ending = f"  (exit {call.exit_code})" if call.exit_code else ""
-        evidence = Text(call.evidence, _RUNG_STYLES.get(call.evidence, ""))
+        evidence = Text(call.evidence, _EVIDENCE_STYLES.get(call.evidence, ""))
         table.add_row(*times, evidence, Text.assemble(call.summary, (ending, "dim")))
     yield table
     if hidden := len(calls) - len(shown):
-        yield Text(f"{count(hidden, 'earlier call')} left out; --json has them all.", "dim")
+        yield Text(f"{counted(hidden, 'earlier call')} left out; --json has them all.", "dim")
 
 
 def _workspace(workspace: Workspace) -> Iterator[tuple[str, str]]:

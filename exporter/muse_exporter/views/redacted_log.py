@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import BinaryIO
 
-from muse_exporter import privacy
-from muse_exporter.encodings import sniff_encoding
+from muse_exporter.tail.lines import log_encoding
+from muse_exporter.views import safe
 
 _ESCAPE = re.compile(r"""\\(?:u([0-9a-fA-F]{4})|([nrtbf"'/\\]))""")
 _UNESCAPED = {"n": "\n", "r": "\n", "t": "\t", "b": " ", "f": " "}
@@ -18,9 +18,9 @@ _SHORT = 200
 
 
 def redacted_lines(file: BinaryIO) -> Iterator[str]:
-    """Line for line, so that a problem's line number still fits. A damaged line is kept, as redacted text."""
-    encoding, mark_length = sniff_encoding(file.read(4))
-    file.seek(mark_length)
+    """Redacts a log line for line, so that a problem's line number still fits. A damaged line is kept as text."""
+    encoding = log_encoding(file.read(4))
+    file.seek(0)
     for line in io.TextIOWrapper(file, encoding, errors="replace", newline="\n"):
         yield _string(line.rstrip("\r\n")).replace("\n", "\\n") + "\n"
 
@@ -34,7 +34,7 @@ def _value(value: object, name: str = "") -> object:
         case bool():
             return value
         case str() | int() if _is_secret_by_name(name, str(value)):
-            return privacy.REDACTED
+            return safe.REDACTED
         case str():
             return _string(value)
     return value
@@ -50,9 +50,9 @@ def _items(items: list[object], name: str) -> list[object]:
     """As the lines of a key or the words of a command, strings can hold a secret that none shows alone."""
     words = [item for item in items if isinstance(item, str)]
     if len(words) == len(items) > 1:
-        lines = privacy.redact("\n".join(words))
-        together = privacy.redact(lines.replace("\n", " "))
-        if together.count(privacy.REDACTED) > sum(word.count(privacy.REDACTED) for word in words):
+        lines = safe.redact("\n".join(words))
+        together = safe.redact(lines.replace("\n", " "))
+        if together.count(safe.REDACTED) > sum(word.count(safe.REDACTED) for word in words):
             items = [together]
     return [_value(item, name) for item in items]
 
@@ -66,8 +66,8 @@ def _is_secret_by_name(name: str, value: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _field_is_redacted(name: str, value: str) -> bool:
-    redacted_value = privacy.redact(f'"{name}": "{value}"').partition('": "')[2]
-    return privacy.REDACTED in redacted_value and privacy.REDACTED not in _string(value)
+    redacted_value = safe.redact(f'"{name}": "{value}"').partition('": "')[2]
+    return safe.REDACTED in redacted_value and safe.REDACTED not in _string(value)
 
 
 def _string(text: str) -> str:
@@ -87,13 +87,13 @@ _short_string = lru_cache(maxsize=8192)(_any_string)
 
 
 def redact_text(text: str) -> str:
-    """For JSON that was cut short or sits amid other text. It loses its escapes only where they hid a secret."""
+    """Redacts text that may hold pieces of JSON. It loses its escapes only where they hid a secret."""
     readings = [text]
     while len(readings) <= _DEEPEST_ESCAPING and (unescaped := _ESCAPE.sub(_unescape, readings[-1])) != readings[-1]:
         readings.append(unescaped)
     for reading in reversed(readings):
-        redacted = privacy.redact(reading)
-        if redacted.count(privacy.REDACTED) > reading.count(privacy.REDACTED):
+        redacted = safe.redact(reading)
+        if redacted.count(safe.REDACTED) > reading.count(safe.REDACTED):
             break
     return redacted
 

@@ -6,9 +6,9 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from muse_exporter import privacy
-from muse_exporter.recovery.bundle.logs import redact_text
+from muse_exporter.views import safe
 from muse_exporter.views.quoting import listing
+from muse_exporter.views.redacted_log import redact_text
 
 _BINARY = "\nGIT binary patch\n"
 _LARGEST_BINARY = 8 * 1024 * 1024
@@ -16,6 +16,8 @@ _STRINGS = re.compile(rb"[\t\n\r -~]{12,}|(?:[\t\n\r -~]\x00){12,}")
 
 
 class RedactedPatch(NamedTuple):
+    """A patch without its secrets, and a sentence for each file in it that was altered."""
+
     text: str
     alterations: list[str]
 
@@ -26,7 +28,7 @@ def redact_patch(patch: str) -> RedactedPatch:
     for section in filter(None, re.split(r"(?m)^(?=diff --(?:git|cc) )", patch)):
         header, is_binary, hunks = section.partition(_BINARY)
         redacted, lines = _redact_lines(header)
-        name = privacy.for_display(section.partition("\n")[0].removeprefix("diff --git "))
+        name = safe.line(section.partition("\n")[0].removeprefix("diff --git "))
         if lines:
             alterations.append(f"{name}: redacted on line {listing([str(line_number + at) for at in lines], 50)}")
         if is_binary and (objection := _objection_to(hunks)):
@@ -44,12 +46,12 @@ def _redact_lines(text: str) -> tuple[str, list[int]]:
     lines = text.split("\n")
     # A key spans lines, and the marks in front of them would get in the way of a rule for a line's start.
     bodies = [line[1:] if line[:1] in "+- " else line for line in lines]
-    together = privacy.redact("\n".join(bodies)).split("\n")
+    together = safe.redact("\n".join(bodies)).split("\n")
     altered = []
     for position, (body, redacted) in enumerate(zip(bodies, together, strict=True)):
         if "\\" in redacted:
             redacted = redact_text(redacted).replace("\n", "\\n")
-        if redacted != body and privacy.REDACTED in redacted:
+        if redacted != body and safe.REDACTED in redacted:
             lines[position] = lines[position].removesuffix(body) + redacted
             altered.append(position)
     return "\n".join(lines), altered
@@ -60,7 +62,7 @@ def _objection_to(hunks: str) -> str | None:
         if len(content) > _LARGEST_BINARY:
             return "is too large to search for secrets"
         strings = b"\n".join(_STRINGS.findall(content)).replace(b"\0", b"").decode()
-        if privacy.redact(strings).count(privacy.REDACTED) > strings.count(privacy.REDACTED):
+        if safe.redact(strings).count(safe.REDACTED) > strings.count(safe.REDACTED):
             return "holds a secret"
     return None
 
@@ -70,19 +72,3 @@ def _inflated(hunks: str) -> Iterator[bytes]:
     for hunk in hunks.strip().split("\n\n"):
         deflated = b"".join(base64.b85decode(line[1:]) for line in hunk.split("\n")[1:])
         yield zlib.decompressobj().decompress(deflated, _LARGEST_BINARY + 1)
-
-
-def as_new_file(path: str, text: str) -> str:
-    """A patch that creates a file which git does not track."""
-    old, new = (_quoted(f"{side}/{path}") for side in "ab")
-    header = f"diff --git {old} {new}\nnew file mode 100644\n"
-    if not text:
-        return header
-    lines = text.removesuffix("\n").split("\n")
-    body = "".join(f"+{line}\n" for line in lines) + ("" if text.endswith("\n") else "\\ No newline at end of file\n")
-    return f"{header}--- /dev/null\n+++ {new}\n@@ -0,0 +1,{len(lines)} @@\n{body}"
-
-
-def _quoted(path: str) -> str:
-    escaped = re.sub(r'[\x00-\x1f\x7f"\\]', lambda odd: f"\\{ord(odd[0]):03o}", path)
-    return path if escaped == path and " " not in path else f'"{escaped}"'
