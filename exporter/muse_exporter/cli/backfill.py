@@ -28,8 +28,8 @@ def command(settings: Settings, since: str | None) -> None:
 
     Nothing is sent for work that is still open. Exits 1 if any span was not accepted.
     """
-    from muse_exporter.outputs.otlp.batches import deliver_all
     from muse_exporter.outputs.otlp.config import load_otlp_config
+    from muse_exporter.outputs.otlp.one_off import deliver_all
     from muse_exporter.service.backfill import Backfill
 
     require_paths(settings)
@@ -45,8 +45,8 @@ def command(settings: Settings, since: str | None) -> None:
         click.echo(privacy.for_display(str(problem), privacy.LONG_TEXT), err=True)
     spans, sessions = counted(tally.sent, "span"), counted(backfill.sessions, "session")
     click.echo(f"Sent {spans} from {sessions} to {otlp.display_url}.")
-    if not tally.is_complete:
-        missing = counted(tally.undelivered + tally.dropped.total(), "span")
+    if tally.not_accepted:
+        missing = counted(tally.not_accepted, "span")
         raise ExporterError(f"the backend has not accepted {'at least ' * tally.gave_up}{missing}: {tally.last_error}")
     if backfill.cut_short:
         raise ExporterError(f"{counted(backfill.cut_short, 'session')} could not be read to the end")

@@ -12,7 +12,7 @@ from urllib3.exceptions import HTTPError
 
 from muse_exporter.durations import format_instant
 from muse_exporter.errors import ExporterError
-from muse_exporter.outputs.otlp.connection import basic_authorization
+from muse_exporter.outputs.delivery.environment import basic_authorization
 
 _TIMEOUT = 5.0
 

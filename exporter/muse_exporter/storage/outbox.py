@@ -12,6 +12,8 @@ logger = logging.getLogger(__name__)
 
 
 class DropReason(StrEnum):
+    """Why a span was lost for good."""
+
     REJECTED = "rejected"
     PARTIAL = "partial"
     TOO_LARGE = "too_large"
@@ -20,6 +22,8 @@ class DropReason(StrEnum):
 
 @dataclass(frozen=True)
 class OutboxStats:
+    """How many spans wait, and the totals of those sent and dropped."""
+
     pending: int = 0
     set_aside: int = 0
     oldest_queued_at: float | None = None
@@ -34,7 +38,7 @@ class Queued(NamedTuple):
 
 
 class Outbox:
-    """No method commits: each runs inside its caller's transaction.
+    """The queue of spans in the state file. No method commits: each runs inside its caller's transaction.
 
     Sizes are kept as running totals, so that neither a scrape nor the cap has to walk a full outbox.
     """
@@ -45,7 +49,7 @@ class Outbox:
         self._is_overflowing = False
 
     def add(self, spans: Sequence[bytes], now: float) -> None:
-        """Past the cap, the oldest spans make room."""
+        """Queues spans. Past the cap, the oldest make room."""
         if not spans:
             return
         self._connection.executemany("INSERT INTO outbox (queued_at, span) VALUES (?, ?)", ((now, s) for s in spans))
@@ -69,7 +73,7 @@ class Outbox:
         return batch
 
     def newest_id(self) -> int:
-        """Of the pending spans; 0 if there is none."""
+        """The id of the newest pending span; 0 if there is none."""
         return int(self._value("SELECT id FROM outbox WHERE set_aside = 0 ORDER BY id DESC LIMIT 1") or 0)
 
     def settle(self, ids: Sequence[int], dropped: int = 0, reason: DropReason = DropReason.REJECTED) -> None:
@@ -83,6 +87,10 @@ class Outbox:
         query = f"UPDATE outbox SET set_aside = 1 WHERE id IN ({_listed(ids)}) AND NOT set_aside"
         moved = self._connection.execute(query).rowcount
         self._count(pending=-moved, set_aside=moved)
+
+    def forget_set_aside(self) -> None:
+        """Removes the spans that were set aside, counting them as neither sent nor dropped."""
+        self._remove("set_aside = 1")
 
     def stats(self) -> OutboxStats:
         totals = dict(self._connection.execute("SELECT result, spans FROM deliveries"))

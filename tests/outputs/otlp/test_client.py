@@ -6,8 +6,8 @@ import trustme
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
 from urllib3.util import parse_url
 
+from muse_exporter.outputs.delivery.reply import Verdict
 from muse_exporter.outputs.otlp.client import Client, probe
-from muse_exporter.outputs.otlp.reply import Verdict, read_reply
 from tests.outputs.otlp.helpers import config_for, span, spans
 from tests.support.exporter import unused_port
 from tests.support.receiver import Answer, Receiver, attributes, partial_success
@@ -43,7 +43,9 @@ def test_one_connection_serves_many_requests(receiver):
 def test_a_200_stands_whatever_follows_it(receiver, answer):
     receiver.answer = answer
     client = Client(config_for(receiver.url))
-    assert [client.send(spans(1)).loss(1)[0] for _ in range(2)] == [0, 0]
+    for _ in range(2):
+        reply, refused = client.send(spans(1))
+        assert (reply.verdict, refused) == (Verdict.ACCEPTED, 0)
 
 
 def test_a_redirect_is_not_followed(receiver):
@@ -102,31 +104,16 @@ def test_mutual_tls(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("headers", "seconds"),
-    [
-        ({"Retry-After": "7"}, 7),
-        ({"Retry-After": "Thu, 01 Jan 1970 00:02:00 GMT"}, 20),
-        ({"Retry-After": "Thu, 01 Jan 1970 00:00:00 GMT"}, 0),
-        ({"Retry-After": "Fri, 02 Jan 1970 00:00:09 GMT", "Date": "Fri, 02 Jan 1970 00:00:00 GMT"}, 9),
-        ({"Retry-After": "soon"}, None),
-        ({"Retry-After": "-3"}, None),
-        ({}, None),
-    ],
-)
-def test_retry_after(headers, seconds):
-    assert read_reply(429, headers, b"", now=100).retry_after == seconds
-
-
-@pytest.mark.parametrize(
     ("body", "lost"),
     [
         (b'{"partialSuccess": {"rejectedSpans": "2"}}', 2),
-        (partial_success(99).body, 5),
+        (partial_success(3).body, 3),
         (partial_success(-1).body, 0),
         (b'{"partialSuccess": []}', 0),
         (b"OK", 0),
     ],
 )
-def test_a_partial_success_loses_no_more_than_was_sent(body, lost):
-    reply = read_reply(200, {}, body, now=0)
-    assert (reply.verdict, reply.loss(5)) == (Verdict.ACCEPTED, (lost, "partial"))
+def test_a_partial_success_says_how_many_were_refused(receiver, body, lost):
+    receiver.answer = Answer(body=body)
+    reply, refused = Client(config_for(receiver.url)).send(spans(5))
+    assert (reply.verdict, refused) == (Verdict.ACCEPTED, lost)

@@ -5,8 +5,8 @@ import sqlite3
 import pytest
 
 from muse_exporter.durations import HOUR
+from muse_exporter.outputs.delivery.condition_log import ConditionLog
 from muse_exporter.outputs.otlp.client import Client
-from muse_exporter.outputs.otlp.conditions import ConditionLog
 from muse_exporter.outputs.otlp.outbox_sender import OutboxSender
 from muse_exporter.storage.outbox import Outbox
 from tests.outputs.otlp.helpers import ROOMY, Clock, chokes_on, config_for, numbers, queue, span, spans, takes_up_to
@@ -19,28 +19,28 @@ def clock():
 
 
 @pytest.fixture
-def courier(receiver, connection, clock):
-    return OutboxSender(Client(config_for(receiver.url)), connection, ROOMY, ConditionLog("the backend"), clock)
+def sender(receiver, connection, clock):
+    return OutboxSender(Client(config_for(receiver.url)), connection, ROOMY, ConditionLog("span", "the backend"), clock)
 
 
 @pytest.fixture
-def run(courier, connection, clock):
-    """Drives the courier as its thread would, for some seconds of the fake clock, and returns the stats."""
+def run(sender, connection, clock):
+    """Drives the sender as its thread would, for some seconds of the fake clock, and returns the stats."""
 
     def run_for(seconds):
         end = clock.now + seconds
-        while clock.now < end and (wait := courier.step() or courier.idle_time()) is not None:
+        while clock.now < end and (wait := sender.step() or sender.idle_time()) is not None:
             clock.sleep(wait)
         return Outbox(connection, ROOMY).stats()
 
     return run_for
 
 
-def test_all_is_sent_in_order_and_then_there_is_nothing_to_wake_for(receiver, connection, courier, run):
+def test_all_is_sent_in_order_and_then_there_is_nothing_to_wake_for(receiver, connection, sender, run):
     queue(connection, spans(2500))
     assert run(1).sent == 2500
     assert [int(each.name) for each in receiver.spans] == list(range(2500))
-    assert (len(receiver.requests), courier.idle_time()) == (3, None)
+    assert (len(receiver.requests), sender.idle_time()) == (3, None)
 
 
 @pytest.mark.parametrize("answer", [301, 401, 403, 404, 429, 500, 502, 503, 504, Answer(hang_up=True)])
@@ -60,10 +60,10 @@ def test_an_outage_loses_nothing_sets_nothing_aside_and_is_logged_once(
 
 
 @pytest.mark.parametrize(("asked", "waited"), [("45", 45), ("999999", 300)])
-def test_retry_after_is_obeyed_up_to_a_cap(receiver, connection, courier, asked, waited):
+def test_retry_after_is_obeyed_up_to_a_cap(receiver, connection, sender, asked, waited):
     receiver.answer = Answer(503, {"Retry-After": asked})
     queue(connection, spans(2))
-    assert [courier.step() for _ in range(5)] == [waited] * 5
+    assert [sender.step() for _ in range(5)] == [waited] * 5
     assert len(receiver.requests) == 5
 
 
@@ -114,11 +114,25 @@ def test_a_fickle_backend_gets_each_span_exactly_once(receiver, connection, run,
     assert (run(100 * HOUR).sent, numbers(receiver.spans)) == (300, list(range(300)))
 
 
-def test_what_cannot_be_noted_is_not_sent_again(receiver, connection, courier, run):
+def test_what_cannot_be_noted_is_not_sent_again(receiver, connection, sender, run):
     queue(connection, spans(3))
     connection.execute("PRAGMA query_only = ON")
     for _ in range(5):
         with pytest.raises(sqlite3.OperationalError):
-            courier.step()
+            sender.step()
     connection.execute("PRAGMA query_only = OFF")
     assert (run(1).sent, len(receiver.requests)) == (3, 1)
+
+
+def test_a_partial_success_loses_no_more_than_was_sent(receiver, connection, run):
+    receiver.answer = partial_success(99)
+    queue(connection, spans(5))
+    stats = run(1)
+    assert (stats.dropped["partial"], stats.sent) == (5, 0)
+
+
+def test_a_damaged_span_blocks_nothing(receiver, connection, run):
+    queue(connection, [b"\xff"])
+    assert run(1).dropped["rejected"] == 1
+    queue(connection, spans(2))
+    assert run(1).sent == 2

@@ -9,8 +9,8 @@ from opentelemetry.sdk import environment_variables as names
 from opentelemetry.sdk.resources import HOST_NAME, SERVICE_NAME, Resource
 from urllib3.util import Url
 
-from muse_exporter.outputs.otlp import connection, variables
-from muse_exporter.outputs.otlp.variables import Variable, first_set
+from muse_exporter.outputs.delivery.environment import Variable, basic_authorization, first_set, http_url, proxy_for
+from muse_exporter.outputs.otlp import variables
 from muse_exporter.privacy import for_display
 from muse_exporter.settings.model import Settings
 
@@ -21,6 +21,8 @@ _TRACES_PATH = "/v1/traces"
 
 @dataclass(frozen=True, repr=False)
 class OtlpConfig:
+    """All that a client needs. Its `repr` shows no secret."""
+
     url: Url
     """Without credentials, which are among the headers."""
     resource: Resource
@@ -39,7 +41,7 @@ class OtlpConfig:
 
 
 def load_otlp_config(settings: Settings, environ: Mapping[str, str]) -> OtlpConfig | None:
-    """None if no spans are to be sent."""
+    """Checks and gathers the configuration. Returns None if no spans are to be sent."""
     if not (endpoint := _endpoint(settings, environ)):
         return None
     if switch := variables.off_switch(environ):
@@ -48,7 +50,7 @@ def load_otlp_config(settings: Settings, environ: Mapping[str, str]) -> OtlpConf
     variables.check_protocol(environ)
     url = _traces_url(endpoint)
     headers = variables.headers(environ)
-    if authorization := connection.basic_authorization(url):
+    if authorization := basic_authorization(url):
         headers.setdefault("authorization", authorization)
     # Not Resource.create(): it adds an id for each process, and a span sent again must come from the same resource.
     resource = Resource({SERVICE_NAME: "muse-code", HOST_NAME: settings.host})
@@ -58,12 +60,13 @@ def load_otlp_config(settings: Settings, environ: Mapping[str, str]) -> OtlpConf
         headers=headers,
         timeout=variables.timeout(environ),
         compression=variables.compression(environ),
-        tls=connection.tls_context(environ) if url.scheme == "https" else None,
-        proxy=connection.proxy_for(url, environ),
+        tls=variables.tls_context(environ) if url.scheme == "https" else None,
+        proxy=proxy_for(url, environ),
     )
 
 
 def _endpoint(settings: Settings, environ: Mapping[str, str]) -> Variable | None:
+    """Chooses the endpoint: a flag or our own variable, then the standard variables, then the file."""
     standard = first_set(environ, names.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT, names.OTEL_EXPORTER_OTLP_ENDPOINT)
     if not settings.otlp_endpoint or (standard and settings.otlp_endpoint_from_file):
         return standard
@@ -74,7 +77,7 @@ def _endpoint(settings: Settings, environ: Mapping[str, str]) -> Variable | None
 
 
 def _traces_url(endpoint: Variable) -> Url:
-    url = connection.http_url(endpoint)
+    url = http_url(endpoint)
     if endpoint.name == names.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT:
         return url
     return url._replace(path=(url.path or "").rstrip("/").removesuffix(_TRACES_PATH) + _TRACES_PATH)

@@ -1,35 +1,27 @@
 """Reads the standard `OTEL_*` variables. Any of them may hold a key, so errors name a variable and seldom quote it."""
 
 import logging
+import ssl
 from collections.abc import Mapping
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from opentelemetry.sdk import environment_variables as names
 from opentelemetry.util.re import parse_env_headers
 
 from muse_exporter.errors import UsageError
+from muse_exporter.outputs.delivery.environment import Variable, first_set
 from muse_exporter.privacy import for_display
 
 DEFAULT_TIMEOUT = 10.0
 _MAX_TIMEOUT = 600.0
 
 
-class Variable(NamedTuple):
-    name: str
-    value: str
-
-    def refuse(self, expected: str) -> UsageError:
-        return UsageError(f"{self.name} is '{for_display(self.value, 60)}', but must be {expected}")
-
-
-def first_set(environ: Mapping[str, str], *candidates: str) -> Variable | None:
-    """An empty variable counts as unset."""
-    return next((Variable(name, value) for name in candidates if (value := environ.get(name, "").strip())), None)
+def _refusal(variable: Variable, expected: str) -> UsageError:
+    return UsageError(f"{variable.name} is '{for_display(variable.value, 60)}', but must be {expected}")
 
 
 def exporter_option(environ: Mapping[str, str], option: str) -> Variable | None:
-    """The variable for traces outranks the one for all signals."""
+    """Finds an option such as `TIMEOUT`. The variable for traces outranks the one for all signals."""
     prefixes = ("OTEL_EXPORTER_OTLP_TRACES", "OTEL_EXPORTER_OTLP")
     return first_set(environ, *(getattr(names, f"{prefix}_{option}") for prefix in prefixes))
 
@@ -43,13 +35,13 @@ def off_switch(environ: Mapping[str, str]) -> Variable | None:
         if "none" in chosen:
             return exporters
         if not {"otlp", "otlp_proto_http"}.intersection(chosen):
-            raise exporters.refuse("otlp or none")
+            raise _refusal(exporters, "otlp or none")
     return None
 
 
 def check_protocol(environ: Mapping[str, str]) -> None:
     if (protocol := exporter_option(environ, "PROTOCOL")) and protocol.value.lower() != "http/protobuf":
-        raise protocol.refuse("http/protobuf, the only protocol supported (collectors take it on port 4318)")
+        raise _refusal(protocol, "http/protobuf, the only protocol supported (collectors take it on port 4318)")
 
 
 def compression(environ: Mapping[str, str]) -> str | None:
@@ -57,16 +49,16 @@ def compression(environ: Mapping[str, str]) -> str | None:
     if not variable or variable.value.lower() == "none":
         return None
     if variable.value.lower() not in ("gzip", "deflate"):
-        raise variable.refuse("gzip, deflate or none")
+        raise _refusal(variable, "gzip, deflate or none")
     return variable.value.lower()
 
 
 def timeout(environ: Mapping[str, str]) -> float:
-    """The standard says milliseconds and Python's SDK seconds. Nobody means under 100 ms, so both can be read."""
+    """Seconds to wait. The standard says milliseconds and Python's SDK seconds; nobody means under 100 ms."""
     if not (variable := exporter_option(environ, "TIMEOUT")):
         return DEFAULT_TIMEOUT
     if not (variable.value.isascii() and variable.value.replace(".", "", 1).isdigit()):
-        raise variable.refuse("a number of milliseconds, such as 10000")
+        raise _refusal(variable, "a number of milliseconds, such as 10000")
     number = float(variable.value)
     return min(number if number < 100 else number / 1000, _MAX_TIMEOUT) or _MAX_TIMEOUT
 
@@ -88,6 +80,31 @@ def headers(environ: Mapping[str, str]) -> dict[str, str]:
 
 def _is_plain(text: str) -> bool:
     return text.isascii() and text.isprintable()
+
+
+def tls_context(environ: Mapping[str, str]) -> ssl.SSLContext:
+    """Loads the authority and the client certificate that the variables name."""
+    authority, certificate, key = (
+        exporter_option(environ, option) for option in ("CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY")
+    )
+    try:
+        context = ssl.create_default_context(cafile=authority.value if authority else None)
+    except OSError as error:
+        raise _unreadable(error, authority) from None
+    if key and not certificate:
+        raise UsageError(f"{key.name} is set without OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE")
+    if certificate:
+        try:
+            # With no password given, OpenSSL would wait at the terminal for that of an encrypted key.
+            context.load_cert_chain(certificate.value, key.value if key else None, password="")
+        except OSError as error:
+            raise _unreadable(error, certificate, key) from None
+    return context
+
+
+def _unreadable(error: OSError, *variables: Variable | None) -> UsageError:
+    cause = "not in PEM format, encrypted, or not a pair" if isinstance(error, ssl.SSLError) else error.strerror
+    return UsageError(f"{' or '.join(each.name for each in variables if each)} names a file that is of no use: {cause}")
 
 
 def resource_attributes(environ: Mapping[str, str]) -> dict[str, str]:

@@ -1,19 +1,31 @@
-"""How an endpoint is reached: its URL, TLS and proxy."""
+"""How the environment says that a server is reached: its URL, the credentials in it, and the proxy."""
 
 import ipaddress
-import ssl
 from base64 import b64encode
 from collections.abc import Mapping
+from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
 
 from muse_exporter.errors import UsageError
-from muse_exporter.outputs.otlp.variables import Variable, exporter_option, first_set
+
+
+class Variable(NamedTuple):
+    """A value, with the name by which an error speaks of it."""
+
+    name: str
+    value: str
+
+
+def first_set(environ: Mapping[str, str], *candidates: str) -> Variable | None:
+    """The first of the variables that is set and not empty."""
+    return next((Variable(name, value) for name in candidates if (value := environ.get(name, "").strip())), None)
 
 
 def http_url(variable: Variable) -> Url:
+    """Parses an http or https URL. An error never quotes it."""
     try:
         url = parse_url(variable.value)
     except LocationParseError:
@@ -25,40 +37,17 @@ def http_url(variable: Variable) -> Url:
 
 
 def basic_authorization(url: Url) -> str | None:
+    """The `Authorization` header for the credentials in a URL."""
     if not url.auth:
         return None
     credentials = url.auth if ":" in url.auth else f"{url.auth}:"
     return f"Basic {b64encode(unquote_to_bytes(credentials)).decode()}"
 
 
-def tls_context(environ: Mapping[str, str]) -> ssl.SSLContext:
-    authority, certificate, key = (
-        exporter_option(environ, option) for option in ("CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY")
-    )
-    try:
-        context = ssl.create_default_context(cafile=authority.value if authority else None)
-    except OSError as error:
-        raise _unreadable(error, authority) from None
-    if key and not certificate:
-        raise UsageError(f"{key.name} is set without OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE")
-    if certificate:
-        try:
-            # With no password given, OpenSSL would wait at the terminal for that of an encrypted key.
-            context.load_cert_chain(certificate.value, key.value if key else None, password="")
-        except OSError as error:
-            raise _unreadable(error, certificate, key) from None
-    return context
-
-
-def _unreadable(error: OSError, *variables: Variable | None) -> UsageError:
-    cause = "not in PEM format, encrypted, or not a pair" if isinstance(error, ssl.SSLError) else error.strerror
-    return UsageError(f"{' or '.join(each.name for each in variables if each)} names a file that is of no use: {cause}")
-
-
 def proxy_for(url: Url, environ: Mapping[str, str]) -> Url | None:
+    """The proxy that the usual variables name for a URL. Loopback is always reached directly."""
     proxy = first_set(environ, f"{url.scheme}_proxy", f"{url.scheme}_proxy".upper(), "all_proxy", "ALL_PROXY")
     exceptions = first_set(environ, "no_proxy", "NO_PROXY")
-    # A proxy's loopback is not ours.
     direct = f"localhost,127.0.0.0/8,::1,{exceptions.value if exceptions else ''}".replace(",", " ").lower().split()
     if not proxy or any(_covers(entry, url) for entry in direct):
         return None
@@ -66,6 +55,7 @@ def proxy_for(url: Url, environ: Mapping[str, str]) -> Url | None:
 
 
 def _covers(entry: str, url: Url) -> bool:
+    """Whether an entry of `NO_PROXY`, which is a domain or a network, takes in the URL."""
     host = str(url.host).strip("[]")
     try:
         return ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip("[]"), strict=False)
