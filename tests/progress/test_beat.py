@@ -5,6 +5,8 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -222,3 +224,20 @@ def test_beat_loads_no_heavy_library(workspace):
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=workspace, text=True).split()
     assert {"fastapi", "msgspec", "opentelemetry", "psutil", "rich", "tree_sitter"}.isdisjoint(loaded)
+
+
+def test_a_fallback_record_of_an_earlier_release_is_read_and_carried_on(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    jobs = Path("/dev/null/etl")
+    (older := tmp_path / f"muse-progress-{os.geteuid()}-7812590a1693006").mkdir()
+    (older / "nightly.json").write_text('{"phase": "TESTING", "lastHeartbeatAt": "2026-01-01T00:00:00Z"}')
+    assert ProgressReader().jobs([jobs], time.time())["nightly"].phase == "TESTING"
+    try:
+        writer = RecordWriter("nightly", jobs, lambda _: None)
+        writer.update(lambda record: replace(record, heartbeat_at=time.time(), branch="main"))
+        record = ProgressReader().jobs([jobs], time.time())["nightly"]
+        assert (record.phase, record.branch) == ("TESTING", "main")
+        assert "main" not in (older / "nightly.json").read_text()
+    finally:
+        for place in temp_places(Place(jobs)):
+            shutil.rmtree(place.path)

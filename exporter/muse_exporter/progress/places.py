@@ -17,7 +17,6 @@ SUFFIXES = (".json", ".md", ".txt")
 SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 _PROJECT_MARKERS = (".git", AGENT.workspace_folder)
-_LARGE_PRIME = 10**18 + 9  # makes a short hash of a path, without the wait for hashlib to load
 
 
 class Place(NamedTuple):
@@ -49,11 +48,28 @@ def temp_places(instead_of: Place | None = None) -> list[Place]:
 
     A session's id is unique. Any other name is so only in its own folder, which `instead_of` gives.
     """
-    name = f"muse-progress-{os.geteuid()}"
-    if instead_of:
-        name += f"-{int.from_bytes(os.fsencode(os.path.realpath(instead_of.root))) % _LARGE_PRIME:x}"
+    if not instead_of:
+        return _in_temp_folders("")
+    import hashlib  # slow to load, and a session's `beat` does not need it
+
+    return _in_temp_folders(f"-{hashlib.sha256(_real_path(instead_of)).hexdigest()[:16]}")
+
+
+def older_temp_places(instead_of: Place) -> list[Place]:
+    """The fallback folders as earlier releases named them. They are read, and never written.
+
+    Nothing in such a folder says which one it stands in for, so the name has to be worked out as they did.
+    """
+    return _in_temp_folders(f"-{int.from_bytes(_real_path(instead_of)) % (10**18 + 9):x}")
+
+
+def _real_path(place: Place) -> bytes:
+    return os.fsencode(os.path.realpath(place.root))
+
+
+def _in_temp_folders(suffix: str) -> list[Place]:
     roots = dict.fromkeys(Path(root) for root in (os.environ.get("TMPDIR", ""), "/tmp") if os.path.isabs(root))
-    return [Place(root, name, private=True) for root in roots]
+    return [Place(root, f"muse-progress-{os.geteuid()}{suffix}", private=True) for root in roots]
 
 
 def project_root(start: Path) -> Path | None:

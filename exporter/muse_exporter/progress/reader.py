@@ -8,7 +8,7 @@ from muse_exporter import privacy
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.progress.folder import RecordFile, RecordFolder
-from muse_exporter.progress.places import Place, project_root, temp_places, workspace_place
+from muse_exporter.progress.places import Place, older_temp_places, project_root, temp_places, workspace_place
 from muse_exporter.progress.versions import newest
 
 
@@ -91,7 +91,7 @@ class ProgressReader:
             self._folders = {place: folder for place, folder in self._folders.items() if folder in in_use}
 
     def _with_fallbacks(self, place: Place) -> list[RecordFolder]:
-        return [self._folder(each) for each in (place, *temp_places(place))]
+        return [self._folder(each) for each in (place, *temp_places(place), *older_temp_places(place))]
 
     def _folder(self, place: Place) -> RecordFolder:
         if place not in self._folders:

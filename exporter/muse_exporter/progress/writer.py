@@ -10,7 +10,7 @@ from pathlib import Path
 
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.probes.files import read_regular, stamp
-from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place, temp_places, workspace_place
+from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place, older_temp_places, temp_places, workspace_place
 from muse_exporter.progress.record_format.codec import (
     MAX_RECORD_BYTES,
     MalformedRecordError,
@@ -43,6 +43,7 @@ class RecordWriter:
         self._place = Place(job_folder) if job_folder else workspace_place(find_workspace(_cwd(), self._stem))
         is_unique = not job_folder and SESSION_ID.fullmatch(self._stem)
         self._fallbacks = temp_places(None if is_unique else self._place)
+        self._older_fallbacks = [] if is_unique else older_temp_places(self._place)
 
     def update(self, change: Change) -> None:
         """Applies `change` to the record, or else to its fallbacks. `change` may thus be called more than once."""
@@ -76,7 +77,7 @@ class RecordWriter:
     def _current_record(self, target: Place, folder: int) -> Parsed:
         """The newest of this session's records in any place or form, since the one written now will hide it."""
         found = []
-        for place in (self._place, *self._fallbacks):
+        for place in (self._place, *self._fallbacks, *self._older_fallbacks):
             for name in (self._stem + suffix for suffix in SUFFIXES):
                 try:
                     found.append(_read(place, name))
