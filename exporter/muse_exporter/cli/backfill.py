@@ -11,12 +11,12 @@ from datetime import datetime
 
 import click
 
-from muse_exporter import privacy
 from muse_exporter.cli.options import sending_options
 from muse_exporter.durations import parse_duration
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.settings import Settings
 from muse_exporter.settings.loading import require_paths
+from muse_exporter.views import local
 from muse_exporter.words import counted
 
 
@@ -42,7 +42,7 @@ def command(settings: Settings, since: str | None) -> None:
     with _progress_bar(backfill.total_bytes) as advance:
         tally = deliver_all(otlp, backfill.spans(slices, advance))
     for problem in backfill.problems:
-        click.echo(privacy.for_display(str(problem), privacy.LONG_TEXT), err=True)
+        click.echo(local.problem(problem), err=True)
     spans, sessions = counted(tally.sent, "span"), counted(backfill.sessions, "session")
     click.echo(f"Sent {spans} from {sessions} to {otlp.display_url}.")
     if tally.not_accepted:

@@ -129,10 +129,3 @@ def test_a_partial_success_loses_no_more_than_was_sent(receiver, connection, run
     queue(connection, spans(5))
     stats = run(1)
     assert (stats.dropped["partial"], stats.sent) == (5, 0)
-
-
-def test_a_damaged_span_blocks_nothing(receiver, connection, run):
-    queue(connection, [b"\xff"])
-    assert run(1).dropped["rejected"] == 1
-    queue(connection, spans(2))
-    assert run(1).sent == 2

@@ -14,7 +14,7 @@ from urllib3.util import Url
 from muse_exporter import __version__
 from muse_exporter.outputs.delivery.environment import basic_authorization
 from muse_exporter.outputs.delivery.reply import Reply, Verdict, read_reply
-from muse_exporter.privacy import REDACTED, for_display
+from muse_exporter.views import safe
 
 NOT_HTTP = "the answer is not HTTP/1.1"
 
@@ -57,8 +57,8 @@ class Connection:
     def with_detail(self, reply: Reply, detail: str) -> Reply:
         """Adds the server's own words, made safe to log. Some servers quote the key that they refuse."""
         for secret in self._secrets:
-            detail = detail.replace(secret, REDACTED)
-        return replace(reply, detail=for_display(detail)) if detail else reply
+            detail = detail.replace(secret, safe.REDACTED)
+        return replace(reply, detail=safe.line(detail)) if detail else reply
 
     def close(self) -> None:
         self._pool.clear()

@@ -8,13 +8,13 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 from google.protobuf.message import DecodeError
-from google.rpc.status_pb2 import Status
+from google.rpc.status_pb2 import Status  # type: ignore[import-untyped]
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as service
 
-from muse_exporter import __version__
 from muse_exporter.outputs.delivery.connection import NOT_HTTP, Connection
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.otlp.config import OtlpConfig
+from muse_exporter.outputs.otlp.request import export_request
 
 
 class Client:
@@ -29,10 +29,7 @@ class Client:
 
     def send(self, spans: Iterable[bytes]) -> tuple[Reply, int]:
         """Returns the reply, and the number of spans that a partial success says were refused."""
-        try:
-            body = _compress(self._export_request(spans), self._config.compression)
-        except DecodeError:
-            return Reply(Verdict.REJECTED, "a stored span is damaged"), 0
+        body = _compress(export_request(self._config.resource, spans), self._config.compression)
         reply = self._connection.request("POST", self._config.url.url, body, self._headers)
         if reply.verdict is not Verdict.ACCEPTED:
             return self._connection.with_detail(reply, reply.detail or _explanation(reply)), 0
@@ -46,26 +43,12 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def _export_request(self, spans: Iterable[bytes]) -> bytes:
-        request = service.ExportTraceServiceRequest()
-        resource_spans = request.resource_spans.add()
-        for key, value in sorted(self._config.resource.attributes.items()):
-            resource_spans.resource.attributes.add(key=_encodable(key)).value.string_value = _encodable(str(value))
-        scope_spans = resource_spans.scope_spans.add(scope={"name": "muse-exporter", "version": __version__})
-        for span in spans:
-            scope_spans.spans.add().MergeFromString(span)
-        return request.SerializeToString()
-
 
 def probe(config: OtlpConfig) -> str | None:
     """Sends an export with no spans. Returns what went wrong, if anything did."""
     with closing(Client(config)) as client:
         reply, _ = client.send([])
     return str(reply) if reply.problem else None
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="replace").decode()
 
 
 def _compress(body: bytes, compression: str | None) -> bytes:

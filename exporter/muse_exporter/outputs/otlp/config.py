@@ -11,8 +11,8 @@ from urllib3.util import Url
 
 from muse_exporter.outputs.delivery.environment import Variable, basic_authorization, first_set, http_url, proxy_for
 from muse_exporter.outputs.otlp import variables
-from muse_exporter.privacy import for_display
 from muse_exporter.settings.model import Settings
+from muse_exporter.views import safe
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class OtlpConfig:
 
     @property
     def display_url(self) -> str:
-        return for_display(self.url._replace(query=None).url)
+        return safe.line(self.url._replace(query=None).url)
 
     def __repr__(self) -> str:
         return f"<OtlpConfig {self.display_url}>"

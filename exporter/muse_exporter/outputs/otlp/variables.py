@@ -10,14 +10,14 @@ from opentelemetry.util.re import parse_env_headers
 
 from muse_exporter.errors import UsageError
 from muse_exporter.outputs.delivery.environment import Variable, first_set
-from muse_exporter.privacy import for_display
+from muse_exporter.views import safe
 
 DEFAULT_TIMEOUT = 10.0
 _MAX_TIMEOUT = 600.0
 
 
 def _refusal(variable: Variable, expected: str) -> UsageError:
-    return UsageError(f"{variable.name} is '{for_display(variable.value, 60)}', but must be {expected}")
+    return UsageError(f"{variable.name} is '{safe.excerpt(variable.value, 60)}', but must be {expected}")
 
 
 def exporter_option(environ: Mapping[str, str], option: str) -> Variable | None:
