@@ -2,9 +2,8 @@ import pytest
 
 from muse_exporter.durations import format_age, parse_duration
 from muse_exporter.errors import UsageError
-from muse_exporter.settings.loading import load_settings
+from muse_exporter.settings.loading import SETTING_TYPES, load_settings
 from muse_exporter.settings.model import default_store
-from muse_exporter.settings.values import PARSERS
 from tests.support.programs import ROOT
 
 
@@ -60,6 +59,13 @@ def test_command_patterns(load):
         ({"environ": {"MUSE_EXPORTER_CONTENT": "all"}}, "MUSE_EXPORTER_CONTENT: 'all' is neither"),
         ({"toml": "stale_afer = '1h'"}, "stale_afer: no such setting; did you mean stale_after"),
         ({"toml": "max_sessions = 0"}, "max_sessions: 0 is not a whole number"),
+        ({"toml": "retain = 10"}, "retain: 10 is not a duration"),
+        ({"toml": "max_sessions = true"}, "max_sessions: True is not a whole number"),
+        ({"toml": "logs = ['a', ' ']"}, "logs: expected text"),
+        ({"toml": "config_file = 'a'"}, "config_file: no such setting"),
+        ({"retain": "0s"}, "--retain: '0s' is not a duration above zero"),
+        ({"listen": ":70000"}, "--listen: ':70000' is not an address"),
+        ({"trace_url": "http://tempo"}, "--trace-url: expected a URL with {trace_id}"),
         ({"toml": "host = "}, "not valid TOML"),
         ({"toml": "[lanes.a]\nstale_after = '1h'"}, "lanes.a: a lane needs"),
         ({"toml": "[[lanes]]\nname = 'a'"}, r"\[lanes.NAME\]"),
@@ -70,6 +76,21 @@ def test_command_patterns(load):
 def test_a_bad_value_names_its_setting(load, given, message):
     with pytest.raises(UsageError, match=message):
         load(**given)
+
+
+@pytest.mark.parametrize("name", ["token", "otlp_endpoint", "external_url", "trace_url"])
+@pytest.mark.parametrize("value", [["hunter2"], {"key": "hunter2"}])
+def test_an_error_never_quotes_what_may_be_a_secret(load, name, value):
+    with pytest.raises(UsageError) as error:
+        load(**{name: value})
+    assert "hunter2" not in str(error.value)
+
+
+def test_variables_spell_lists_numbers_and_addresses_as_text(load):
+    given = {"LOGS": "/a:/b", "ALLOWED_URL_HOSTS": "a.test, b.test", "MAX_SESSIONS": " 7", "LISTEN": "[::1]:80"}
+    settings = load(environ={f"MUSE_EXPORTER_{name}": value for name, value in given.items()})
+    assert (list(map(str, settings.logs)), settings.allowed_url_hosts) == (["/a", "/b"], ("a.test", "b.test"))
+    assert (settings.max_sessions, str(settings.listen)) == (7, "[::1]:80")
 
 
 def test_the_state_is_never_kept_in_muses_store(load):
@@ -84,4 +105,4 @@ def test_durations(text, shown):
 
 def test_every_setting_is_documented():
     page = (ROOT / "docs/configuration.md").read_text()
-    assert [name for name in PARSERS if f"`{name}`" not in page] == []
+    assert [name for name in SETTING_TYPES if f"`{name}`" not in page] == []

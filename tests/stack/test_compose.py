@@ -12,8 +12,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
+from muse_exporter.settings.loading import SETTING_TYPES
 from muse_exporter.settings.model import Settings
-from muse_exporter.settings.values import PARSERS
+from muse_exporter.settings.values import TraceUrl, convert
 from tests.alerts.shipped import ALERTMANAGER, load
 from tests.support.programs import ROOT, program
 from tests.support.prometheus import RULES, run_tool
@@ -100,7 +101,7 @@ def test_the_exporter_is_given_real_settings_and_keeps_its_state():
     dockerfile = (ROOT / "exporter" / "Dockerfile").read_text()
     exporter, demo = (services(None, "--profile=demo")[name] for name in ("exporter", "demo"))
     given = re.findall(r"MUSE_EXPORTER_(\w+)", " ".join([*exporter["environment"], *demo["environment"], dockerfile]))
-    assert {name.lower() for name in given} <= set(PARSERS)
+    assert {name.lower() for name in given} <= set(SETTING_TYPES)
     assert f"MUSE_EXPORTER_LISTEN=0.0.0.0:{Settings.listen.port}" in dockerfile
     assert "USER 1000:1000" in dockerfile
     assert exporter["user"] == "1000:1000"
@@ -114,7 +115,7 @@ def test_the_exporter_is_given_real_settings_and_keeps_its_state():
 
 def test_the_live_page_links_to_its_trace_in_tempo():
     link = services()["exporter"]["environment"]["MUSE_EXPORTER_TRACE_URL"]
-    url = urlsplit(PARSERS["trace_url"](link).replace("{trace_id}", "4bf9"))
+    url = urlsplit(convert(link, TraceUrl).replace("{trace_id}", "4bf9"))
     (pane,) = json.loads(parse_qs(url.query)["panes"][0]).values()
     assert (url.netloc, pane["datasource"], pane["queries"][0]["query"]) == ("localhost:3000", "tempo", "4bf9")
     assert link.removeprefix("http://localhost:3000") in (ROOT / "stack" / "native.sh").read_text()

@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from muse_exporter.errors import ExporterError
-from muse_exporter.settings.model import Address, Settings
+from muse_exporter.settings import Address, Settings
 from muse_exporter.web import access
 
 EVERYWHERE = Address("0.0.0.0", 19477)

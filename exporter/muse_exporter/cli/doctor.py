@@ -19,13 +19,19 @@ _COLOURS = {Result.OK: "green", Result.SKIPPED: None, Result.WARNING: "yellow", 
 @click.option(
     "--alertmanager-url",
     metavar="URL",
-    type=values.url,
+    type=lambda text: values.convert(text, values.Url),
     envvar="MUSE_EXPORTER_ALERTMANAGER_URL",
     help="The Alertmanager to check. The compose stack's is http://127.0.0.1:9093.",
 )
 @click.option("--send-test-page", is_flag=True, help="Send a critical alert through it. This really pages someone.")
 @click.option("--lane", metavar="NAME", default="default", help="The lane of the test page. [default]")
-@click.option("--wait", metavar="DURATION", type=values.duration, default="1m", help="How long it may take. [1m]")
+@click.option(
+    "--wait",
+    metavar="DURATION",
+    type=lambda text: values.convert(text, values.Duration),
+    default="1m",
+    help="How long it may take. [1m]",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @serving_options
 def command(

@@ -11,8 +11,7 @@ from typing import Any
 import click
 
 from muse_exporter.errors import UsageError
-from muse_exporter.settings.loading import load_settings
-from muse_exporter.settings.values import PARSERS
+from muse_exporter.settings.loading import SETTING_TYPES, load_settings
 
 LAUNCHD_LABEL = "muse-exporter"
 _CARRIED_VARIABLES = ("XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "MUSE_EXPORTER_CONFIG")
@@ -97,7 +96,7 @@ def _parse(serve_flags: Sequence[str]) -> dict[str, Any]:
     given = serve.command.make_context("serve", list(serve_flags)).params
     if given["token"]:
         raise UsageError("--token in a unit can be read by every user; set `token` in the config file instead")
-    load_settings({name: value for name, value in given.items() if name in PARSERS and value}, {})
+    load_settings({name: value for name, value in given.items() if name in SETTING_TYPES and value}, {})
     return given
 
 

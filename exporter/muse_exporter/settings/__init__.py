@@ -1,5 +1,6 @@
 """What the user configured."""
 
-from muse_exporter.settings.model import Address, CommandPatterns, Lane, Settings
+from muse_exporter.settings.model import CommandPatterns, Lane, Settings
+from muse_exporter.settings.values import Address
 
 __all__ = ["Address", "CommandPatterns", "Lane", "Settings"]

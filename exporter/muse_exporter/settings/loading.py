@@ -7,27 +7,34 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from muse_exporter.errors import UsageError
 from muse_exporter.settings import values
 from muse_exporter.settings.model import THRESHOLDS, CommandPatterns, Lane, Settings, default_config_file, default_store
-from muse_exporter.settings.values import PARSERS, Parser
 
-_LANE_PARSERS: dict[str, Parser] = {"workspaces": values.texts, "models": values.texts, **values.THRESHOLD_PARSERS}
-_COMMAND_PARSERS: dict[str, Parser] = dict.fromkeys(("tests", "checks", "servers", "harmless"), values.texts)
+
+def _setting_types(group: type) -> dict[str, Any]:
+    """By name, the types of the fields that a user can set, without any `| None`."""
+    hints = get_type_hints(group, include_extras=True).items()
+    kinds = {name: get_args(hint)[0] if type(None) in get_args(hint) else hint for name, hint in hints}
+    return {name: kind for name, kind in kinds.items() if get_origin(kind) is Annotated}
+
+
+SETTING_TYPES = _setting_types(Settings) | dict.fromkeys(THRESHOLDS, values.Duration)
+"""What a flag, a variable or a key at the top of the file can set."""
 
 
 def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Settings:
-    """`flags` holds the flags that were given, by setting name, and perhaps `config`."""
+    """Gathers and checks the settings. `flags` holds those that were given, by name, and perhaps `config`."""
     named = flags.get("config") or environ.get("MUSE_EXPORTER_CONFIG")
     file = _config_file(named)
     table = _read_toml(file) if file else {}
     lanes, commands = table.pop("lanes", {}), table.pop("commands", {})
 
-    from_file = _parse_table(table, PARSERS, f"{file}: ")
+    from_file = _convert_table(table, SETTING_TYPES, f"{file}: ", file.parent) if file else {}
     overrides = _from_environment(environ) | _from_flags(flags)
-    chosen = _anchored(from_file, file.parent if file else Path()) | _anchored(overrides, Path())
+    chosen = from_file | overrides
 
     default_lane = _with_thresholds(Lane(), {name: chosen.pop(name) for name in THRESHOLDS if name in chosen}, "")
     settings = Settings(
@@ -44,7 +51,7 @@ def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Se
 
 def _config_file(named: object) -> Path | None:
     if named:
-        return Path(os.path.abspath(_parse(values.path, named, "--config")))
+        return Path(_convert(named, values.OnePath, "--config"))
     return default_config_file() if os.path.exists(default_config_file()) else None
 
 
@@ -62,17 +69,18 @@ def _read_toml(file: Path) -> dict[str, Any]:
 
 def _from_flags(flags: Mapping[str, object]) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if name != "config"}
-    return {name: _parse(PARSERS[name], value, "--" + name.replace("_", "-")) for name, value in given.items()}
+    return {name: _convert(value, SETTING_TYPES[name], "--" + name.replace("_", "-")) for name, value in given.items()}
 
 
 def _from_environment(environ: Mapping[str, str]) -> dict[str, Any]:
-    variables = {name: f"MUSE_EXPORTER_{name.upper()}" for name in PARSERS}
-    return {name: _parse(PARSERS[name], environ[key], key) for name, key in variables.items() if environ.get(key)}
+    variables = {name: f"MUSE_EXPORTER_{name.upper()}" for name in SETTING_TYPES}
+    given = {name: variable for name, variable in variables.items() if environ.get(variable)}
+    return {name: _convert(environ[variable], SETTING_TYPES[name], variable) for name, variable in given.items()}
 
 
-def _parse(parser: Parser, value: object, origin: str) -> Any:
+def _convert(value: object, kind: Any, origin: str, folder: Path = Path()) -> Any:
     try:
-        return parser(value)
+        return values.convert(value, kind, folder)
     except ValueError as error:
         raise UsageError(f"{origin}: {error}") from error
 
@@ -83,26 +91,15 @@ def _table(value: object, origin: str) -> dict[str, Any]:
     return dict(value)
 
 
-def _parse_table(table: Mapping[str, object], parsers: Mapping[str, Parser], prefix: str) -> dict[str, Any]:
-    parsed = {}
+def _convert_table(table: dict[str, Any], kinds: dict[str, Any], prefix: str, folder: Path = Path()) -> dict[str, Any]:
+    converted = {}
     for key, value in table.items():
         name = key.replace("-", "_")
-        if name not in parsers:
-            hint = "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(name, parsers, n=1))
+        if name not in kinds:
+            hint = "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(name, kinds, n=1))
             raise UsageError(f"{prefix}{key}: no such setting{hint}")
-        parsed[name] = _parse(parsers[name], value, prefix + key)
-    return parsed
-
-
-def _anchored(parsed: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Makes paths absolute, counting from `folder`."""
-
-    def anchor(value: object) -> object:
-        if isinstance(value, Path):
-            return Path(os.path.abspath(folder / value))
-        return tuple(map(anchor, value)) if type(value) is tuple else value
-
-    return {name: anchor(value) for name, value in parsed.items()}
+        converted[name] = _convert(value, kinds[name], prefix + key, folder)
+    return converted
 
 
 def _with_thresholds(base: Lane, changes: dict[str, Any], prefix: str) -> Lane:
@@ -121,7 +118,7 @@ def _parse_lanes(tables: object, default: Lane, origin: str) -> tuple[Lane, ...]
     lanes = []
     for name, table in _table(tables, f"{origin} (write each lane as [lanes.NAME])").items():
         prefix = f"{origin}.{name}."
-        fields = _parse_table(_table(table, f"{origin}.{name}"), _LANE_PARSERS, prefix)
+        fields = _convert_table(_table(table, f"{origin}.{name}"), _setting_types(Lane), prefix)
         if name == default.name:
             raise UsageError(f"{origin}.{name}: set the default lane's thresholds at the top of the file")
         if not fields.get("workspaces") and not fields.get("models"):
@@ -134,8 +131,8 @@ def _parse_lanes(tables: object, default: Lane, origin: str) -> tuple[Lane, ...]
 def _parse_commands(value: object, origin: str) -> CommandPatterns:
     table = _table(value, origin)
     kinds = _table(table.pop("effects", {}), f"{origin}.effects")
-    effects = {kind: _parse(values.texts, patterns, f"{origin}.effects.{kind}") for kind, patterns in kinds.items()}
-    return CommandPatterns(**_parse_table(table, _COMMAND_PARSERS, f"{origin}."), effects=effects)
+    effects = {kind: _convert(patterns, values.Texts, f"{origin}.effects.{kind}") for kind, patterns in kinds.items()}
+    return CommandPatterns(**_convert_table(table, _setting_types(CommandPatterns), f"{origin}."), effects=effects)
 
 
 def _refuse_state_in_store(settings: Settings) -> None:
@@ -147,7 +144,7 @@ def _refuse_state_in_store(settings: Settings) -> None:
 
 
 def require_paths(settings: Settings) -> None:
-    """Muse's own store may not exist yet, but a path that the user gave must."""
+    """Refuses a path that the user gave and that does not exist. Muse's own store may not exist yet."""
     for flag, paths in (("--logs", settings.logs), ("--progress", settings.progress)):
         for path in paths:
             if not os.path.exists(path) and path != default_store():

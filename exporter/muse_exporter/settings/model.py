@@ -1,4 +1,4 @@
-"""The settings and their defaults. Durations are seconds."""
+"""The settings and their defaults. A field with a type from `values` is a setting. Durations are seconds."""
 
 import os
 import socket
@@ -6,20 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
 from muse_exporter.durations import HOUR, MINUTE
 from muse_exporter.model.vocabulary import Content
+from muse_exporter.settings import values
 
 THRESHOLDS = ("overdue_after", "stale_after", "approval_deadline", "command_deadline", "run_deadline")
-
-
-class Address(NamedTuple):
-    host: str
-    port: int
-
-    def __str__(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
 @dataclass(frozen=True)
@@ -27,16 +19,16 @@ class Lane:
     """A group of workspaces or models, with its own thresholds."""
 
     name: str = "default"
-    workspaces: tuple[str, ...] = ()
-    models: tuple[str, ...] = ()
-    overdue_after: float = 10 * MINUTE
-    stale_after: float = 20 * MINUTE
-    approval_deadline: float = 30 * MINUTE
-    command_deadline: float = 2 * HOUR
-    run_deadline: float = 12 * HOUR
+    workspaces: values.Texts = ()
+    models: values.Texts = ()
+    overdue_after: values.Duration = 10 * MINUTE
+    stale_after: values.Duration = 20 * MINUTE
+    approval_deadline: values.Duration = 30 * MINUTE
+    command_deadline: values.Duration = 2 * HOUR
+    run_deadline: values.Duration = 12 * HOUR
 
     def covers(self, workspace: str | None, model: str | None) -> bool:
-        """A lane that lists both kinds of pattern needs both to match. A folder covers those below it."""
+        """Whether a session matches every kind of pattern that the lane lists. A folder covers those below it."""
         folders = [*self.workspaces, *(f"{pattern.rstrip('/')}/*" for pattern in self.workspaces)]
         return _matches(workspace, folders) and _matches(model, list(self.models))
 
@@ -49,10 +41,10 @@ def _matches(value: str | None, patterns: list[str]) -> bool:
 class CommandPatterns:
     """The user's own commands, as globs over a command's first words. They outrank the built-in rules."""
 
-    tests: tuple[str, ...] = ()
-    checks: tuple[str, ...] = ()
-    servers: tuple[str, ...] = ()
-    harmless: tuple[str, ...] = ()
+    tests: values.Texts = ()
+    checks: values.Texts = ()
+    servers: values.Texts = ()
+    harmless: values.Texts = ()
     effects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Patterns by kind of outside effect, such as `deploy`."""
 
@@ -76,29 +68,31 @@ def default_config_file() -> Path:
 
 @dataclass(frozen=True)
 class Settings:
+    """All that the user configured, checked and with absolute paths."""
+
     config_file: Path | None = None
     """Set only when a flag or variable named it."""
-    logs: tuple[Path, ...] = field(default_factory=lambda: (default_store(),))
-    progress: tuple[Path, ...] = ()
-    state_dir: Path = field(default_factory=default_state_dir)
-    host: str = field(default_factory=socket.gethostname)
-    retain: float = 24 * HOUR
-    wake_grace: float = 5 * MINUTE
-    max_sessions: int = 500
+    logs: values.Paths = field(default_factory=lambda: (default_store(),))
+    progress: values.Paths = ()
+    state_dir: values.OnePath = field(default_factory=default_state_dir)
+    host: values.Text = field(default_factory=socket.gethostname)
+    retain: values.Duration = 24 * HOUR
+    wake_grace: values.Duration = 5 * MINUTE
+    max_sessions: values.Count = 500
 
-    content: Content = Content.METADATA
-    allowed_url_hosts: tuple[str, ...] = ()
+    content: values.ContentLevel = Content.METADATA
+    allowed_url_hosts: values.Names = ()
 
-    listen: Address = Address("127.0.0.1", 19477)  # noqa: RUF009 (immutable)
-    external_url: str | None = None
-    token: str | None = field(default=None, repr=False)
-    trace_url: str | None = None
+    listen: values.ListenAddress = values.Address("127.0.0.1", 19477)  # noqa: RUF009 (immutable)
+    external_url: values.PublicUrl | None = None
+    token: values.Text | None = field(default=None, repr=False)
+    trace_url: values.TraceUrl | None = None
     """A link to the user's trace backend, with `{trace_id}` in it."""
 
-    otlp_endpoint: str | None = None
+    otlp_endpoint: values.Url | None = None
     otlp_endpoint_from_file: bool = False
     """If so, the standard OTEL_* variables outrank it."""
-    outbox_max_mb: int = 256
+    outbox_max_mb: values.Count = 256
 
     default_lane: Lane = field(default_factory=Lane)
     lanes: tuple[Lane, ...] = ()

@@ -1,106 +1,84 @@
-"""Each setting's parser. A value comes as text from a flag or a variable, or typed from TOML."""
+"""The types that a setting can have. A value comes as text from a flag or a variable, or typed from TOML."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Meta
 
 from muse_exporter.durations import parse_duration
 from muse_exporter.model.vocabulary import Content
-from muse_exporter.settings.model import THRESHOLDS, Address
-
-Parser = Callable[[object], object]
 
 
-def text(value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError("expected text that is not empty")
-    return value.strip()
+class Spelling(NamedTuple):
+    """How people write the values of a type."""
+
+    complaint: str
+    """The error for a bad value, with `{}` where it may be quoted: never if it can hold a secret."""
+    read: Callable[[str], object] = str
 
 
-def texts(value: object) -> tuple[str, ...]:
-    return tuple(map(text, value if isinstance(value, list | tuple) else [value]))
+class Address(NamedTuple):
+    """A host and port to listen on."""
+
+    host: str
+    port: Annotated[int, Meta(ge=0, le=65535)]
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-def names(value: object) -> tuple[str, ...]:
-    return texts(value.split(",") if isinstance(value, str) else value)
-
-
-def duration(value: object) -> float:
-    seconds = parse_duration(str(value))
-    if seconds <= 0:
-        raise ValueError("expected a duration above zero")
-    return seconds
-
-
-def count(value: object) -> int:
-    if not str(value).strip().isdecimal() or int(str(value)) < 1:
-        raise ValueError(f"{value!r} is not a whole number above zero")
-    return int(str(value))
-
-
-def path(value: object) -> Path:
-    return Path(os.path.expanduser(text(value)))
-
-
-def paths(value: object) -> tuple[Path, ...]:
-    return tuple(map(path, value if isinstance(value, list | tuple) else text(value).split(os.pathsep)))
-
-
-def content(value: object) -> Content:
-    if text(value).lower() not in tuple(Content):
-        raise ValueError(f"{value!r} is neither `metadata` nor `redacted`")
-    return Content(text(value).lower())
-
-
-def address(value: object) -> Address:
-    host, colon, port = text(value).rpartition(":")
-    if not colon or not port.isdecimal() or int(port) > 65535:
-        raise ValueError(f"{value!r} is not an address such as 127.0.0.1:19477")
+def _address(text: str) -> Address:
+    host, port = text.rsplit(":", 1)
     return Address(host.strip("[]") or "0.0.0.0", int(port))
 
 
-def url(value: object) -> str:
+def _url(text: str) -> str | None:
+    parts = urlsplit(text)
+    return text.rstrip("/") if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 else None
+
+
+def _public_url(text: str) -> str | None:
+    parts = urlsplit(text)
+    return None if "@" in parts.netloc or parts.query or parts.fragment else _url(text)
+
+
+def _trace_url(text: str) -> str | None:
+    return text if _url(text) and "{trace_id}" in text else None
+
+
+_NOT_TEXT = "expected text that is not empty"
+_NOT_HTTP = "that starts with http:// or https://"
+
+Text = Annotated[str, Meta(min_length=1), Spelling(_NOT_TEXT)]
+Texts = Annotated[tuple[Text, ...], Spelling(_NOT_TEXT, lambda text: [text])]
+Names = Annotated[tuple[Text, ...], Spelling(_NOT_TEXT, lambda text: text.split(","))]
+OnePath = Annotated[Path, Spelling(_NOT_TEXT)]
+Paths = Annotated[tuple[Path, ...], Spelling(_NOT_TEXT, lambda text: text.split(os.pathsep))]
+Count = Annotated[int, Meta(gt=0), Spelling("{} is not a whole number above zero", int)]
+Duration = Annotated[float, Meta(gt=0), Spelling("{} is not a duration above zero, such as 1h30m", parse_duration)]
+ContentLevel = Annotated[Content, Spelling("{} is neither `metadata` nor `redacted`", str.lower)]
+ListenAddress = Annotated[Address, Spelling("{} is not an address such as 127.0.0.1:19477", _address)]
+Url = Annotated[str, Spelling(f"expected a URL {_NOT_HTTP}", _url)]
+PublicUrl = Annotated[str, Spelling(f"expected a URL without credentials or a query, {_NOT_HTTP}", _public_url)]
+TraceUrl = Annotated[str, Spelling(f"expected a URL with {{trace_id}} in it, {_NOT_HTTP}", _trace_url)]
+
+
+def convert(value: object, kind: Any, folder: Path = Path()) -> Any:
+    """Makes a value of one of the types above, or raises ValueError. A relative path counts from `folder`."""
+
+    def to_path(_: type, text: object) -> Path:
+        return Path(os.path.abspath(folder / os.path.expanduser(msgspec.convert(text, Text))))
+
+    spelling = kind.__metadata__[-1]
     try:
-        parts = urlsplit(text(value))
-        is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid:  # the value is not quoted, since it may hold credentials
-        raise ValueError("expected a URL that starts with http:// or https://")
-    return text(value).rstrip("/")
-
-
-def public_url(value: object) -> str:
-    parts = urlsplit(url(value))
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise ValueError("expected a URL without credentials or a query, since it goes out in metrics and alerts")
-    return url(value)
-
-
-def trace_url(value: object) -> str:
-    if "{trace_id}" not in url(value):
-        raise ValueError("expected a URL with {trace_id} in it")
-    return text(value)
-
-
-THRESHOLD_PARSERS: dict[str, Parser] = dict.fromkeys(THRESHOLDS, duration)
-
-PARSERS: dict[str, Parser] = {
-    "logs": paths,
-    "progress": paths,
-    "state_dir": path,
-    "host": text,
-    "retain": duration,
-    "wake_grace": duration,
-    "max_sessions": count,
-    "content": content,
-    "allowed_url_hosts": names,
-    "listen": address,
-    "external_url": public_url,
-    "token": text,
-    "trace_url": trace_url,
-    "otlp_endpoint": url,
-    "outbox_max_mb": count,
-    **THRESHOLD_PARSERS,
-}
+        # A bare number in TOML reads as it would after a flag, so that a duration still needs its unit.
+        written = spelling.read(str(value).strip()) if type(value) in (str, int, float) else value
+        if isinstance(written, list | tuple):
+            written = [item.strip() if isinstance(item, str) else item for item in written]
+        return msgspec.convert(written, kind, dec_hook=to_path)
+    except (ValueError, msgspec.ValidationError):
+        raise ValueError(spelling.complaint.replace("{}", repr(value))) from None
