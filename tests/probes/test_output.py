@@ -99,7 +99,7 @@ def test_links_and_fifos_are_no_evidence(folder):
 def test_full_output_is_found_wherever_the_store_is_now(folder, logged):
     (folder / "tool-outputs/task").mkdir()
     (folder / "tool-outputs/task/a-bash.txt").write_text(WHOLE)
-    assert full_output_counts(folder, logged.format(folder=folder), "pytest", True) == TestCounts(2, 1, 0, 3, True)
+    assert full_output_counts(folder, logged.format(folder=folder), "pytest").at_exit == TestCounts(2, 1, 0, 3, True)
 
 
 @pytest.mark.parametrize(
@@ -109,14 +109,14 @@ def test_full_output_is_never_read_from_outside_the_session(folder, logged):
     outside = folder.parent / "outside.txt"
     outside.write_text(WHOLE)
     (folder / "tool-outputs/link").symlink_to(outside)
-    assert full_output_counts(folder, logged.format(folder=folder, outside=outside), "pytest", True) is None
+    assert full_output_counts(folder, logged.format(folder=folder, outside=outside), "pytest") == (None, None)
 
 
 def test_full_output_past_the_limit_gives_its_closing_summary_or_no_count(folder):
     path = folder / "tool-outputs/big.txt"
     path.write_text("\ncollected 127 items\n\ntests/test_a.py ...\n")
     os.truncate(path, output.MAX_FULL_OUTPUT_BYTES + 1)
-    assert full_output_counts(folder, str(path), "pytest", True) is None
+    assert full_output_counts(folder, str(path), "pytest") == (None, None)
     with path.open("a") as file:
         file.write("\n==== 4 failed, 123 passed in 9.10s ====\n")
-    assert full_output_counts(folder, str(path), "pytest", True) == (123, 4, 0, 127, True)
+    assert full_output_counts(folder, str(path), "pytest").at_exit == (123, 4, 0, 127, True)

@@ -7,7 +7,7 @@ from muse_exporter.durations import format_age
 from muse_exporter.fold.snapshot import LatestRun, Snapshot
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import Blocker
-from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State
+from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Outcome, State
 
 _PROCESS = {
     Liveness.ALIVE: "the process is alive",
@@ -73,7 +73,7 @@ def _ago(log: Snapshot, at: float | None, now: float) -> str:
 def _interruption(log: Snapshot, run: LatestRun, now: float) -> Reason:
     assert log.interruption is not None
     when = _ago(log, log.interruption.last_alive_at, now)
-    if run.verdict not in (None, "completed", "failed", "cancelled"):
+    if run.outcome is Outcome.UNKNOWN and run.verdict is not None:
         verdict = f"the verdict `{run.verdict}`, which is not known" if run.verdict else "no verdict"
         return Reason(f"The run ended{when} with {verdict}.", run.verdict or "")
     how = "was lost" if log.interruption.crashed else "exited"
@@ -81,7 +81,7 @@ def _interruption(log: Snapshot, run: LatestRun, now: float) -> Reason:
 
 
 def _verdict(log: Snapshot, run: LatestRun, now: float) -> Reason:
-    ended = "was cancelled" if run.verdict == "cancelled" else run.verdict
+    ended = {Outcome.OK: "completed", Outcome.ERROR: "failed"}.get(run.outcome or Outcome.UNKNOWN, "was cancelled")
     return _with_cause(f"The log says that the run {ended}{_ago(log, run.ended_at, now)}", run.reason)
 
 

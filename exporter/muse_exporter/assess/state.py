@@ -5,7 +5,7 @@ from typing import NamedTuple
 from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.model.evidence import WakeGrace
 from muse_exporter.model.report import Blocker
-from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State
+from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Outcome, State
 from muse_exporter.settings import Lane
 
 
@@ -24,11 +24,11 @@ def state_of(situation: Situation) -> State:
         return State.IDLE
     if log.interruption is not None:
         return State.INTERRUPTED
-    if log.run.verdict == "failed":
+    if log.run.outcome is Outcome.ERROR:
         return State.FAILED
-    if log.run.verdict == "cancelled":
+    if log.run.outcome is Outcome.CANCELLED:
         return State.CANCELLED
-    if log.run.verdict == "completed" and (log.hands_over or any(b.kind is BlockerKind.DECLARED for b in blockers)):
+    if log.run.outcome is Outcome.OK and (log.hands_over or any(b.kind is BlockerKind.DECLARED for b in blockers)):
         return State.BLOCKED
     if not log.work_open:
         return State.COMPLETED

@@ -1,4 +1,4 @@
-"""What one log has said so far: the main agent's, or a worker's. `handlers` feeds it the events."""
+"""The state of one log's fold. `handlers` applies the events to it."""
 
 from collections import deque
 from typing import NamedTuple
@@ -28,6 +28,8 @@ class Loss(NamedTuple):
 
 
 class Agent:
+    """What one log has said so far: the main agent's, or a worker's."""
+
     def __init__(self, toolbox: Toolbox, worker: Worker | None = None) -> None:
         self.worker = worker
         self.facts = SessionFacts()
@@ -43,15 +45,15 @@ class Agent:
         self.moves = 0
         self.last_exit: Loss | None = None
         self.exits: deque[Loss] = deque(maxlen=100)
-        """Each as it was first noticed: a resume says it several times."""
+        """Each exit once, as it was first noticed, though a resume reports it several times."""
         self.losses: deque[Loss] = deque(maxlen=100)
         """The exits that cut work off."""
         self.interruption: Loss | None = None
         self.check_in: CheckIn | None = None
         """The run's last message, if it is a check-in that nobody has answered."""
         self._check_in_is_fresh = False
-        self.chores: deque[str] = deque(maxlen=32)
-        """The ids of model tasks that Muse runs for itself."""
+        self.internal_tasks: deque[str] = deque(maxlen=32)
+        """The ids of model tasks that the agent runs for itself."""
         self.alive_at = 0.0
         """The last record that showed the process to be alive."""
         self._emit = toolbox.emit
@@ -69,11 +71,12 @@ class Agent:
         self.check_in, self._check_in_is_fresh = parse_check_in(message), True
 
     def output_seen(self, at: float) -> None:
-        """Some command printed something. With only a dev server running, that is no heartbeat."""
+        """Takes some command's output as a heartbeat, unless only a dev server is running."""
         if at > self.heartbeat_at and any(each.call.began_at is not None and each.call.is_work for each in self.calls):
             self.heartbeat_at = at
 
     def run_of(self, event: events.RunEvent) -> Run:
+        """The event's run, which is started if it is new."""
         if (run := self.runs.get(event.run_id)) is not None:
             return run
         self._abandon_open_run(event.at)
@@ -92,16 +95,18 @@ class Agent:
 
     def _abandon_open_run(self, at: float) -> None:
         if self.runs.is_open:  # another run has begun, so this one's terminal is missing
-            self.end_run(self.alive_at or at, None, None)
+            self.end_run(self.alive_at or at)
 
-    def end_run(self, at: float, verdict: str | None, reason: str | None) -> None:
-        cancelled = verdict == "cancelled"
+    def end_run(self, at: float, ending: events.RunEnded | None = None) -> None:
+        """Closes the latest run, and all that cannot outlive it."""
+        cancelled = ending is not None and ending.outcome is Outcome.CANCELLED
         self.calls.close_foreground(at, cancelled=cancelled)
         self.waits.close_of(None, Outcome.CANCELLED, at)
         self.models.close_all(Outcome.CANCELLED if cancelled else Outcome.UNKNOWN, at)
-        self.runs.end(at, verdict, reason)
+        self.runs.end(at, ending)
 
     def lose_process(self, noticed_at: float, *, crashed: bool) -> None:
+        """Notes that the process has ended, and closes all that it left open."""
         at = (self.alive_at or noticed_at) if crashed else noticed_at
         self.last_exit = Loss(at, noticed_at, crashed)
         if not self.exits or self.exits[-1].last_alive_at != at:

@@ -81,8 +81,8 @@ class Progress:
         arguments = call.arguments
         if call.action is Action.EDIT:
             self.material_change_at = self.wrote_at = at
-        elif arguments.goal_status is not None:
-            self.goal_blocked_at = at if arguments.goal_status == "blocked" else None
+        elif arguments.goal_is_blocked is not None:
+            self.goal_blocked_at = at if arguments.goal_is_blocked else None
         elif arguments.current_work or arguments.next_work:
             self.declaration = Declaration(at, arguments.current_work, arguments.next_work)
 

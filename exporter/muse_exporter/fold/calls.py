@@ -1,15 +1,12 @@
 """Follows one agent's tool calls through their records, any of which may be missing."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Protocol
 
-from msgspec import Raw
-
-from muse_exporter.agents.muse.tools import ACTIONS, NO_ARGUMENTS, harness_outcome
 from muse_exporter.fold.open_call import CallInProgress
 from muse_exporter.fold.toolbox import Toolbox
 from muse_exporter.model import events
-from muse_exporter.model.events import Action, Request
+from muse_exporter.model.events import Action, Request, ToolResult
 from muse_exporter.model.steps import Call, Run
 from muse_exporter.model.vocabulary import Outcome
 
@@ -17,6 +14,8 @@ _REMEMBERED_CALLS = 256
 
 
 class CallListener(Protocol):
+    """Hears of each stage in a call's life."""
+
     def call_opened(self, call: Call) -> None: ...
 
     def call_began(self, current: CallInProgress) -> None: ...
@@ -27,7 +26,7 @@ class CallListener(Protocol):
 
 
 class Calls:
-    """Methods that take an event return whether it shows work moving."""
+    """One agent's open calls, by call id and by task. Methods that take an event say whether it shows work moving."""
 
     def __init__(self, toolbox: Toolbox, listener: CallListener) -> None:
         self.log_id = ""
@@ -39,6 +38,7 @@ class Calls:
         self._by_task: dict[str, CallInProgress] = {}
         self._proposals: dict[str, tuple[events.CallProposed, Run]] = {}
         self._closed_keys: dict[str, str] = {}
+        self._uncounted: set[CallInProgress] = set()
 
     def __iter__(self) -> Iterator[CallInProgress]:
         return iter(list(self._open.values()))
@@ -50,6 +50,19 @@ class Calls:
     def key_of(self, call_id: str | None) -> str | None:
         current = self._by_call.get(call_id or "")
         return current.call.key if current else self._closed_keys.get(call_id or "")
+
+    def take_uncounted(self, next_event: events.Event) -> Collection[CallInProgress]:
+        """The test commands whose saved output must be counted now, since the next event may close them."""
+        if type(next_event) is events.TaskEnded and (current := self._by_task.get(next_event.task_id)):
+            self._note_output(current)
+        if not self._uncounted or type(next_event) is events.OutputSaved:
+            return ()
+        uncounted, self._uncounted = self._uncounted, set()
+        return uncounted
+
+    def _note_output(self, current: CallInProgress) -> None:
+        if current.needs_saved_counts:
+            self._uncounted.add(current)
 
     def announce(self, event: events.CallsAnnounced, run: Run) -> None:
         for request in event.requests:
@@ -77,7 +90,7 @@ class Calls:
 
     def link(self, event: events.CallLinked, run: Run) -> bool:
         current = self._by_task.get(event.task_id or "") or self.find(
-            Request(event.call_id, event.tool or "unknown", NO_ARGUMENTS), event.task_id, run, event.at
+            Request(event.call_id, event.tool), event.task_id, run, event.at
         )
         if current is not None and event.has_begun:
             self.begin(current, event.at)
@@ -89,7 +102,7 @@ class Calls:
             self._listener.call_began(current)
 
     def returned(self, event: events.CallReturned, run: Run) -> bool:
-        current = self.find(Request(event.call_id, "unknown", NO_ARGUMENTS), event.task_id, run, event.at)
+        current = self.find(Request(event.call_id), event.task_id, run, event.at)
         if current is None:
             return False
         self.begin(current, current.call.started_at)
@@ -108,28 +121,30 @@ class Calls:
             case events.TaskBegan():
                 self.begin(current, event.at)
             case events.OutputReturned():
-                self._answer(current, event.text, event.at)
+                self._answer(current, event.result, event.at)
             case events.OutputStreamed():
                 current.stream(event.text, event.at)
             case events.OutputSaved():
                 current.saved_output = event.path
+                self._note_output(current)
         return current.call.is_work
 
-    def results(self, event: events.ResultsCommitted) -> None:
+    def answer(self, event: events.ResultsReturned) -> None:
+        for call_id, result in event.results:
+            if (current := self._by_call.get(call_id)) is not None and not current.has_answered:
+                self._answer(current, result, event.at)
+
+    def commit(self, event: events.ResultsCommitted) -> None:
         """Closes the calls whose task records are missing."""
-        for call_id, text in event.texts:
-            if (current := self._by_call.get(call_id)) is None:
-                continue
-            if not current.has_answered:
-                self._answer(current, text, event.at)
-            if not current.call.background:
-                current.verdict = current.verdict or harness_outcome(text)
+        for call_id, outcome in event.outcomes:
+            if (current := self._by_call.get(call_id)) is not None and not current.call.background:
+                current.verdict = current.verdict or outcome
                 if current.verdict is not Outcome.DENIED:
                     self.begin(current, current.call.started_at)
                 self.close(current, current.verdict, event.at)
 
     def close_foreground(self, at: float, *, cancelled: bool) -> None:
-        """Their run has ended. Only a cancellation says what became of a call that had begun."""
+        """Closes the calls that end with their run. Only a cancellation says what became of one that had begun."""
         self._proposals.clear()
         for current in self:
             if not current.call.background:
@@ -162,9 +177,9 @@ class Calls:
             run_id=run.run_id,
             started_at=at,
             call_id=request.call_id,
-            tool=request.tool,
+            tool=request.tool.name,
             log_id=self.log_id,
-            action=ACTIONS.get(request.tool, Action.OTHER),
+            action=request.tool.action,
             arguments=request.arguments,
         )
         current = self._open[call.key] = self._by_call[call.call_id] = CallInProgress(call, self._toolbox)
@@ -172,25 +187,27 @@ class Calls:
         return current
 
     def _claim_proposal(self, task_id: str) -> CallInProgress | None:
-        """For a task that moves before any record has named its call: the first unclaimed call of that tool."""
+        """Joins a task that moves before any record has named its call to the first unclaimed call of that tool."""
         if task_id not in self._proposals:
             return None
         proposal, run = self._proposals[task_id]
-        unclaimed = (each.call for each in self if each.call.task_id is None and each.call.tool == proposal.tool)
+        unclaimed = (each.call for each in self if each.call.task_id is None and each.call.tool == proposal.tool.name)
         call_id = next((call.call_id for call in unclaimed), task_id)
-        return self.find(Request(call_id, proposal.tool, NO_ARGUMENTS), task_id, run, proposal.at)
+        return self.find(Request(call_id, proposal.tool), task_id, run, proposal.at)
 
-    def _answer(self, current: CallInProgress, text: Raw, at: float) -> None:
+    def _answer(self, current: CallInProgress, answer: ToolResult, at: float) -> None:
         was_unclassified = current.call.command is None
-        result = current.answer(text, at)
+        result = current.answer(answer, at)
+        self._note_output(current)
         if was_unclassified and current.call.command is not None:
             self._listener.call_opened(current.call)
             self._listener.call_began(current)
         if result is not None and current.call.action is Action.POLL:
             handle = current.call.arguments.handle
-            handle = result.session_id if handle is None else handle
+            handle = result.handle if handle is None else handle
             if polled := next((each for each in self if each.handle is not None and each.handle == handle), None):
                 polled.receive_poll(result, at)
+                self._note_output(polled)
 
     def _end(self, current: CallInProgress, event: events.TaskEnded) -> None:
         outcome = event.outcome

@@ -5,11 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from muse_exporter.agents.muse.tools import NO_ARGUMENTS
 from muse_exporter.fold.agent import Agent
 from muse_exporter.model import events
 from muse_exporter.model.check_in import parse_check_in
-from muse_exporter.model.events import Request
 from muse_exporter.model.vocabulary import Outcome
 
 _Handler = Callable[[Agent, Any], bool]
@@ -17,6 +15,7 @@ _HANDLERS: dict[type[events.Event], _Handler] = {}
 
 
 def apply(agent: Agent, event: events.Event, alive_at: float) -> None:
+    """Folds one event into the agent. `alive_at` is when its process last showed itself alive."""
     agent.alive_at = alive_at
     if _HANDLERS[type(event)](agent, event):
         agent.moves += 1
@@ -48,9 +47,9 @@ def _on_run_ended(agent: Agent, event: events.RunEnded) -> bool:
         return False
     if event.last_message is not None:
         agent.check_in = parse_check_in(event.last_message)
-    if event.verdict != "cancelled":  # which may be no more than a resume tidying up
+    if event.outcome is not Outcome.CANCELLED:  # which may be no more than a resume tidying up
         agent.interruption = None
-    agent.end_run(event.at, event.verdict or "", event.reason)
+    agent.end_run(event.at, event)
     return True
 
 
@@ -100,15 +99,15 @@ def _on_model_proposed(agent: Agent, event: events.ModelProposed) -> bool:
     return True
 
 
-@_handles(events.ChoreProposed)
-def _on_chore(agent: Agent, event: events.ChoreProposed) -> bool:
-    agent.chores.append(event.task_id)
+@_handles(events.InternalTaskProposed)
+def _on_internal_task(agent: Agent, event: events.InternalTaskProposed) -> bool:
+    agent.internal_tasks.append(event.task_id)
     return False
 
 
 @_handles(events.ModelAttempted)
 def _on_model_attempted(agent: Agent, event: events.ModelAttempted) -> bool:
-    if event.task_id in agent.chores:
+    if event.task_id in agent.internal_tasks:
         return False
     if event.succeeded:
         agent.models.retry = None
@@ -117,7 +116,7 @@ def _on_model_attempted(agent: Agent, event: events.ModelAttempted) -> bool:
 
 @_handles(events.ModelRetrying)
 def _on_model_retrying(agent: Agent, event: events.ModelRetrying) -> bool:
-    if event.task_id in agent.chores:
+    if event.task_id in agent.internal_tasks:
         return False
     agent.models.retrying(event, agent.working_run_of(event))
     return True
@@ -176,10 +175,17 @@ def _on_returned(agent: Agent, event: events.CallReturned) -> bool:
     return agent.calls.returned(event, agent.run_of(event))
 
 
+@_handles(events.ResultsReturned)
+def _on_results_returned(agent: Agent, event: events.ResultsReturned) -> bool:
+    agent.run_of(event)
+    agent.calls.answer(event)
+    return False
+
+
 @_handles(events.ResultsCommitted)
 def _on_results(agent: Agent, event: events.ResultsCommitted) -> bool:
     is_open = agent.run_of(event).outcome is None
-    agent.calls.results(event)
+    agent.calls.commit(event)
     return is_open
 
 
@@ -229,7 +235,7 @@ def _on_approval_reviewed(agent: Agent, event: events.ApprovalReviewed) -> bool:
 @_handles(events.QuestionAsked)
 def _on_question(agent: Agent, event: events.QuestionAsked) -> bool:
     run = agent.working_run_of(event)
-    current = agent.calls.find(Request(event.call_id or "", "request_user_input", NO_ARGUMENTS), None, run, event.at)
+    current = agent.calls.find(event.request, None, run, event.at)
     agent.waits.ask(event, run, current, agent.fresh_check_in)
     return True
 

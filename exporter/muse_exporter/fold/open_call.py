@@ -1,14 +1,11 @@
 """One tool call between its first record and its last, and what its output says."""
 
-from msgspec import Raw
-
-from muse_exporter.agents.muse.tools import OUTCOMES, CommandResult, harness_outcome, parse_result, usual_output_path
-from muse_exporter.fold.test_output import TestOutput, furthest
+from muse_exporter.fold.test_output import TestOutput
 from muse_exporter.fold.toolbox import Toolbox
-from muse_exporter.model.events import Action, Arguments
+from muse_exporter.model.events import Action, Arguments, CommandResult, ToolResult
 from muse_exporter.model.report import OpenCall
 from muse_exporter.model.steps import Call
-from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.model.vocabulary import Outcome, SavedCounts, furthest
 from muse_exporter.shell import results
 
 # `timeout` exits 124; a shell reports SIGHUP, SIGINT, SIGKILL and SIGTERM as 128 plus the signal.
@@ -17,6 +14,8 @@ _KEPT_OUTPUT = 16_384
 
 
 class CallInProgress:
+    """An open call, with what is needed to close it and is not part of its step."""
+
     __slots__ = (
         "_output",
         "_tests",
@@ -25,6 +24,7 @@ class CallInProgress:
         "call",
         "handle",
         "has_answered",
+        "saved_counts",
         "saved_output",
         "tests_at",
         "verdict",
@@ -36,9 +36,12 @@ class CallInProgress:
         """How it ended, where a record has said so ahead of the closing one."""
         self.has_answered = False
         self.answered_denied = False
-        """It counts only if the call fails: a file that was read may start with the same words."""
+        """Its result reads as a denial. That counts only if the call fails: a file may start with the same words."""
         self.handle: int | None = None
         self.saved_output: str | None = None
+        """The logged path of the file that holds the whole output."""
+        self.saved_counts = SavedCounts()
+        """Set from outside the fold, which reads no file."""
         self.tests_at: float | None = None
         self._toolbox = toolbox
         self._tests: TestOutput | None = None
@@ -61,24 +64,29 @@ class CallInProgress:
         """The end of the output, kept only for commands whose output tells something."""
         return self._output
 
+    @property
+    def needs_saved_counts(self) -> bool:
+        """Whether it runs tests, and a file may hold more of its output than the log."""
+        return self._tests is not None and (self.saved_output is not None or self._tests.has_gap)
+
     def stream(self, text: str, at: float) -> None:
         if self._tests is not None:
             self._tests.stream(text)
             self._recount(self._tests, at)
 
-    def answer(self, text: Raw, at: float) -> CommandResult | None:
-        """Takes a result of the call's own, and returns it parsed if the call is a command or a poll."""
+    def answer(self, answer: ToolResult, at: float) -> CommandResult | None:
+        """Takes a result of the call's own, and returns what it says of a command."""
         call = self.call
-        self.has_answered, self.answered_denied = True, harness_outcome(text) is Outcome.DENIED
-        result = parse_result(text) if call.action in (Action.SHELL, Action.POLL) else None
+        self.has_answered, self.answered_denied = True, answer.looks_denied
+        result = answer.command if call.action in (Action.SHELL, Action.POLL) else None
         if result is None or call.action is Action.POLL:
             return result
-        if call.command is None and result.command is not None:  # `muse exec --json` shows no arguments
+        if call.command is None and result.command is not None:  # some logs show no arguments
             call.arguments = Arguments(command=result.command)
             self._classify()
         self._receive(result, at)
         if result.still_running:
-            call.background, self.handle = True, result.session_id
+            call.background, self.handle = True, result.handle
         else:
             self._take_ending(result)
         return result
@@ -92,9 +100,9 @@ class CallInProgress:
     def _take_ending(self, result: CommandResult) -> None:
         call = self.call
         call.exit_code = call.exit_code if result.exit_code is None else result.exit_code
-        call.timed_out |= result.terminal_status == "timed_out"
+        call.timed_out |= result.timed_out
         by_exit_code = None if call.exit_code is None else Outcome.ERROR if call.exit_code else Outcome.OK
-        self.verdict = self.verdict or OUTCOMES.get(result.terminal_status or "", by_exit_code)
+        self.verdict = self.verdict or result.outcome or by_exit_code
 
     def _receive(self, result: CommandResult, at: float) -> None:
         command = self.call.command
@@ -109,6 +117,7 @@ class CallInProgress:
             self.call.tests, self.tests_at = counts, at
 
     def end(self, outcome: Outcome, at: float) -> None:
+        """Closes the step, and judges its effects and its tests by the output."""
         call = self.call
         if outcome is Outcome.OK and call.exit_code:
             outcome = Outcome.ERROR
@@ -121,11 +130,10 @@ class CallInProgress:
             call.timed_out |= was_stopped
             call.refused = code is not None and not was_stopped and results.is_refusal(call.command, self._output)
             call.failure_hidden = outcome is Outcome.OK and results.hides_failure(call.command, self._output)
-        if self._tests is not None and call.command is not None:
+        if self._tests is not None:
             ended = outcome in (Outcome.OK, Outcome.ERROR) and not (was_stopped or call.timed_out)
-            path = self.saved_output or (self._tests.has_gap and usual_output_path(call.task_id, call.call_id))
-            saved = path and self._toolbox.count_saved_output(path, call.command.runner, ended)
-            counts = furthest((saved or None, self._tests.counts(ended=ended)))
+            saved = self.saved_counts.at_exit if ended else self.saved_counts.so_far
+            counts = furthest((saved, self._tests.counts(ended=ended)))
             if counts != call.tests:
                 call.tests, self.tests_at = counts, at
 

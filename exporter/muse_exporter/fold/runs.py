@@ -5,18 +5,21 @@ from copy import copy
 
 from muse_exporter.fold.session_facts import SessionFacts
 from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.model.events import RunEnded
 from muse_exporter.model.steps import Run, Worker
 from muse_exporter.model.vocabulary import Outcome
 
-VERDICTS = {"completed": Outcome.OK, "failed": Outcome.ERROR, "cancelled": Outcome.CANCELLED}
 _REMEMBERED_RUNS = 256
 
 
 class Runs:
+    """One agent's recent runs, by the ids in its log."""
+
     def __init__(self, toolbox: Toolbox, worker: Worker | None) -> None:
         self.latest: Run | None = None
         self.latest_id: str | None = None
         self._emit = toolbox.emit
+        self._agent_name = toolbox.agent_name
         self._worker = worker
         self._by_id: dict[str, Run] = {}
         self._emitted: set[str] = set()
@@ -31,7 +34,7 @@ class Runs:
 
     @property
     def owes_span(self) -> bool:
-        """A worker's span comes from its parent's log, and a run that went on after a loss has had its own."""
+        """Whether the latest run is still to be emitted. A worker's span comes from its parent's log."""
         return self._worker is None and self.latest_id not in self._emitted
 
     def get(self, logged_id: str | None) -> Run | None:
@@ -40,7 +43,9 @@ class Runs:
     def start(self, logged_id: str, at: float, facts: SessionFacts) -> Run:
         # A worker's steps hang under its span, in its parent's trace.
         key, run_id = (self._worker.key, self._worker.run_id) if self._worker else (logged_id, logged_id)
-        run = self._by_id[logged_id] = Run(key=key, parent_key=None, run_id=run_id, started_at=at, model=facts.model)
+        run = self._by_id[logged_id] = Run(
+            key=key, parent_key=None, run_id=run_id, started_at=at, agent=self._agent_name, model=facts.model
+        )
         run.workspace, run.branch, run.muse_version = facts.workspace, facts.branch, facts.muse_version
         self.latest, self.latest_id = run, logged_id
         if len(self._by_id) > _REMEMBERED_RUNS:
@@ -50,16 +55,17 @@ class Runs:
         return run
 
     def reopen(self, logged_id: str | None) -> None:
-        """Work goes on under a run that seemed to be over."""
+        """Opens a run again that seemed to be over, because work goes on under it."""
         self.latest_id = logged_id or self.latest_id or ""
         self.latest = self._by_id[self.latest_id]
         self.latest.outcome = self.latest.ended_at = None
 
-    def end(self, at: float, verdict: str | None = None, reason: str | None = None) -> None:
+    def end(self, at: float, ending: RunEnded | None = None) -> None:
+        """Closes the latest run. Without a record of its ending, the outcome is unknown."""
         run = self.latest
         assert run is not None
-        run.verdict, run.reason = verdict, reason
-        run.outcome, run.ended_at = VERDICTS.get(verdict or "", Outcome.UNKNOWN), max(at, run.started_at)
+        run.verdict, run.reason = (ending.verdict, ending.reason) if ending else (None, None)
+        run.outcome, run.ended_at = ending.outcome if ending else Outcome.UNKNOWN, max(at, run.started_at)
         if self.owes_span:
             self._emitted.add(self.latest_id or "")
             self._emit(copy(run))  # a later record may reopen the run or bring its verdict, but a span is final

@@ -22,6 +22,7 @@ class LatestRun(NamedTuple):
     run_id: str
     started_at: float
     ended_at: float | None
+    outcome: Outcome | None
     verdict: str | None
     reason: str | None
 
@@ -103,7 +104,7 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
     phases = [agent.progress.phase for agent in (main, *at_work) if agent.progress.phase]
     heads = [head for head in (facts.heads[-1] if facts.heads else None, main.progress.commit) if head]
     active_at = max(heartbeat_at or 0, facts.opened_at, interruption.noticed_at if interruption else 0)
-    hands_over = run is not None and run.verdict == "completed" and main.check_in is not None
+    hands_over = run is not None and run.outcome is Outcome.OK and main.check_in is not None
 
     def newest(times: Iterator[float | None]) -> float | None:
         return max((real(at) for at in times if at is not None), default=None)
@@ -153,7 +154,9 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
 
 
 def _latest_run(run: Run, real: RealTime) -> LatestRun:
-    return LatestRun(run.run_id, real(run.started_at), run.ended_at and real(run.ended_at), run.verdict, run.reason)
+    return LatestRun(
+        run.run_id, real(run.started_at), run.ended_at and real(run.ended_at), run.outcome, run.verdict, run.reason
+    )
 
 
 def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> Loss | None:

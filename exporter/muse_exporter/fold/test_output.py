@@ -2,22 +2,15 @@
 
 import re
 import zlib
-from collections.abc import Iterable
 
-from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.model.vocabulary import TestCounts, furthest
 from muse_exporter.test_counts import TestCounter
 
 _HAS_WORDS = re.compile(rb"[a-z]{3}|%")
 
 
-def furthest(candidates: Iterable[TestCounts | None]) -> TestCounts | None:
-    """The best informed of several views of one test command."""
-    known = (counts for counts in candidates if counts is not None)
-    return max(known, key=lambda counts: (counts.finished, counts.done, counts.total is not None), default=None)
-
-
 class _Stretch:
-    """Enough of some output to know it again."""
+    """The length and checksum of some output, by which a repeat of it is recognised."""
 
     def __init__(self) -> None:
         self.length = self._checksum = 0
@@ -29,11 +22,13 @@ class _Stretch:
         self._has_words = self._has_words or bool(_HAS_WORDS.search(chunk))
 
     def opens(self, chunk: bytes) -> bool:
-        """Rows of dots cannot be told apart, so they never do."""
+        """Whether the chunk starts with this output. Rows of dots never match, since they all look alike."""
         return self._has_words and zlib.crc32(chunk[: self.length]) == self._checksum
 
 
 class TestOutput:
+    """Counts the tests in one command's streamed and returned output."""
+
     def __init__(self, runner: str | None) -> None:
         self._runner = runner
         self._returned = TestCounter(runner)
@@ -42,12 +37,12 @@ class TestOutput:
         self._all, self._since_first, self._last = _Stretch(), _Stretch(), _Stretch()
 
     def stream(self, text: str) -> None:
-        """A worker's live output, which its results repeat."""
+        """Takes a worker's live output, which its results repeat."""
         self._streamed = self._streamed or TestCounter(self._runner)
         self._streamed.feed(text)
 
     def receive(self, text: str, *, truncated: bool) -> None:
-        """The output in a result or a poll."""
+        """Takes the output in a result or a poll."""
         self.has_gap |= truncated
         if chunk := self._unseen(text.encode()):
             self._returned.feed(chunk)
@@ -56,7 +51,7 @@ class TestOutput:
                 stretch.extend(chunk)
 
     def _unseen(self, chunk: bytes) -> bytes:
-        """Chunks probably hold only new output, but that is unconfirmed."""
+        """Drops what earlier chunks held. Chunks probably hold only new output, but that is unconfirmed."""
         if self._all.opens(chunk):
             return chunk[self._all.length :]
         if self._since_first.opens(chunk) and b"\n" in chunk[: self._since_first.length]:
@@ -65,7 +60,7 @@ class TestOutput:
         return b"" if is_repeat else chunk
 
     def counts(self, *, ended: bool = False) -> TestCounts | None:
-        """`ended` says that the command exited by itself."""
+        """The counts so far. `ended` says that the command exited by itself."""
         returned = self._returned.end() if ended and not self.has_gap else self._returned.counts()
         if self.has_gap and returned and not returned.finished:
             returned = None  # only a closing summary is right across a gap

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from muse_exporter.model.commands import Command, Effect
 from muse_exporter.model.events import Usage
 from muse_exporter.model.steps import Retry, Step
-from muse_exporter.model.vocabulary import TestCounts
 
 
 class Spent(NamedTuple):
@@ -21,8 +20,7 @@ Output = Step | Spent | Retry
 
 @dataclass(frozen=True)
 class Toolbox:
+    agent_name: str
     classify: Callable[[str], Command]
     effect_of_tool: Callable[[str], Effect | None]
-    count_saved_output: Callable[[str, str | None, bool], TestCounts | None]
-    """Given the logged path of a full-output file, the runner, and whether it ended by itself."""
     emit: Callable[[Output], None]

@@ -13,6 +13,8 @@ _OUTCOMES = {"approved": Outcome.OK, "answered": Outcome.OK, "denied": Outcome.D
 
 
 class Waits:
+    """One agent's open waits, each with the call that it holds up."""
+
     def __init__(self, toolbox: Toolbox) -> None:
         self._emit = toolbox.emit
         self._opened = 0
@@ -27,7 +29,7 @@ class Waits:
         if event.approval_id in self._open:  # asked again, perhaps of a person this time
             self.review(event.approval_id, event.at, needs_person=event.needs_person)
             return
-        program = current.call.label if current else event.request.tool
+        program = current.call.label if current else event.request.tool.name
         arguments = current.call.arguments if current else event.request.arguments
         text = arguments.command or f"{program} {arguments.subject or ''}".strip()
         if event.network_target is not None:

@@ -1,8 +1,8 @@
-"""What a log can say, in the project's own words. Times are Unix seconds; text is raw."""
+"""What a log can say, in words that belong to no one agent. Times are Unix seconds, and text is not redacted."""
 
 from enum import Enum, auto
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from muse_exporter.model.vocabulary import Outcome
 
@@ -27,13 +27,20 @@ class Usage(Struct, frozen=True, gc=False):
 
 
 class Action(Enum):
-    """What a tool does, whatever Muse calls it."""
+    """What a tool does, whatever the agent calls it."""
 
     SHELL = auto()
     POLL = auto()
     READ = auto()
     EDIT = auto()
     OTHER = auto()
+
+
+class Tool(Struct, frozen=True, gc=False):
+    """A tool's name, which is only shown and matched against the user's patterns, and what it does."""
+
+    name: str = "unknown"
+    action: Action = Action.OTHER
 
 
 class Arguments(Struct, frozen=True, gc=False):
@@ -50,12 +57,15 @@ class Arguments(Struct, frozen=True, gc=False):
     """The path, pattern, query, address or role that the call is about."""
     handle: int | None = None
     """The background command that a poll asks after."""
-    goal_status: str | None = None
+    goal_is_blocked: bool | None = None
+    """None unless the call sets the state of the agent's goal."""
     current_work: str | None = None
     next_work: str | None = None
 
 
 class Event(Struct, gc=False):
+    """Something that one record says."""
+
     at: float
 
 
@@ -99,11 +109,11 @@ class ProcessEnded(Event):
 
 
 class OutputOmitted(Event):
-    """A marker. It has no time of its own, so `at` is the earliest that it can have been written."""
+    """A command printed something that the log leaves out. `at` is the earliest that this can have been."""
 
 
-class ChoreProposed(Event):
-    """A task that Muse runs for itself, such as naming the session. It may call the model."""
+class InternalTaskProposed(Event):
+    """A task that the agent runs for itself, such as naming the session. It may call the model."""
 
     task_id: str
 
@@ -122,13 +132,15 @@ class RunStarted(RunEvent):
 
 
 class RunEnded(RunEvent):
-    verdict: str | None
+    outcome: Outcome
+    verdict: str
+    """The log's own word, to be shown where the outcome is unknown."""
     reason: str | None
     last_message: str | None
 
 
 class RunOrphaned(RunEvent):
-    """Muse calls it cancelled, but only because a resume found it without its process."""
+    """A resume found the run open and its process gone."""
 
 
 class ModelSpoke(RunEvent):
@@ -177,9 +189,32 @@ class TodosUpdated(RunEvent):
 
 
 class Request(Struct, gc=False):
+    """A tool call as the model asked for it, so far as a record shows that."""
+
     call_id: str
-    tool: str
-    arguments: Arguments
+    tool: Tool = Tool()
+    arguments: Arguments = Arguments()
+
+
+class CommandResult(Struct, gc=False):
+    """What a shell call or a poll says of its command."""
+
+    command: str | None
+    output: str
+    truncated: bool
+    exit_code: int | None
+    outcome: Outcome | None
+    timed_out: bool
+    still_running: bool
+    handle: int | None
+    """What a poll names the command by."""
+
+
+class ToolResult(Struct, gc=False):
+    """A tool's answer to the model."""
+
+    looks_denied: bool
+    command: CommandResult | None
 
 
 class CallsAnnounced(RunEvent):
@@ -188,7 +223,7 @@ class CallsAnnounced(RunEvent):
 
 class CallProposed(RunEvent):
     task_id: str
-    tool: str
+    tool: Tool
 
 
 class CallLinked(RunEvent):
@@ -196,7 +231,7 @@ class CallLinked(RunEvent):
 
     task_id: str | None
     call_id: str
-    tool: str | None
+    tool: Tool
     has_begun: bool
 
 
@@ -208,13 +243,20 @@ class CallReturned(RunEvent):
     still_running: bool
 
 
+class ResultsReturned(RunEvent):
+    """The results, by call id, that no `OutputReturned` has brought."""
+
+    results: list[tuple[str, ToolResult]]
+
+
 class ResultsCommitted(RunEvent):
-    texts: list[tuple[str, Raw]]
-    """By call id. `tools.parse_result` reads a text, which most calls never need."""
+    """The model has these calls' results. Each outcome is only what the result's wording suggests."""
+
+    outcomes: list[tuple[str, Outcome]]
 
 
 class TaskEvent(Event):
-    """Says nothing of the task's kind: it may be a call, a model call, a worker or bookkeeping."""
+    """A change in a task of any kind: a call, a model call, a worker or bookkeeping."""
 
     task_id: str
 
@@ -232,10 +274,12 @@ class OutputStreamed(TaskEvent):
 
 
 class OutputReturned(TaskEvent):
-    text: Raw
+    result: ToolResult
 
 
 class OutputSaved(TaskEvent):
+    """Names the file that holds the whole of a result that was cut."""
+
     path: str
 
 
@@ -271,7 +315,7 @@ class WaitSettled(Event):
 
 class QuestionAsked(RunEvent):
     prompt_id: str
-    call_id: str | None
+    request: Request
     text: str
 
 

@@ -44,6 +44,7 @@ class Step:
 class Run(Step):
     """One turn of the main agent."""
 
+    agent: str
     model: str | None = None
     workspace: str | None = None
     branch: str | None = None
@@ -54,7 +55,7 @@ class Run(Step):
 
     @property
     def label(self) -> str:
-        return "muse"
+        return self.agent
 
 
 @dataclass(slots=True, kw_only=True)
@@ -122,7 +123,7 @@ class Wait(Step):
 
 @dataclass(slots=True, kw_only=True)
 class Call(Step):
-    """A tool call. `started_at` is when Muse proposed it, before any approval."""
+    """A tool call. `started_at` is when the agent proposed it, before any approval."""
 
     call_id: str
     tool: str

@@ -1,5 +1,6 @@
 """The public words and small values that every layer shares."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -72,6 +73,20 @@ class TestCounts(NamedTuple):
     def __str__(self) -> str:
         progress = f"{self.done} done" if self.total is None else f"{self.done} / {self.total}"
         return f"{progress}, {self.failed} failed" if self.failed else progress
+
+
+def furthest(candidates: Iterable[TestCounts | None]) -> TestCounts | None:
+    """The best informed of several counts of one test command."""
+    known = (counts for counts in candidates if counts is not None)
+    return max(known, key=lambda counts: (counts.finished, counts.done, counts.total is not None), default=None)
+
+
+class SavedCounts(NamedTuple):
+    """What the file with a test command's whole output counts to."""
+
+    so_far: TestCounts | None = None
+    at_exit: TestCounts | None = None
+    """Holds only if the command ended by itself."""
 
 
 class Problem(NamedTuple):

@@ -10,7 +10,7 @@ from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import LiveOutput
 from muse_exporter.model.stamp import Stamp
-from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.model.vocabulary import SavedCounts, TestCounts
 from muse_exporter.probes.files import is_plain_name, open_regular, stamp
 from muse_exporter.test_counts import TestCounter
 
@@ -99,22 +99,22 @@ class _Spool:
             self.tests, self.tests_at = tests, self.written_at
 
 
-def full_output_counts(folder: Path, logged_path: str, runner: str | None, ended: bool) -> TestCounts | None:
+def full_output_counts(folder: Path, logged_path: str, runner: str | None) -> SavedCounts:
     """The counts in the file that holds a result which the log has only in part."""
     relative = _inside(folder, logged_path)
     if relative is None:
-        return None
+        return SavedCounts()
     counter = TestCounter(runner=runner)
     try:
         with open_regular(folder, relative) as file:
             skipped = file.seek(max(0, os.fstat(file.fileno()).st_size - MAX_FULL_OUTPUT_BYTES))
             _feed(counter, file, MAX_FULL_OUTPUT_BYTES)
     except OSError:
-        return None
+        return SavedCounts()
+    counts = counter.counts()
     if skipped:  # only a closing summary is right without the start
-        counts = counter.counts()
-        return counts if counts and counts.finished else None
-    return counter.end() if ended else counter.counts()
+        return SavedCounts(counts, counts) if counts and counts.finished else SavedCounts()
+    return SavedCounts(counts, counter.end())
 
 
 def _inside(folder: Path, logged_path: str) -> Path | None:

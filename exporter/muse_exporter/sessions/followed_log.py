@@ -4,19 +4,17 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from muse_exporter.agents.watched import AGENT
-from muse_exporter.fold import handlers
 from muse_exporter.fold.agent import Agent
 from muse_exporter.fold.family import CLOCK_SLACK
 from muse_exporter.fold.token_only import TokenOnlyFold
 from muse_exporter.fold.toolbox import Output, Spent, Toolbox
 from muse_exporter.model.steps import Worker
-from muse_exporter.model.vocabulary import Problem, TestCounts
-from muse_exporter.probes.output import full_output_counts
+from muse_exporter.model.vocabulary import Problem
 from muse_exporter.sessions.read_batch import ReadBatch, ResumePoint
+from muse_exporter.sessions.saved_output import apply_with_saved_output
 from muse_exporter.settings import CommandPatterns
 from muse_exporter.shell.classifier import Classifier
 from muse_exporter.shell.effects import effect_of_tool
@@ -59,10 +57,12 @@ class FollowedLog:
         self.error: OSError | None = None
         self.unknown_records: Counter[str] = Counter()
         effects = partial(effect_of_tool, patterns=rules.patterns)
-        toolbox = Toolbox(rules.classifier.classify, effects, self._count_saved_output, self._emit)
+        toolbox = Toolbox(AGENT.name, rules.classifier.classify, effects, self._emit)
         self.fold = TokenOnlyFold(toolbox) if bystander else Agent(toolbox, worker)
-        on_event = self.fold.apply if isinstance(self.fold, TokenOnlyFold) else partial(handlers.apply, self.fold)
-        self.reader = AGENT.new_reader(on_event, self)
+        if isinstance(self.fold, Agent):
+            self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder), self)
+        else:
+            self.reader = AGENT.new_reader(self.fold.apply, self)
         self._horizon, self._news = rules.horizon, news
         self._line = 0
         self._listed: list[Problem] = []
@@ -150,9 +150,6 @@ class FollowedLog:
             self.fold.heartbeat_at = self.real_time(self.fold.heartbeat_at)
             if self.reader.ends_with_marker and not self.lines.unread:
                 self.fold.output_seen(self.lines.stamp.modified_at)
-
-    def _count_saved_output(self, logged_path: str, runner: str | None, ended: bool) -> TestCounts | None:
-        return full_output_counts(Path(self.folder), logged_path, runner, ended) if self.folder else None
 
     # What the reader and the fold report
 

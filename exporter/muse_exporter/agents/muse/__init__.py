@@ -1,1 +1,1 @@
-"""Muse's wire format, translated to typed events. No other package knows the format."""
+"""All that is particular to Muse Code: its wire format, its store and its names."""

@@ -16,7 +16,7 @@ _TEXT = msgspec.json.Decoder(str)
 
 
 class BadJsonError(ValueError):
-    """`cause` is a metric label; the message is for a person, and quotes nothing of the input."""
+    """JSON that cannot be saved. `cause` is a metric label, and the message quotes nothing of the input."""
 
     def __init__(self, message: str, cause: str = "malformed") -> None:
         super().__init__(message)
@@ -73,7 +73,7 @@ def _explain(error: Exception) -> str:
 
 
 def text_of(raw: msgspec.Raw) -> str:
-    """The string that was left raw; empty if it is no string."""
+    """Decodes a string that was left raw. Any other value gives an empty string."""
     try:
         return _TEXT.decode(raw)
     except msgspec.ValidationError:

@@ -3,6 +3,7 @@
 import msgspec
 
 from muse_exporter.agents.adapter import OnEvent, SkipListener
+from muse_exporter.agents.muse.call_records import CallRecords
 from muse_exporter.agents.muse.decoding import BadJsonError, LenientDecoder
 from muse_exporter.agents.muse.routes import route
 from muse_exporter.agents.muse.wire import Line
@@ -24,6 +25,7 @@ class RecordReader:
     def __init__(self, on_event: OnEvent, listener: SkipListener | None) -> None:
         self._on_event = on_event
         self._listener = listener
+        self._calls = CallRecords()
         self.file_time = 0.0
         self.log_id: str | None = None
         self.sequence = 0
@@ -61,13 +63,18 @@ class RecordReader:
         if at is None:
             return
         payload = record.payload
-        translate, proves_life, unknown_type = route(record.payload_type, payload.kind, payload.event.kind)
+        translate, translate_call, proves_life, unknown_type = route(
+            record.payload_type, payload.kind, payload.event.kind
+        )
         if translate is not None:
             if (event := translate(at, payload)) is not None:
                 self._on_event(event, self.alive_at)
                 kind = type(event)
                 if kind is RunOrphaned or (kind is TaskEnded and _is_orphaned(event)):
                     return  # written by the next process
+        elif translate_call is not None:
+            for event in translate_call(self._calls, at, payload):
+                self._on_event(event, self.alive_at)
         elif unknown_type is not None and self._listener:
             self._listener.unknown_record(unknown_type)
         if proves_life:

@@ -1,20 +1,25 @@
-"""Which translator reads which record. Names such as `started` mean nothing without their family."""
+"""Finds the translator for each type of record. Names such as `started` mean nothing without their family."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from muse_exporter.agents.muse import session_records as session
 from muse_exporter.agents.muse import task_records as task
+from muse_exporter.agents.muse.call_records import CallRecords
 from muse_exporter.agents.muse.tools import OUTCOMES
 from muse_exporter.agents.muse.wire import Payload
 from muse_exporter.model.events import Event
 
 Translator = Callable[[float, Payload], Event | None]
+CallTranslator = Callable[[CallRecords, float, Payload], Iterator[Event]]
 
 
 class Route(NamedTuple):
+    """How to read one type of record. Bookkeeping has no translator."""
+
     translate: Translator | None = None
+    translate_call: CallTranslator | None = None
     proves_life: bool = True
     """False for what a resume may write before it notes that the earlier process died."""
     unknown_type: str | None = None
@@ -48,17 +53,12 @@ _WORK: dict[str, Translator] = {
     "run/assistant_message_committed": session.message,
     "run/goal_usage_attribution": session.usage_attribution,
     "run/todo_snapshot_updated": session.todos,
-    "run/assistant_tool_calls_committed": task.calls_announced,
-    "run/tool_result_batch_committed": task.results,
     "run/user_input_prompt_requested": task.question_asked,
     "run/user_input_prompt_settled": task.question_settled,
     "task/proposed": task.proposed,
-    "task/scheduled": task.scheduled,
-    "task/side_effect_intent": task.scheduled,
     "task/started": task.began,
     "task/status": task.status,
     "task/tool_delta": task.tool_delta,
-    "task/output": task.output,
     "task/tool_output_ref": task.output_ref,
     **{f"task/{ending}": task.task_ended for ending in OUTCOMES},
     "tool_batch.effect.started": task.effect_started,
@@ -75,7 +75,14 @@ _WORK: dict[str, Translator] = {
     "run.lifecycle.started": session.run_started,
     "run.output.delta": session.model_activity,
     "run.terminal": session.run_terminal,
-    "tool.result": task.exec_result,
+}
+_CALLS: dict[str, CallTranslator] = {
+    "run/assistant_tool_calls_committed": CallRecords.announced,
+    "task/scheduled": CallRecords.scheduled,
+    "task/side_effect_intent": CallRecords.scheduled,
+    "task/output": CallRecords.output,
+    "run/tool_result_batch_committed": CallRecords.results,
+    "tool.result": CallRecords.exec_result,
 }
 _BOOKKEEPING = (
     "run/context_",
@@ -111,8 +118,8 @@ _BOOKKEEPING = (
 @lru_cache(maxsize=1024)
 def route(payload_type: str, family: str | None, kind: str | None) -> Route:
     name = _name(payload_type, family, kind)
-    if name in _WORK:
-        return Route(_WORK[name])
+    if name in _WORK or name in _CALLS:
+        return Route(_WORK.get(name), _CALLS.get(name))
     if name in _OPENING or name.startswith(_OPENING_BOOKKEEPING):
         return Route(_OPENING.get(name), proves_life=False)
     if name.startswith(_BOOKKEEPING):

@@ -8,6 +8,8 @@ from muse_exporter.model.events import Event
 from muse_exporter.model.vocabulary import Outcome
 
 ORPHANED = "resume_reconcile:"
+"""Starts the reason with which a resume cancels what a dead process left open."""
+_RUN_OUTCOMES = {"completed": Outcome.OK, "failed": Outcome.ERROR, "cancelled": Outcome.CANCELLED}
 
 
 def run_id(payload: Payload) -> str | None:
@@ -62,7 +64,7 @@ def opened(at: float, payload: Payload) -> Event | None:
 
 
 def resumed(at: float, payload: Payload) -> Event:
-    """Whatever is still open at a resume belonged to a process that is gone."""
+    """Ends the earlier process, which owned whatever is still open at a resume."""
     return events.ProcessEnded(at, crashed=True)
 
 
@@ -71,10 +73,11 @@ def run_started(at: float, payload: Payload) -> Event:
 
 
 def run_terminal(at: float, payload: Payload) -> Event:
-    verdict, reason = payload.event.terminal or payload.terminal, payload.event.reason or payload.reason
+    verdict, reason = payload.event.terminal or payload.terminal or "", payload.event.reason or payload.reason
     if reason and reason.startswith(ORPHANED):
         return events.RunOrphaned(at, run_id(payload))
-    return events.RunEnded(at, run_id(payload), verdict, reason, text_of(payload.text) or None)
+    outcome = _RUN_OUTCOMES.get(verdict, Outcome.UNKNOWN)
+    return events.RunEnded(at, run_id(payload), outcome, verdict, reason, text_of(payload.text) or None)
 
 
 def message(at: float, payload: Payload) -> Event:

@@ -5,7 +5,7 @@ import re
 from muse_exporter.agents.muse import wire
 from muse_exporter.agents.muse.decoding import text_of
 from muse_exporter.agents.muse.session_records import ORPHANED, model_name, run_id, usage
-from muse_exporter.agents.muse.tools import OUTCOMES, parse_arguments
+from muse_exporter.agents.muse.tools import OUTCOMES, parse_arguments, tool_named
 from muse_exporter.agents.muse.wire import Payload
 from muse_exporter.model import events
 from muse_exporter.model.events import Arguments, Event, Request
@@ -15,7 +15,7 @@ _POLICY_REFUSAL = re.compile(r"tool denied|approval aborted|denied by|blocked by
 _DECIDERS = {"human_approval": "person", "llm_judge": "judge"}
 
 
-def _task_id(payload: Payload) -> str:
+def task_id(payload: Payload) -> str:
     return payload.task_id or payload.event.task_id or ""
 
 
@@ -23,34 +23,17 @@ def _word(value: str | wire.Kind | wire.Ending | None) -> str:
     return (value if isinstance(value, str) else value and value.kind) or ""
 
 
-def calls_announced(at: float, payload: Payload) -> Event:
-    requests = [
-        Request(call.call_id, call.name, parse_arguments(call.name, call.args))
-        for call in payload.event.tool_calls
-        if call.call_id and call.name
-    ]
-    return events.CallsAnnounced(at, run_id(payload), requests)
-
-
 def proposed(at: float, payload: Payload) -> Event | None:
     family, _, name = (payload.event.task_kind or "").partition(".")
     if family == "tool":
-        return events.CallProposed(at, run_id(payload), _task_id(payload), name)
+        return events.CallProposed(at, run_id(payload), task_id(payload), tool_named(name))
     if family == "model":
-        return events.ModelProposed(at, run_id(payload), _task_id(payload))
-    return events.ChoreProposed(at, _task_id(payload)) if family in ("reminder", "session_name") else None
-
-
-def scheduled(at: float, payload: Payload) -> Event | None:
-    family, _, call_id = (payload.event.idempotency_key or "").partition(":")
-    if family != "tool":
-        return None
-    has_begun = payload.event.kind == "side_effect_intent"
-    return events.CallLinked(at, run_id(payload), _task_id(payload), call_id, None, has_begun)
+        return events.ModelProposed(at, run_id(payload), task_id(payload))
+    return events.InternalTaskProposed(at, task_id(payload)) if family in ("reminder", "session_name") else None
 
 
 def began(at: float, payload: Payload) -> Event:
-    return events.TaskBegan(at, _task_id(payload))
+    return events.TaskBegan(at, task_id(payload))
 
 
 def status(at: float, payload: Payload) -> Event:
@@ -61,38 +44,34 @@ def status(at: float, payload: Payload) -> Event:
         if details and details.phase == "retry_scheduled":
             delay, error_kind = (facet.retry_delay_ms or 0) / 1000, facet.error_kind or "other"
             return events.ModelRetrying(
-                at, run_id(payload), _task_id(payload), facet.attempt, facet.max_attempts, delay, error_kind
+                at, run_id(payload), task_id(payload), facet.attempt, facet.max_attempts, delay, error_kind
             )
-        return events.ModelAttempted(at, run_id(payload), _task_id(payload), facet.error_kind == "stream_succeeded")
-    return events.TaskMoved(at, _task_id(payload))
+        return events.ModelAttempted(at, run_id(payload), task_id(payload), facet.error_kind == "stream_succeeded")
+    return events.TaskMoved(at, task_id(payload))
 
 
 def tool_delta(at: float, payload: Payload) -> Event:
-    return events.OutputStreamed(at, _task_id(payload), text_of(payload.event.chunk))
-
-
-def output(at: float, payload: Payload) -> Event:
-    return events.OutputReturned(at, _task_id(payload), payload.event.chunk)
+    return events.OutputStreamed(at, task_id(payload), text_of(payload.event.chunk))
 
 
 def output_ref(at: float, payload: Payload) -> Event | None:
     reference = payload.event.output_ref
-    return events.OutputSaved(at, _task_id(payload), reference.path) if reference and reference.path else None
+    return events.OutputSaved(at, task_id(payload), reference.path) if reference and reference.path else None
 
 
 def task_ended(at: float, payload: Payload) -> Event:
     kind, reason = payload.event.kind or "", payload.event.reason
     if reason is None:
-        return events.TaskEnded(at, _task_id(payload), OUTCOMES[kind], kind == "timed_out", False)
+        return events.TaskEnded(at, task_id(payload), OUTCOMES[kind], kind == "timed_out", False)
     outcome = Outcome.UNKNOWN if reason.startswith(ORPHANED) else OUTCOMES[kind]
-    return events.TaskEnded(at, _task_id(payload), outcome, kind == "timed_out", bool(_POLICY_REFUSAL.search(reason)))
+    return events.TaskEnded(at, task_id(payload), outcome, kind == "timed_out", bool(_POLICY_REFUSAL.search(reason)))
 
 
 def effect_started(at: float, payload: Payload) -> Event | None:
     record = payload.record
     if record.call_id is None:
         return None
-    return events.CallLinked(at, run_id(payload), record.task_id, record.call_id, record.tool_name, True)
+    return events.CallLinked(at, run_id(payload), record.task_id, record.call_id, tool_named(record.tool_name), True)
 
 
 def effect_terminal(at: float, payload: Payload) -> Event | None:
@@ -110,15 +89,6 @@ def effect_terminal(at: float, payload: Payload) -> Event | None:
     )
 
 
-def results(at: float, payload: Payload) -> Event:
-    texts = [(result.tool_call_id, result.text) for result in payload.event.results if result.tool_call_id]
-    return events.ResultsCommitted(at, run_id(payload), texts)
-
-
-def exec_result(at: float, payload: Payload) -> Event:
-    return events.ResultsCommitted(at, run_id(payload), [(payload.call_id, payload.text)] if payload.call_id else [])
-
-
 def approval_requested(at: float, payload: Payload) -> Event | None:
     event, subject = payload.event, payload.event.approval_subject
     if event.pending_action_id is None:
@@ -129,7 +99,7 @@ def approval_requested(at: float, payload: Payload) -> Event | None:
         arguments = Arguments(command=subject.origin.command if subject and subject.origin else None)
     else:
         arguments = parse_arguments(tool, event.raw_args)
-    request = Request(event.tool_call_id or "", tool, arguments)
+    request = Request(event.tool_call_id or "", tool_named(tool), arguments)
     needs_person = event.presentation_phase != "automated_reviewing"
     return events.ApprovalRequested(
         at, run_id(payload), event.pending_action_id, event.task_id, request, network_target, needs_person
@@ -150,7 +120,7 @@ def approval_decided(at: float, payload: Payload) -> Event:
 
 
 def approval_wait_ended(at: float, payload: Payload) -> Event:
-    """Matters only where no decision came first."""
+    """Settles a wait whose decision record is missing."""
     decision = {"approved": "approved", "aborted": "denied"}.get(_word(payload.record.outcome), "unanswered")
     return events.WaitSettled(at, payload.record.pending_action_id or "", decision, None)
 
@@ -162,7 +132,8 @@ def question_asked(at: float, payload: Payload) -> Event:
         lines.append(question.question or question.header or "")
         if question.options:
             lines += ["", f"({' / '.join(option.label for option in question.options)})"]
-    return events.QuestionAsked(at, run_id(payload), event.prompt_id or "", event.tool_call_id, "\n".join(lines))
+    request = Request(event.tool_call_id or "", tool_named("request_user_input"))
+    return events.QuestionAsked(at, run_id(payload), event.prompt_id or "", request, "\n".join(lines))
 
 
 def question_settled(at: float, payload: Payload) -> Event:

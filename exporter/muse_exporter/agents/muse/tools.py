@@ -1,13 +1,15 @@
 """Muse's tools: what each does, and the JSON inside their arguments and results."""
 
+from functools import lru_cache
+
 from msgspec import Raw, Struct
 
 from muse_exporter.agents.muse.decoding import BadJsonError, LenientDecoder, text_of
 from muse_exporter.agents.muse.wire import Count
-from muse_exporter.model.events import Action, Arguments
+from muse_exporter.model.events import Action, Arguments, CommandResult, Tool, ToolResult
 from muse_exporter.model.vocabulary import Outcome
 
-ACTIONS = {
+_ACTIONS = {
     **dict.fromkeys(("bash", "shell", "powershell"), Action.SHELL),
     "bash_input": Action.POLL,
     **dict.fromkeys(("read_file", "search", "web_search", "web_fetch"), Action.READ),
@@ -22,7 +24,7 @@ OUTCOMES = {
     "rejected": Outcome.DENIED,
 }
 
-NO_ARGUMENTS = Arguments()
+_OUTCOMES_BY_OPENING = {b"tool failed:": Outcome.ERROR, b"tool denied:": Outcome.DENIED}
 
 
 class _Arguments(Struct, gc=False):
@@ -42,7 +44,7 @@ class _Arguments(Struct, gc=False):
     next_work: str | None = None
 
 
-class CommandResult(Struct, gc=False):
+class _Result(Struct, gc=False):
     command: str | None = None
     output: str = ""
     exit_code: int | None = None
@@ -51,21 +53,23 @@ class CommandResult(Struct, gc=False):
     session_id: Count | None = None
     truncated: bool = False
 
-    @property
-    def still_running(self) -> bool:
-        return self.execution_state == "background_running"
-
 
 _decode_arguments = LenientDecoder(_Arguments)
-_decode_result = LenientDecoder(CommandResult)
+_decode_result = LenientDecoder(_Result)
+
+
+@lru_cache(maxsize=256)
+def tool_named(name: str | None) -> Tool:
+    return Tool() if name is None else Tool(name, _ACTIONS.get(name, Action.OTHER))
 
 
 def parse_arguments(tool: str, raw: Raw) -> Arguments:
+    """Picks out the arguments that matter for this tool; none where the JSON is broken."""
     try:
         given = _decode_arguments(text_of(raw) or bytes(raw))
     except BadJsonError:
-        return NO_ARGUMENTS
-    action = ACTIONS.get(tool)
+        return Arguments()
+    action = _ACTIONS.get(tool)
     if action is Action.SHELL:
         return Arguments(command=given.command, workdir=given.workdir)
     if action is Action.EDIT:
@@ -74,32 +78,38 @@ def parse_arguments(tool: str, raw: Raw) -> Arguments:
         handle = str(given.session_id)[:18]
         return Arguments(handle=int(handle) if handle.isdecimal() else None)
     if tool in ("create_goal", "update_goal"):
-        return Arguments(goal_status=given.status if tool == "update_goal" else "active")
+        status = given.status if tool == "update_goal" else "active"
+        return Arguments(goal_is_blocked=None if status is None else status == "blocked")
     if tool == "report_progress":
         return Arguments(current_work=given.current_work, next_work=given.next_work)
     return Arguments(path=given.path, subject=given.pattern or given.path or given.query or given.url or given.role)
 
 
-def parse_result(raw: Raw) -> CommandResult | None:
-    """A shell call's or a poll's result; None where the harness answered in prose."""
+def parse_result(raw: Raw, *, may_be_command: bool) -> ToolResult:
+    """Decodes the text only if it may be a shell call's or a poll's."""
+    return ToolResult(harness_outcome(raw) is Outcome.DENIED, _command_result(raw) if may_be_command else None)
+
+
+def _command_result(raw: Raw) -> CommandResult | None:
     text = text_of(raw)
-    if not text.startswith("{"):
+    if not text.startswith("{"):  # the harness answered in prose
         return None
     try:
         result = _decode_result(text)
     except BadJsonError:
         return None
-    if result.exit_code is not None and abs(result.exit_code) >= 2**32:
-        result.exit_code = None
-    return result
+    return CommandResult(
+        command=result.command,
+        output=result.output,
+        truncated=result.truncated,
+        exit_code=result.exit_code if abs(result.exit_code or 0) < 2**32 else None,
+        outcome=OUTCOMES.get(result.terminal_status or ""),
+        timed_out=result.terminal_status == "timed_out",
+        still_running=result.execution_state == "background_running",
+        handle=result.session_id,
+    )
 
 
 def harness_outcome(raw: Raw) -> Outcome:
     """The verdict in a result's first words. Results have no error flag."""
-    opening = bytes(memoryview(raw)[1:13])
-    return {b"tool failed:": Outcome.ERROR, b"tool denied:": Outcome.DENIED}.get(opening, Outcome.OK)
-
-
-def usual_output_path(task_id: str | None, call_id: str) -> str | None:
-    """Where the whole of a result that was cut is kept, below the log's folder."""
-    return task_id and f"tool-outputs/{task_id}/{call_id}-bash.txt"
+    return _OUTCOMES_BY_OPENING.get(bytes(memoryview(raw)[1:13]), Outcome.OK)

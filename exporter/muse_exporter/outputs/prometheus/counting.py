@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import product
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.fold.toolbox import Output, Spent
 from muse_exporter.model.steps import Call, Retry, Run, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
@@ -35,13 +36,11 @@ UNKNOWN_RECORDS = Total("muse_exporter_unknown_records_total", "Records of a typ
 BAD_LINES = Total("muse_exporter_bad_lines_total", "Log lines that were skipped.", ("cause",))
 ERRORS = Total("muse_exporter_errors_total", "Faults in the exporter's own work.", ("stage",))
 
-_COMMON_TOOLS = ("bash", "read_file", "write_file", "edit_file", "search")
-_OTHER_TOOLS = ("bash_input", "web_search", "web_fetch", "write_todos", "request_user_input", "subagent_spawn")
 _DECIDERS = ("person", "judge", "other")
 _TOKEN_TYPES = ("uncached_input", "cache_read", "visible_output", "reasoning")
 _KNOWN_LABELS: dict[Total, list[tuple[str, ...]]] = {
-    TOOL_CALLS: list(product((*_COMMON_TOOLS, *_OTHER_TOOLS), Outcome)),
-    TOOL_DURATION: list(product(_COMMON_TOOLS, (Outcome.OK, Outcome.ERROR))),
+    TOOL_CALLS: list(product((*AGENT.common_tools, *AGENT.rarer_tools), Outcome)),
+    TOOL_DURATION: list(product(AGENT.common_tools, (Outcome.OK, Outcome.ERROR))),
     TOKENS: [],
     RUNS: list(product((Outcome.OK, Outcome.ERROR, Outcome.CANCELLED, Outcome.UNKNOWN))),
     APPROVALS: [*product(("approved", "denied"), _DECIDERS), ("unanswered", "other")],

@@ -1,0 +1,19 @@
+"""Reads, for the fold, the test output that a log holds only in part."""
+
+from pathlib import Path
+
+from muse_exporter.agents.watched import AGENT
+from muse_exporter.fold import handlers
+from muse_exporter.fold.agent import Agent
+from muse_exporter.model.events import Event
+from muse_exporter.probes.output import full_output_counts
+
+
+def apply_with_saved_output(agent: Agent, folder: str | None, event: Event, alive_at: float) -> None:
+    """Folds the event, after giving each test command that it may close the counts in its saved output."""
+    for current in agent.calls.take_uncounted(event):
+        call = current.call
+        path = current.saved_output or (call.task_id and AGENT.store.saved_output(call.task_id, call.call_id))
+        if folder and path and call.command:
+            current.saved_counts = full_output_counts(Path(folder), path, call.command.runner)
+    handlers.apply(agent, event, alive_at)
