@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from muse_exporter import privacy
 from muse_exporter.cli.options import reading_options
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.settings import Settings
+from muse_exporter.views import safe
 
 if TYPE_CHECKING:
     from muse_exporter.storage.records import Records
@@ -50,7 +50,8 @@ def _acknowledge(settings: Settings, session: str) -> None:
     if not is_history:  # which must stay marked as such, or `serve` would send its spans
         with _records(settings) as records:
             records.save_acknowledgement(session_id, Acknowledgement(now, moves))
-    click.echo(f"Acknowledged {report.session_id} as {report.state}. Its alerts stop until it is active again.")
+    shown_id = safe.identifier(session_id)
+    click.echo(f"Acknowledged {shown_id} as {report.state}. Its alerts stop until it is active again.")
 
 
 def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> None:
@@ -66,7 +67,7 @@ def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> No
     with _records(settings) as records:
         records.save_finding(timeline.report.session_id, call_id, happened, time.time())
     verdict = "happened" if happened else "did not happen"
-    click.echo(f"Recorded that `{calls[call_id].label}` ({privacy.name(call_id)}) {verdict}.")
+    click.echo(f"Recorded that `{safe.name(calls[call_id].label)}` ({safe.identifier(call_id)}) {verdict}.")
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Prints the warnings and errors of every command."""
+"""Errors and warnings for the user. They are redacted here, so code that raises one may quote raw text."""
 
 from contextlib import suppress
 
@@ -6,8 +6,8 @@ import click
 
 
 def warn(message: str) -> None:
-    """Prints a redacted message to stderr, if that can still be written."""
-    from muse_exporter import privacy
+    """Prints one line to standard error, if that is open."""
+    from muse_exporter.views import safe
 
     with suppress(OSError):
-        click.echo(f"muse-exporter: {privacy.for_display(message, privacy.LONG_TEXT)}", err=True)
+        click.echo(f"muse-exporter: {safe.message(message)}", err=True)

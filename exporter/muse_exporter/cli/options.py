@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from muse_exporter.cli.log_lines import log_to_stderr
 from muse_exporter.settings.loading import load_settings
 
 Handler = Callable[..., Any]
@@ -43,6 +44,7 @@ def _settings_from(*flags: Flag) -> Callable[[Handler], Handler]:
     def decorate(handler: Handler) -> Handler:
         @functools.wraps(handler)
         def with_settings(*arguments: Any, **options: Any) -> Any:
+            log_to_stderr()
             taken = {flag.setting: options.pop(flag.setting) for flag in flags}
             given = {name: value for name, value in taken.items() if value not in (None, ())}
             return handler(*arguments, settings=load_settings(given, os.environ), **options)

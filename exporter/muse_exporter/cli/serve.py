@@ -9,6 +9,7 @@ from urllib.parse import quote
 import click
 
 from muse_exporter import __version__
+from muse_exporter.cli.log_lines import UNREDACTED, log_to_stderr
 from muse_exporter.cli.options import serving_options
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.settings import Settings
@@ -29,7 +30,7 @@ def run_service(settings: Settings, *, demo: bool = False) -> None:
     from muse_exporter.web import access, server
     from muse_exporter.web.app import create_app
 
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
+    log_to_stderr("%(asctime)s %(levelname)s %(message)s")
     logger.setLevel(logging.INFO)
     sys.setswitchinterval(0.001)  # or a scrape would wait 5 ms at every turn while a large log is read
     otlp = load_otlp_config(settings, os.environ)
@@ -52,6 +53,6 @@ def announce(settings: Settings, otlp_url: str | None, token: str | None) -> Non
     logger.info("Spans go to %s", otlp_url or "no backend, as there is no --otlp-endpoint")
     # A token that the user chose is theirs to keep out of logs.
     query = f"?token={quote(token)}" if token and not settings.token else ""
-    logger.info("Listening on %s; open %s/%s", settings.listen, settings.base_url, query)
+    logger.info("Listening on %s; open %s/%s", settings.listen, settings.base_url, query, extra=UNREDACTED)
     if settings.content is Content.REDACTED and not access.is_loopback(settings.listen.host):
         logger.warning("/metrics needs no token, and with --content redacted it shows command lines")

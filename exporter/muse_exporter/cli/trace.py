@@ -18,12 +18,13 @@ def command(settings: Settings, session: str, run_id: str | None) -> None:
     from muse_exporter.model.steps import trace_id_of
     from muse_exporter.sessions.reading import load_timeline
     from muse_exporter.sessions.selection import match_id
+    from muse_exporter.views import safe
     from muse_exporter.views.terminal import output, waterfall
 
     timeline = load_timeline(settings, session)
     runs = {name: run for run in timeline.runs for name in (run.run_id, trace_id_of(run.run_id))}
     if run_id is None and not runs:
-        click.echo(f"{timeline.report.session_id} has had no run with tool calls to show.")
+        click.echo(f"{safe.identifier(timeline.report.session_id)} has had no run with tool calls to show.")
     else:
         by_digits = {name.replace("-", ""): run for name, run in runs.items()}
         wanted = match_id((run_id or timeline.report.trace_id or "").replace("-", ""), by_digits, "runs")

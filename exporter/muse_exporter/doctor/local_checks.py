@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from muse_exporter import privacy
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.errors import ExporterError
 from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.sessions.reading import Overview
 from muse_exporter.settings.model import Settings
 from muse_exporter.storage.database import FILE_NAME, connect_if_present
+from muse_exporter.views import safe
 
 NAMED_AT_MOST = 8
 
@@ -82,6 +82,6 @@ def check_state(settings: Settings) -> Finding:
 
 
 def _tally(counts: Mapping[str, int]) -> str:
-    named = [f"{privacy.name(name)} ({count})" for name, count in Counter(counts).most_common(NAMED_AT_MOST)]
+    named = [f"{safe.name(name)} ({count})" for name, count in Counter(counts).most_common(NAMED_AT_MOST)]
     others = len(counts) - len(named)
     return ", ".join(named) + (f" and {others} more" if others else "")

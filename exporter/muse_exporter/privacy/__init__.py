@@ -4,6 +4,7 @@ from muse_exporter.privacy.redaction import redact
 from muse_exporter.privacy.rule import REDACTED
 from muse_exporter.privacy.text import (
     LONG_TEXT,
+    PHASE_TEXT,
     SHORT_TEXT,
     for_display,
     for_display_lines,
@@ -14,6 +15,7 @@ from muse_exporter.privacy.text import (
 
 __all__ = [
     "LONG_TEXT",
+    "PHASE_TEXT",
     "REDACTED",
     "SHORT_TEXT",
     "for_display",

@@ -8,6 +8,7 @@ from muse_exporter.privacy.redaction import redact
 
 SHORT_TEXT = 200
 LONG_TEXT = 2000
+PHASE_TEXT = 40
 
 _READ_AHEAD = 16_384
 """How far past the limit a text is searched for secrets. What lies beyond is dropped unread."""

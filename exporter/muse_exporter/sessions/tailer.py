@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from muse_exporter import privacy
 from muse_exporter.assess.declared import Job, assess_job
 from muse_exporter.assess.first_start import acknowledgement_as_history
 from muse_exporter.assess.fleet import Subject
@@ -176,7 +175,7 @@ class Tailer:
         if problems != self.picture.problems:
             known = set(self.picture.problems)
             for problem in [problem for problem in problems if problem not in known][:20]:
-                logger.warning("%s", privacy.for_display(str(problem), privacy.LONG_TEXT))
+                logger.warning("%s", problem)
 
     def _visible_evidence(self) -> dict[str, bool]:
         at_work = (session.snapshot for session in self._roster if session.snapshot and session.snapshot.work_open)

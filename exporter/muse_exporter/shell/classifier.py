@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from muse_exporter import privacy
 from muse_exporter.model.commands import Command, Effect
 from muse_exporter.model.vocabulary import Phase
 from muse_exporter.settings.model import CommandPatterns
@@ -165,7 +164,7 @@ def _parts(recognised: Recognition, call: Invocation, alias: str | None) -> Iter
 
 
 def _public_name(program: str) -> str:
-    plain = is_listed(program) or (_PROGRAM_NAME.fullmatch(program) and privacy.redact(program) == program)
+    plain = is_listed(program) or _PROGRAM_NAME.fullmatch(program)
     return program if plain else FALLBACK_NAME
 
 

@@ -10,7 +10,7 @@ from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, OpenCall, SessionReport
 from muse_exporter.model.steps import Call, Run, Step, Wait
-from muse_exporter.model.vocabulary import Problem
+from muse_exporter.model.vocabulary import BlockerKind, Problem
 from muse_exporter.views import safe
 from muse_exporter.views.safe import optional
 from muse_exporter.views.steps import AnyStep, safe_retry, without_free_text
@@ -18,6 +18,7 @@ from muse_exporter.views.steps import AnyStep, safe_retry, without_free_text
 ShownReport = NewType("ShownReport", SessionReport)
 
 _MAX_MILESTONES = 200
+_declared_text = safe.remembered(safe.lines)
 
 
 def report(raw: SessionReport) -> ShownReport:
@@ -41,7 +42,7 @@ def report(raw: SessionReport) -> ShownReport:
         base_sha=optional(safe.name, raw.base_sha),
         head_sha=optional(safe.name, raw.head_sha),
         pr=optional(safe.line, raw.pr),
-        phase=optional(safe.line, raw.phase),
+        phase=optional(safe.phase, raw.phase),
         working_on=optional(safe.line, raw.working_on),
         next_checkpoint=optional(safe.line, raw.next_checkpoint),
         completed_milestones=tuple(map(safe.line, raw.completed_milestones[:_MAX_MILESTONES])),
@@ -82,7 +83,8 @@ def problem(raw: Problem) -> Problem:
 
 def _blocker(raw: Blocker) -> Blocker:
     check_in = raw.check_in and CheckIn(*map(safe.message, raw.check_in))
-    return replace(raw, summary=safe.message(raw.summary), program=safe.name(raw.program), check_in=check_in)
+    text = _declared_text(raw.summary) if raw.kind is BlockerKind.DECLARED else safe.message(raw.summary)
+    return replace(raw, summary=text, program=safe.name(raw.program), check_in=check_in)
 
 
 def _open_call(raw: OpenCall) -> OpenCall:

@@ -92,7 +92,7 @@ class Outbound:
 
     def _phase(self, phase: str) -> str:
         """A declared phase is free text, and more than a word of it could be anything."""
-        shown = self._line(phase)
+        shown = self._line(safe.phase(phase))
         return shown if self._tells_text or _ONE_WORD.fullmatch(shown) else "OTHER"
 
     def _blocker(self, raw: Blocker) -> OutboundBlocker:

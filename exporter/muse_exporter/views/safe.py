@@ -25,6 +25,9 @@ name = remembered(privacy.name)
 line = remembered(privacy.for_display)
 """Free text such as a command line, as one short line."""
 
+phase = remembered(lambda text: privacy.for_display(text, privacy.PHASE_TEXT))
+"""A phase, which a progress record may put in words of its own."""
+
 message = remembered(lambda text: privacy.for_display(text, LONG_TEXT))
 """Text that a person reads in full, such as a question, an error or a path, as one long line."""
 
