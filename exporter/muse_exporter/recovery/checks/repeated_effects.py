@@ -19,7 +19,7 @@ _NEVER_ROUTINE = ("message", "payment")
 
 
 def repeated_effects(timeline: Timeline, neighbours: Sequence[Timeline]) -> tuple[RepeatedEffect, ...]:
-    """`neighbours` are the other sessions in its working tree."""
+    """Lists a session's repeats. `neighbours` are the other sessions in its working tree."""
     own = _attempts(timeline)
     elsewhere = {each: other for other in neighbours for each in cut_off_attempts(_attempts(other), other.report.state)}
     found = [(repeat, elsewhere.get(repeat.first, timeline)) for repeat in find_repeats(own, elsewhere)]

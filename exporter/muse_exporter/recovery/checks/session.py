@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.advice import CallEvidence, Check, Item, RepeatedEffect, Result, StaleSubagent
 from muse_exporter.model.effects import EvidenceLevel, was_cut_off
 from muse_exporter.model.report import SessionReport
@@ -46,6 +47,7 @@ def effects_known(review: CallReview) -> Check:
 
 
 def how_it_ended(call: CallEvidence) -> str:
+    """Says in a few words why a call's effect is in doubt."""
     if call.exit_code:
         return f"exit code {call.exit_code}"
     endings = {"cancelled": "cancelled", "error": "failed or timed out", "ok": "its exit code was hidden"}
@@ -80,7 +82,7 @@ def log_readable(timeline: Timeline) -> Check:
 
 
 def _is_about_a_log(path: str, timeline: Timeline) -> bool:
-    return path.endswith(".jsonl") or path in map(str, timeline.log_paths)
+    return path.endswith(AGENT.store.log_name) or path in map(str, timeline.log_paths)
 
 
 def tests_pass(timeline: Timeline) -> Check:
@@ -102,7 +104,7 @@ def tests_pass(timeline: Timeline) -> Check:
 
 
 def _failed(run: Call) -> bool:
-    """Counts outrank the exit code, which a pipe can hide and a later command on the line can set."""
+    """Whether a test run failed. Counts outrank the exit code, which a pipe or a later command can set."""
     if run.tests and (run.tests.failed or (run.tests.finished and run.tests.passed)):
         return run.tests.failed > 0
     return run.outcome is Outcome.ERROR and not run.timed_out and run.exit_code not in _COULD_NOT_RUN

@@ -63,6 +63,7 @@ def _base_holds(workspace: Workspace, lineage: Lineage) -> Check:
 
 
 def _no_leftovers(workspace: Workspace) -> Check:
+    """Checks for conflicts, temp files and an unfinished git operation."""
     found = [
         *([f"Conflicts in {file_listing(workspace.conflicts)}."] if workspace.conflicts else []),
         *([f"Git is in the middle of {listing(workspace.unfinished_git)}."] if workspace.unfinished_git else []),

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.recovery import workspace
+from muse_exporter.recovery.workspace import comparison
 from muse_exporter.recovery.workspace.repository import Repository
 from tests.recovery.scene import Scene, check, make_repository
 
@@ -156,8 +156,8 @@ def test_a_git_that_hangs_is_given_up_on(scene, tmp_path, monkeypatch):
     (tmp_path / "git").write_text("#!/bin/sh\nexec sleep 600\n")
     (tmp_path / "git").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    monkeypatch.setattr(workspace, "Repository", partial(Repository, patience=1))
-    found = workspace.compare(timeline, workspace.Activity(timeline, ())).workspace
+    monkeypatch.setattr(comparison, "Repository", partial(Repository, patience=1))
+    found = comparison.compare(timeline, comparison.Activity(timeline, ())).workspace
     assert (found.problem, found.matches) == ("git rev-parse took longer than 1 s", ("new.py",))
 
 
