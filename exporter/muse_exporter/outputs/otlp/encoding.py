@@ -12,6 +12,8 @@ Attribute = tuple[str, Value]
 
 
 class SpanEvent(NamedTuple):
+    """Something that happened during a span, such as a retry."""
+
     name: str
     at: float
     attributes: list[Attribute]
@@ -19,6 +21,8 @@ class SpanEvent(NamedTuple):
 
 @dataclass(slots=True)
 class SpanData:
+    """A finished span, with times in seconds since the epoch."""
+
     trace_id: str
     span_id: bytes
     parent_span_id: bytes
@@ -32,6 +36,7 @@ class SpanData:
 
 
 def encode(data: SpanData) -> bytes:
+    """Serialises a span. The same data always gives the same bytes."""
     span = Span(
         trace_id=bytes.fromhex(data.trace_id),
         span_id=data.span_id,
@@ -52,7 +57,7 @@ def encode(data: SpanData) -> bytes:
 
 
 def nanoseconds(seconds: float) -> int:
-    """By way of the log's microseconds, which a float holds exactly."""
+    """Converts a time by way of the log's microseconds, which a float holds exactly."""
     return round(seconds * 1e6) * 1000
 
 

@@ -1,8 +1,9 @@
 """Wraps encoded spans in an export request without decoding them, so that they leave as they were stored."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
-from google.protobuf.wrappers_pb2 import BytesValue
+from google.protobuf.wrappers_pb2 import UInt64Value
 from opentelemetry.proto.common.v1.common_pb2 import InstrumentationScope
 from opentelemetry.proto.resource.v1 import resource_pb2
 from opentelemetry.proto.trace.v1.trace_pb2 import ResourceSpans, ScopeSpans
@@ -30,5 +31,10 @@ def _encodable(text: str) -> str:
 
 
 def _field(tag: bytes, message: bytes) -> bytes:
-    """Has protobuf frame a message that is not empty, and puts `tag` in place of the wrapper's."""
-    return tag + BytesValue(value=message).SerializeToString()[1:]
+    return tag + _varint(len(message)) + message
+
+
+@lru_cache(maxsize=2048)
+def _varint(number: int) -> bytes:
+    """A number as protobuf writes it, without its tag. A wrapper leaves zero out."""
+    return UInt64Value(value=number).SerializeToString()[1:] or b"\0"
