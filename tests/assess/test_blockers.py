@@ -1,6 +1,6 @@
 import pytest
 
-from muse_exporter.model.check_in import CheckIn, parse_check_in
+from muse_exporter.model.check_in import parse_check_in
 from tests.support.sessions import CHECK_IN, begin, look, outcomes
 
 
@@ -53,7 +53,7 @@ def test_a_command_that_is_refused_the_network_keeps_its_own_outcome(store):
 
 def test_a_question_blocks_until_it_is_answered(store):
     question = begin(store).ask("Which database?", ["Postgres", "SQLite"])
-    assert look(store).blockers[0].summary == "Which database? (Postgres / SQLite)"
+    assert look(store).blockers[0].summary == "Which database?\n\n(Postgres / SQLite)"
     question.answer()
     assert look(store).state == "RUNNING"
 
@@ -108,7 +108,7 @@ def test_a_check_in_that_was_answered_is_no_hand_over(store):
     ],
 )
 def test_a_check_in_is_read_in_any_dress(text):
-    assert parse_check_in(text) == CheckIn("a b", "c", "d", "e")
+    assert [answer.split() for answer in parse_check_in(text)] == [["a", "b"], ["c"], ["d"], ["e"]]
 
 
 @pytest.mark.parametrize("text", ["Why: it broke.\nIf no: nothing.", "I was about to: why: considered: if no: stop"])

@@ -1,8 +1,29 @@
 """Puts a secret in every text that a log can hold, and looks for it in everything that the exporter gives out."""
 
+from dataclasses import replace
+from enum import Enum
+from types import NoneType, SimpleNamespace
+from typing import get_args, get_origin, get_type_hints
+
+import msgspec
 import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
 
 from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.steps import Call, ModelCall, Run, Wait, Worker
+from muse_exporter.model.vocabulary import BlockerKind, Content, Outcome, Problem
+from muse_exporter.outputs.otlp.spans import SpanMaker
+from muse_exporter.outputs.prometheus.exposition import GaugeWriter
+from muse_exporter.outputs.prometheus.sessions import SessionGauges
+from muse_exporter.settings import Settings
+from muse_exporter.views import local
+from muse_exporter.views.session_json import sessions_json
+from muse_exporter.views.terminal import output
+from muse_exporter.views.terminal.record import progress_record
+from muse_exporter.views.wording import step_title
+from muse_exporter.web import pages
 from tests.support.exporter import cli, wait_for
 from tests.support.receiver import Receiver
 
@@ -73,3 +94,72 @@ def test_what_the_terminal_shows(store, command):
     result = cli(*command.split(), write_session(store), "--logs", store)
     assert result.returncode == 0, result.stderr
     assert found(NOWHERE, (result.stdout + result.stderr).encode()) == []
+
+
+def planted(kind):
+    """A value of the type `kind` with a secret in every text, so that a new field is covered from the start."""
+    arguments = [each for each in get_args(kind) if each not in (NoneType, Ellipsis)]
+    if kind is str:
+        return DIRTY
+    if arguments:
+        return {tuple: (planted(arguments[0]),), list: [planted(arguments[0])], dict: {}}.get(
+            get_origin(kind), planted(arguments[0])
+        )
+    if issubclass(kind, Enum):
+        return next(iter(kind))
+    if issubclass(kind, int | float):
+        return kind(1)
+    return kind(**{name: planted(hint) for name, hint in get_type_hints(kind).items()})
+
+
+def planted_report(blocker_kind):
+    report = planted(SessionReport)
+    blockers = (replace(report.blockers[0], kind=blocker_kind),)
+    # The lane comes from the settings, and the trace id is a digest.
+    return replace(report, lane="default", trace_id="ab", reason=f"It said: {DIRTY}.", blockers=blockers)
+
+
+@pytest.mark.parametrize("blocker_kind", BlockerKind)
+def test_no_field_of_a_local_report_holds_a_secret(blocker_kind):
+    report = planted_report(blocker_kind)
+    assert found(["Zq7x", "dev@mail", "x1b", "u202e"], repr(local.report(report)).encode()) == []
+    assert found(NOWHERE, msgspec.json.encode(sessions_json([report], [planted(Problem)]))) == []
+
+
+@pytest.mark.parametrize("blocker_kind", BlockerKind)
+def test_no_field_of_a_report_reaches_the_terminal_or_a_page_raw(blocker_kind, capsys):
+    report = planted_report(blocker_kind)
+    output.show(progress_record(report, 2.0))
+    shown = capsys.readouterr().out.encode()
+    assert b"[redacted]" in shown
+    assert found(NOWHERE, shown) == []
+
+    timeline = SimpleNamespace(
+        report=report, steps=[], runs=[], calls=[], log_paths=[], call_answers={}, has_real_times=True
+    )
+    timeline.problems = [planted(Problem)]
+    view = SimpleNamespace(ready=True, healthy=True, reports=lambda: [report], timeline=lambda _: timeline)
+    view.problems = lambda: timeline.problems
+    app = FastAPI()
+    app.include_router(pages.router(view, Settings()))
+    for path in ("/", "/sessions/any"):
+        assert found(NOWHERE, TestClient(app).get(path).raise_for_status().content) == [], path
+
+
+@pytest.mark.parametrize("content", Content)
+def test_no_field_of_a_report_reaches_the_metrics_raw(content):
+    gauges = SessionGauges(Settings(content=content)).collect([planted_report(kind) for kind in BlockerKind], 2.0)
+    assert found(NOWHERE, GaugeWriter().write(gauges)) == []
+
+
+@pytest.mark.parametrize("content", Content)
+@pytest.mark.parametrize("kind", [Run, Worker, ModelCall, Wait, Call])
+def test_no_field_of_a_step_reaches_a_span_or_a_waterfall_raw(kind, content):
+    step = replace(planted(kind), outcome=Outcome.ERROR)
+    if kind is Call:  # the kind of an effect comes from the rules
+        step.effects = (replace(step.effects[0], kind="push"),)
+    maker, shown = SpanMaker(Settings(content=content), DIRTY), local.step(step)
+    texts = [maker.span(step), shown.label, shown.summary, step_title(shown)]
+    if kind is Call:
+        texts.append(maker.silence("key", DIRTY, 1.0, 1.0, [step]))
+    assert found(["Zq7x", "dev@mail", "x1b", "u202e"], repr(texts).encode()) == []

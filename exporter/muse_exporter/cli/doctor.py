@@ -5,12 +5,12 @@ import os
 
 import click
 
-from muse_exporter import privacy
 from muse_exporter.cli.options import serving_options
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.errors import UsageError
 from muse_exporter.settings import values
 from muse_exporter.settings.model import Settings
+from muse_exporter.views import safe
 
 _COLOURS = {Result.OK: "green", Result.SKIPPED: None, Result.WARNING: "yellow", Result.FAILED: "red"}
 
@@ -48,7 +48,7 @@ def command(
     request = AlertmanagerCheck(alertmanager_url, send_test_page, lane, wait) if alertmanager_url else None
     findings = []
     for finding in run_checks(settings, os.environ, request):
-        findings.append(finding._replace(detail=privacy.for_display(finding.detail, privacy.LONG_TEXT)))
+        findings.append(finding._replace(detail=safe.message(finding.detail)))
         if not as_json:
             _show(findings[-1])
     if as_json:

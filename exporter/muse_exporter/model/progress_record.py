@@ -7,7 +7,7 @@ from muse_exporter.model.vocabulary import State, TestCounts
 
 @dataclass(frozen=True, slots=True)
 class ProgressRecord:
-    """What an agent or job declared. Its text is already redacted and cut to length."""
+    """What an agent or job declared. Its text is raw."""
 
     heartbeat_at: float
     run_id: str | None = None

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
+from muse_exporter.controls import split_at_controls
 from muse_exporter.privacy import addresses, clients, fields, randomness, tokens
-from muse_exporter.privacy.controls import split_at_controls
 from muse_exporter.privacy.rule import REDACTED, Extent, Rule
 
 _RULES = (*tokens.RULES, *fields.RULES, *clients.RULES, *addresses.RULES)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from muse_exporter import privacy
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import State, TestCounts
-from muse_exporter.progress.record_format.codec import MAX_ITEMS, clean_item, is_blank
+from muse_exporter.progress.record_format.codec import MAX_ITEMS, is_blank
 from muse_exporter.progress.record_format.values import parse_phase
+from muse_exporter.progress.redaction import redacted_item
 
 _ENDED = frozenset({State.COMPLETED, State.FAILED, State.CANCELLED, State.INTERRUPTED})
 
@@ -45,9 +45,9 @@ class Beat:
 
     def _activity(self) -> dict[str, Any]:
         texts = {"working_on": self.working_on, "next_checkpoint": self.next_checkpoint, "pr": self.pr}
-        changes: dict[str, Any] = {name: privacy.for_display(text) for name, text in texts.items() if text is not None}
+        changes: dict[str, Any] = {name: text for name, text in texts.items() if text is not None}
         if self.phase is not None:
-            changes["phase"] = parse_phase(self.phase)
+            changes["phase"] = parse_phase(self.phase.strip())
         if self.phase is not None or self.working_on is not None:
             changes["phase_at"] = self.at
         return changes
@@ -81,4 +81,5 @@ class Beat:
 
 
 def _items(key: str, texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(clean_item(key, text) for text in texts[:MAX_ITEMS] if not is_blank(key, text)))
+    """The items as they will be stored, to be compared with those that are."""
+    return tuple(dict.fromkeys(redacted_item(key, text) for text in texts[:MAX_ITEMS] if not is_blank(key, text)))

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from muse_exporter import privacy
+from muse_exporter.controls import without_controls
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.progress.folder import RecordFile, RecordFolder
@@ -76,7 +76,7 @@ class ProgressReader:
                 for file in folder.read(stem, now):
                     self._job_files.append(file)
                     if record := file.record:
-                        name = record.run_id or privacy.name(stem)
+                        name = without_controls(record.run_id or stem)
                         if name not in jobs or newest([jobs[name], record]) is record:
                             jobs[name] = record
         return jobs

@@ -19,6 +19,7 @@ from muse_exporter.progress.record_format.codec import (
     dump_record,
     parse_record,
 )
+from muse_exporter.progress.redaction import redacted_record
 from muse_exporter.progress.versions import newest, with_change_times
 from muse_exporter.progress.workspace import find_workspace
 
@@ -69,7 +70,7 @@ class RecordWriter:
                 with suppress(FileExistsError):
                     _create(folder, ".gitignore", b"*\n")
             present, _, extra = self._current_record(place, folder)
-            data = dump_record(change(present), extra)
+            data = dump_record(redacted_record(change(redacted_record(present))), extra)
             if len(data) > MAX_RECORD_BYTES:
                 raise OSError(errno.EFBIG, f"it would be larger than the limit of {MAX_RECORD_BYTES:,} bytes")
             _replace(folder, self._name, data)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from muse_exporter import privacy
 from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import GitEvidence
 from muse_exporter.model.stamp import Stamp
@@ -60,7 +59,7 @@ def _read_repository(workspace: Path) -> _Reading:
     with suppress(GitError):  # a detached head
         reference = ask("symbolic-ref", "--quiet", "HEAD")
         sources |= _stamps(shared / reference)
-        branch = privacy.name(reference.removeprefix("refs/heads/"))
+        branch = reference.removeprefix("refs/heads/")
     sha, _, seconds = ask("log", "-1", "--format=%H %ct", "--ignore-missing", "HEAD", "--").partition(" ")
     # The committer chooses a commit's date, but it cannot truly be later than the branch moved.
     moved_at = max((found.changed_at for found in sources.values() if found), default=0.0)

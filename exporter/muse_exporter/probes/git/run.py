@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from muse_exporter import privacy
 from muse_exporter.errors import ExporterError
 
 TIMEOUT = 10.0
@@ -121,7 +120,7 @@ class _Git:
                         os.killpg(process.pid, signal.SIGKILL)
         if process.returncode:
             cause = errors.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
-            raise GitError(f"{name} failed: {privacy.for_display(cause) or f'exit code {process.returncode}'}")
+            raise GitError(f"{name} failed: {cause or f'exit code {process.returncode}'}")
         return output
 
     def _start(self, arguments: Sequence[str]) -> subprocess.Popen[bytes]:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import psutil
 
-from muse_exporter import privacy
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.evidence import ProcessEvidence
 from muse_exporter.model.vocabulary import Liveness
@@ -93,7 +92,7 @@ class ProcessProbe:
         cpu_active_at = self._cpu_active_at(session, call_ids, now)
         self._measure(session, now)
         pid = watch.holder or (watch.lock.pid if watch.lock else None)
-        host = privacy.name(watch.lock.host) if watch.lock and watch.lock.host else None
+        host = watch.lock.host if watch.lock and watch.lock.host else None
         return ProcessEvidence(watch.liveness, pid, host, cpu_active_at, *session.usage)
 
     def forget(self, session_id: str) -> None:
@@ -110,7 +109,7 @@ class ProcessProbe:
             if origin and origin.session_id in session_ids and origin not in our_calls and process.pid not in our_pids:
                 with suppress(psutil.Error, OSError):
                     if is_alive(process):
-                        name = privacy.name(process.name())
+                        name = process.name()
                         found.append((origin, CommandProcess(process.pid, name, origin.call_id, process.create_time())))
         oldest: dict[CommandIds, CommandProcess] = {}
         for origin, command in sorted(found, key=lambda pair: (pair[1].started_at, pair[1].pid)):

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import charset_normalizer
 
-from muse_exporter import privacy
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.progress.record_format import values
@@ -58,10 +57,10 @@ _VERSION_KEY = "formatVersion"
 _LISTS = frozenset({"completedMilestones", "remainingMilestones", "blockers"})
 _TIMES = frozenset(key for key in _KEYS if key.endswith(("At", "Since")))
 _PARSERS: Mapping[str, Callable[[str], object]] = {
-    "runId": privacy.name,
+    "runId": str,
     "state": values.parse_state,
     "phase": values.parse_phase,
-    "branch": privacy.name,
+    "branch": str,
     "baseSha": values.parse_sha,
     "headSha": values.parse_sha,
 }
@@ -221,22 +220,17 @@ def _convert(key: str, raw: object, written_at: float) -> object:
     if not texts:
         return None
     if key in _LISTS:
-        return tuple(filter(None, (clean_item(key, text) for text in texts[:MAX_ITEMS])))
+        return tuple(texts[:MAX_ITEMS])
     if key == "tests":
         return counts_from_text("\n".join(texts))
     if key in _TIMES:
         is_vague = key == "lastHeartbeatAt" and values.is_time_of_day(texts[0])
         return None if is_vague else values.parse_time(texts[0], written_at)
-    return _PARSERS[key](texts[0]) if key in _PARSERS else privacy.for_display("; ".join(texts))
+    return _PARSERS[key](texts[0]) if key in _PARSERS else "; ".join(texts)
 
 
 def is_blank(key: str, text: str) -> bool:
     return values.denies_blockers(text) if key == "blockers" else values.says_nothing(text)
-
-
-def clean_item(key: str, text: str) -> str:
-    """Prepares a list's item for the record. A blocker keeps its lines and more length, since it may be a check-in."""
-    return privacy.for_display_lines(text) if key == "blockers" else privacy.for_display(text)
 
 
 def _texts(key: str, raw: object) -> list[str]:

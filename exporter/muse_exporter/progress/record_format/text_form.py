@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from muse_exporter.privacy.controls import split_at_controls
+from muse_exporter.controls import without_controls
 
 _MAX_LINE = 4000
 _BULLET = re.compile(r"(?:[-*+\u2022\u2013]|\d{1,3}[.)])(?:\s+|$)(?:\[[ xX]\]\s*)?")
@@ -18,7 +18,7 @@ def parse_text_form(text: str, key_for: Callable[[str], str | None]) -> dict[str
     """The lines under each known label. `key_for` gives the key that a label stands for, if any."""
     form = _FormParser(key_for)
     for line in text.splitlines():
-        plain = _QUOTE.sub("", "".join(split_at_controls(line[:_MAX_LINE])[::2]))
+        plain = _QUOTE.sub("", without_controls(line[:_MAX_LINE]))
         form.read(f"{row[1].strip(': ')}: {row[2]}" if (row := _TABLE_ROW.fullmatch(plain.strip())) else plain)
     # A remark such as `- State: failed at first`, under a heading of the writer's own, overrides no field.
     plain_keys = set(map(key_for, form.fields))

@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from time import tzname
 
-from muse_exporter import privacy
 from muse_exporter.durations import MINUTE
 from muse_exporter.model.vocabulary import Phase, State
 
@@ -35,7 +34,7 @@ _ZONE_NAME = re.compile(r"(?<= )(?!AM|PM)[A-Z]{3,5}(?= \d{4}$|$)")
 _DATE_FORMATS = ("%a %b %d %H:%M:%S %Y", "%a %b %d %I:%M:%S %p %Y", "%a %d %b %H:%M:%S %Y", "%a, %d %b %Y %H:%M:%S")
 _SHA = re.compile(r"[0-9a-f]{4,64}\b", re.IGNORECASE)
 _YEAR_2000, _YEAR_3000 = 946_684_800, 32_503_680_000
-_MAX_PHASE = 40
+_LONGEST_WORD = 23
 
 
 def says_nothing(text: str) -> bool:
@@ -62,8 +61,8 @@ def parse_phase(text: str) -> str:
     word = _first_word(text)
     if word in Phase.__members__:
         return word
-    shown = privacy.for_display(text, _MAX_PHASE)
-    return shown.upper() if shown.isalpha() else shown
+    # Anything longer could be a random key, which only its mixed case gives away.
+    return text.upper() if text.isalpha() and len(text) <= _LONGEST_WORD else text
 
 
 def _first_word(text: str) -> str:

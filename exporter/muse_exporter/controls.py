@@ -19,3 +19,7 @@ def split_at_controls(text: str) -> list[str]:
     if text.isascii() and text.isprintable():
         return [text]
     return re.split(f"({_ESCAPES}|{_INVISIBLE})", re.sub(r"\r(?!\n|\Z)", " ", text))
+
+
+def without_controls(text: str) -> str:
+    return "".join(split_at_controls(text)[::2])
