@@ -6,9 +6,9 @@ from muse_exporter.model.steps import Step
 from muse_exporter.outputs.otlp.encoding import encode
 from muse_exporter.outputs.otlp.spans import SpanMaker
 from muse_exporter.sessions.followed_log import Rules
-from muse_exporter.sessions.read_batch import ALL_IS_NEW
 from muse_exporter.sessions.session_logs import SessionLogs
 from muse_exporter.settings import CommandPatterns, Settings
+from muse_exporter.storage.read_batch import ALL_IS_NEW
 from tests.support.sessions import encoded_spans, overview, spans_of
 from tests.support.stories import random_session
 
@@ -59,7 +59,7 @@ def test_any_split_into_reads_gives_the_same_state_and_spans(store, seed):
             unwritten[path] = unwritten[path][size:]
             unwritten = {path: rest for path, rest in unwritten.items() if rest}
         piecemeal.poll(now, chance.choice((50, 100_000)))
-        news = piecemeal.take_news()
+        news = piecemeal.take_batch()
         steps += [step for step in news.outputs if isinstance(step, Step)] if news else []
 
     maker = SpanMaker(Settings(), log.session_id)

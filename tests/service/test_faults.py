@@ -11,7 +11,7 @@ import pytest
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.service import sidecar
 from muse_exporter.sessions.session_logs import SessionLogs
-from muse_exporter.sessions.tailer import Tailer
+from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from tests.support.exporter import cli, wait_for
 from tests.support.receiver import Receiver
@@ -24,22 +24,22 @@ def test_a_fault_in_one_session_leaves_the_others_alone(store, monkeypatch):
     monkeypatch.setattr(
         SessionLogs,
         "snapshot",
-        lambda logs, findings: snapshot(logs, findings if logs.path != str(bad.path) else 1 / 0),
+        lambda logs, call_answers: snapshot(logs, call_answers if logs.path != str(bad.path) else 1 / 0),
     )
     with service(store) as running:
         good.end_run()
         assert running.settle().report(good).state == "COMPLETED"
-        assert [problem.path for problem in running.tailer.picture.problems] == [str(bad.path)]
+        assert [problem.path for problem in running.published.problems] == [str(bad.path)]
         assert running.total("muse_exporter_errors_total", stage="session") > 0
 
 
 @pytest.mark.parametrize("fault", ["stuck", "failing"])
-def test_a_tailer_that_makes_no_passes_is_unhealthy(store, tmp_path, monkeypatch, fault):
+def test_a_tracker_that_makes_no_passes_is_unhealthy(store, tmp_path, monkeypatch, fault):
     released = threading.Event()
     with sidecar.running_sidecar(Settings(logs=(store,), state_dir=tmp_path / "state"), None) as running:
         wait_for(lambda: running.ready and running.healthy)
         monkeypatch.setattr(sidecar, "STUCK_AFTER", 0.5)
-        monkeypatch.setattr(Tailer, "poll", lambda tailer: released.wait() if fault == "stuck" else 1 / 0)
+        monkeypatch.setattr(Tracker, "poll", lambda tracker: released.wait() if fault == "stuck" else 1 / 0)
         wait_for(lambda: not running.healthy)
         monkeypatch.undo()
         released.set()

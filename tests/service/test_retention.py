@@ -78,7 +78,7 @@ def test_past_the_limit_those_that_need_a_person_are_kept(store):
         begin(store, 1)
     with service(store, max_sessions=2) as running:
         assert waiting.session_id in running.reports()
-        assert running.tailer.picture.health.sessions == {"exported": 2, "omitted": 3, "dormant": 0}
+        assert running.published.health.sessions == {"exported": 2, "omitted": 3, "dormant": 0}
 
 
 def test_a_large_log_shows_no_state_from_its_middle_and_keeps_nobody_waiting(store):
@@ -93,9 +93,9 @@ def test_a_large_log_shows_no_state_from_its_middle_and_keeps_nobody_waiting(sto
             large.start_run()
         small.end_run()
         running.offset += 2
-        assert not running.tailer.poll()
+        assert not running.publisher.poll()
         assert (running.report(small).state, running.report(large)) == ("COMPLETED", None)
-        assert running.tailer.picture.health.lag_bytes > 2_000_000
+        assert running.published.health.lag_bytes > 2_000_000
         assert running.settle().report(large).state == "RUNNING"
 
 
@@ -104,7 +104,7 @@ def test_an_unmounted_store_does_not_resolve_its_sessions(store):
     with service(store) as running:
         store.rename(store.with_name("away"))
         assert running.settle().settle(after=1300).report(log).state == "STALE_UNKNOWN"
-        assert running.tailer.picture.health.visible_evidence["store"] is False
+        assert running.published.health.visible_evidence["store"] is False
 
 
 def test_a_childs_stray_top_level_folder_is_shown_only_while_it_waits(store):

@@ -7,12 +7,16 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
 from muse_exporter.assess.fleet import assess_all
 from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.outputs.otlp.span_output import SpanOutput
+from muse_exporter.outputs.prometheus.counter_output import CounterOutput
 from muse_exporter.service.backfill import Backfill
-from muse_exporter.service.ledger import Ledger
+from muse_exporter.service.publisher import Publisher
 from muse_exporter.sessions.reading import read_overview
-from muse_exporter.sessions.tailer import Tailer
 from muse_exporter.settings import Settings
 from muse_exporter.storage.database import connect
+from muse_exporter.storage.outbox import Outbox
+from muse_exporter.storage.records import Records
+from muse_exporter.storage.writable_ledger import WritableLedger
 
 CHECK_IN = "About to: drop the table.\nWhy: nothing reads it.\nConsidered: keeping it.\nIf no: I only remove the code."
 
@@ -50,12 +54,18 @@ def spans_of(logs, **settings):
 
 
 class Service:
-    """The tailer of `serve`, without its threads."""
+    """The tracker of `serve`, without its threads."""
 
     def __init__(self, connection, settings):
         self.connection, self.offset = connection, 0.0
-        self.ledger = Ledger(connection, settings, self.now(), on_queued=lambda: None)
-        self.tailer = Tailer(settings, self.ledger, self.now)
+        self.counters = CounterOutput(Records(connection))
+        self.span_output = SpanOutput(settings, Outbox(connection, settings.outbox_max_mb << 20), lambda: None)
+        self.ledger = WritableLedger(connection, [self.counters, self.span_output], self.now())
+        self.publisher = Publisher(settings, self.ledger, self.now)
+
+    @property
+    def published(self):
+        return self.publisher.published
 
     def now(self):
         return time.time() + self.offset
@@ -63,19 +73,19 @@ class Service:
     def settle(self, after=1.1):
         """Moves the clock on, and makes passes until everything is read and committed."""
         self.offset += after
-        while not self.tailer.poll():
+        while not self.publisher.poll():
             pass
         self.ledger.commit(self.now(), at_once=True)
         return self
 
     def reports(self):
-        return {report.session_id: report for report in assess_all(self.tailer.picture.subjects, self.now())}
+        return {report.session_id: report for report in assess_all(self.published.subjects, self.now())}
 
     def report(self, log):
         return self.reports().get(log.session_id)
 
     def total(self, name, **labels):
-        samples = (sample for family in self.ledger.totals.collect() for sample in family.samples)
+        samples = (sample for family in self.counters.totals.collect() for sample in family.samples)
         return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
 
     def encoded_spans(self):
@@ -90,5 +100,5 @@ def service(store, **settings):
     settings = Settings(logs=(store,), state_dir=store.parent / "state", **settings)
     with closing(connect(settings.state_dir)) as connection:
         running = Service(connection, settings)
-        with closing(running.tailer):
+        with closing(running.publisher):
             yield running.settle(0)

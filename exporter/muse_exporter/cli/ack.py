@@ -38,25 +38,22 @@ def command(settings: Settings, session: str, call: str | None, happened: bool, 
 
 def _acknowledge(settings: Settings, session: str) -> None:
     from muse_exporter.assess.declared import Job
-    from muse_exporter.assess.fleet import assess_one
     from muse_exporter.model.report import Acknowledgement
-    from muse_exporter.sessions.reading import Reading
+    from muse_exporter.sessions.reading import read_session
 
-    subject, _ = Reading(settings).subject(session)
-    now = time.time()
-    session_id, moves = (subject.job_id, 0) if isinstance(subject, Job) else (subject.log.session_id, subject.log.moves)
-    report = assess_one(subject, now)
+    subject, timeline, _ = read_session(settings, session)
+    report, moves = timeline.report, 0 if isinstance(subject, Job) else subject.log.moves
     is_history = report.acknowledged and subject.acknowledgement is not None and not subject.acknowledgement.by_person
     if not is_history:  # which must stay marked as such, or `serve` would send its spans
         with _records(settings) as records:
-            records.save_acknowledgement(session_id, Acknowledgement(now, moves))
-    shown_id = safe.identifier(session_id)
+            records.save_acknowledgement(report.session_id, Acknowledgement(time.time(), moves))
+    shown_id = safe.identifier(report.session_id)
     click.echo(f"Acknowledged {shown_id} as {report.state}. Its alerts stop until it is active again.")
 
 
 def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> None:
     from muse_exporter.sessions.reading import load_timeline
-    from muse_exporter.sessions.selection import match_id
+    from muse_exporter.sessions.store import match_id
 
     timeline = load_timeline(settings, session)
     calls = {call.call_id: call for call in timeline.calls}
@@ -65,7 +62,7 @@ def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> No
     if calls[call_id].began_at is None:
         raise UsageError(f"--call: {wanted} never ran, so there is nothing to answer for")
     with _records(settings) as records:
-        records.save_finding(timeline.report.session_id, call_id, happened, time.time())
+        records.save_call_answer(timeline.report.session_id, call_id, happened, time.time())
     verdict = "happened" if happened else "did not happen"
     click.echo(f"Recorded that `{safe.name(calls[call_id].label)}` ({safe.identifier(call_id)}) {verdict}.")
 

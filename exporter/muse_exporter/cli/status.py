@@ -1,6 +1,7 @@
 """`muse-exporter status`."""
 
 import time
+from collections import Counter
 
 import click
 
@@ -20,11 +21,14 @@ def command(settings: Settings, session: str | None, as_json: bool, everything: 
     """
     import msgspec
 
-    from muse_exporter.sessions.reading import Reading
+    from muse_exporter.sessions.reading import Overview, read_overview, read_session
     from muse_exporter.views.session_json import sessions_json
 
-    reading = Reading(settings)
-    overview = reading.overview(everything=everything) if session is None else reading.overview_of(session)
+    if session is None:
+        overview = read_overview(settings, everything=everything)
+    else:
+        _, timeline, problems = read_session(settings, session)
+        overview = Overview([timeline.report], problems, Counter(), older_sessions=0)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(sessions_json(overview.reports, overview.problems))))
         return

@@ -17,7 +17,7 @@ def command(settings: Settings, session: str, run_id: str | None) -> None:
     """Show a run's calls as a waterfall, open ones included."""
     from muse_exporter.model.steps import trace_id_of
     from muse_exporter.sessions.reading import load_timeline
-    from muse_exporter.sessions.selection import match_id
+    from muse_exporter.sessions.store import match_id
     from muse_exporter.views import safe
     from muse_exporter.views.terminal import output, waterfall
 

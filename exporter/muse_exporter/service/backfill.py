@@ -15,9 +15,9 @@ from muse_exporter.outputs.otlp.encoding import encode
 from muse_exporter.outputs.otlp.spans import SpanMaker
 from muse_exporter.sessions.duplicates import copy_of
 from muse_exporter.sessions.followed_log import Rules
-from muse_exporter.sessions.read_batch import ALL_IS_NEW
 from muse_exporter.sessions.session_logs import SessionLogs, fault_in
 from muse_exporter.settings import Settings
+from muse_exporter.storage.read_batch import ALL_IS_NEW
 from muse_exporter.tail.catalog import Catalog, Found, by_precedence
 
 _TASK_BYTES = 4 << 20
@@ -120,7 +120,7 @@ class _Reader:
         offset = 0
         while not logs.is_caught_up:
             logs.poll(time.time())
-            news = logs.take_news()
+            news = logs.take_batch()
             steps = [output for output in news.outputs if isinstance(output, Step)] if news else []
             if logs.is_caught_up:
                 steps += logs.family.abandoned_steps(process_gone=False)

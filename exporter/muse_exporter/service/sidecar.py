@@ -1,7 +1,6 @@
-"""The running service: the tailer's thread, the sender's, and the view that HTTP handlers read."""
+"""The running service: the tracker's thread, the sender's, and the view that HTTP handlers read."""
 
 import logging
-import os
 import sqlite3
 import threading
 import time
@@ -12,25 +11,25 @@ from dataclasses import replace
 from prometheus_client import ProcessCollector
 from prometheus_client.core import Metric
 
-from muse_exporter.assess.declared import Job
-from muse_exporter.assess.fleet import assess_all, assess_one
-from muse_exporter.errors import ExporterError, UsageError
-from muse_exporter.model.effects import CallAnswers
+from muse_exporter.assess.fleet import assess_all
+from muse_exporter.errors import ExporterError
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.outputs.otlp.config import OtlpConfig
 from muse_exporter.outputs.otlp.sender_thread import Sender
+from muse_exporter.outputs.otlp.span_output import SpanOutput
+from muse_exporter.outputs.prometheus.counter_output import CounterOutput
 from muse_exporter.outputs.prometheus.exposition import GaugeWriter, text_of
 from muse_exporter.outputs.prometheus.health import health_metrics, outbox_metrics
 from muse_exporter.outputs.prometheus.sessions import SessionGauges
-from muse_exporter.service.ledger import Ledger
-from muse_exporter.sessions.reading import Reading
-from muse_exporter.sessions.tailer import Tailer
-from muse_exporter.sessions.timeline import Timeline, TimelineReader
-from muse_exporter.sessions.timeline_cache import TimelineCache
+from muse_exporter.service.publisher import Publisher
+from muse_exporter.service.timelines import Timelines
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
 from muse_exporter.storage import database
-from muse_exporter.storage.outbox import OutboxStats
+from muse_exporter.storage.outbox import Outbox, OutboxStats
+from muse_exporter.storage.records import Records
+from muse_exporter.storage.writable_ledger import WritableLedger
 
 logger = logging.getLogger(__name__)
 
@@ -39,13 +38,19 @@ STUCK_AFTER = 30.0
 
 
 class Sidecar:
-    def __init__(self, settings: Settings, tailer: Tailer, sender: Sender | None) -> None:
-        self._settings, self._tailer, self._sender = settings, tailer, sender
+    """Runs the tracker in a thread, with every output registered in its ledger, and answers for it as a `View`."""
+
+    def __init__(self, settings: Settings, connection: sqlite3.Connection, sender: Sender | None) -> None:
+        self._settings, self._sender = settings, sender
+        self._counters = CounterOutput(Records(connection))
+        self._spans = sender and SpanOutput(settings, Outbox(connection, settings.outbox_max_mb << 20), sender.wake)
+        outputs = [output for output in (self._counters, self._spans) if output]
+        self._publisher = Publisher(settings, WritableLedger(connection, outputs, time.time()), time.time)
         self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
         self._process = ProcessCollector(registry=None)
-        self._timelines = TimelineCache(settings)
+        self._timelines = Timelines(settings, self._publisher.tracker)
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="tailer", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="tracker", daemon=True)
         self._last_pass_at, self._last_pass_tick = time.time(), time.monotonic()
 
     def start(self) -> None:
@@ -56,11 +61,11 @@ class Sidecar:
         self._thread.join(timeout=5)
 
     def _run(self) -> None:
-        with closing(self._tailer):
+        with closing(self._publisher):
             is_failing = False
             while not self._stopping.is_set():
                 try:
-                    is_caught_up = self._tailer.poll()
+                    is_caught_up = self._publisher.poll()
                 except Exception:
                     # Passes that keep failing turn /healthz red, and MuseExporterStuck fires.
                     if not is_failing:
@@ -74,7 +79,7 @@ class Sidecar:
 
     @property
     def ready(self) -> bool:
-        return self._tailer.is_ready
+        return self._publisher.published.is_ready
 
     @property
     def healthy(self) -> bool:
@@ -82,69 +87,44 @@ class Sidecar:
         return self._thread.is_alive() and is_sending and time.monotonic() - self._last_pass_tick < STUCK_AFTER
 
     def reports(self) -> list[SessionReport]:
-        return assess_all(self._tailer.picture.subjects, time.time())
+        return assess_all(self._publisher.published.subjects, time.time())
 
     def problems(self) -> list[Problem]:
-        return list(self._tailer.picture.problems)
+        return list(self._publisher.published.problems)
 
     def timeline(self, session: str) -> Timeline | None:
-        reports = self.reports()
-        named = [report for report in reports if session in (report.session_id, report.session_name)]
-        if len(named) != 1:
-            return self._timeline_from_store(session)
-        report, answers = named[0], self._tailer.ledger.answers
-        if (path := self._tailer.picture.paths.get(report.session_id)) is None:
-            return Timeline.of_job(report)
-        return self._timelines.get(path, lambda _: (report, answers.findings.get(report.session_id, {})))
-
-    def _timeline_from_store(self, session: str) -> Timeline | None:
-        logs, progress = (
-            tuple(filter(os.path.exists, paths)) for paths in (self._settings.logs, self._settings.progress)
-        )
-        try:
-            reading = Reading(replace(self._settings, logs=logs, progress=progress))
-            found = reading.find(session, by_name=False)  # a search by name would read every log
-        except UsageError:
-            return None
-        if isinstance(found, Job):
-            return Timeline.of_job(assess_one(found, time.time()))
-
-        def describe(replay: TimelineReader) -> tuple[SessionReport, CallAnswers]:
-            report = assess_one(reading.observe([replay.logs])[0], time.time())
-            return report, reading.answers.findings.get(report.session_id, {})
-
-        return self._timelines.get(found, describe)
+        return self._timelines.get(session, self._publisher.published)
 
     def metrics(self) -> bytes:
         reports, now = self.reports(), time.time()
         return self._gauge_writer.write(self._gauges.collect(reports, now)) + text_of(self._other_metrics(now))
 
     def _other_metrics(self, now: float) -> Iterator[Metric]:
-        settings, ledger = self._settings, self._tailer.ledger
         age = time.monotonic() - self._last_pass_tick
-        health = replace(self._tailer.picture.health, last_pass_at=self._last_pass_at, last_pass_age=age)
+        health = replace(self._publisher.published.health, last_pass_at=self._last_pass_at, last_pass_age=age)
         stats = self._sender.stats if self._sender else OutboxStats()
-        dropped = {**stats.dropped, "overflow": stats.dropped["overflow"] + ledger.spans_lost}
-        yield from ledger.totals.collect()
-        yield from health_metrics(health, settings.host, settings.base_url)
+        never_queued = self._spans.dropped if self._spans else {}
+        dropped = {reason: count + never_queued.get(reason, 0) for reason, count in stats.dropped.items()}
+        yield from self._counters.totals.collect()
+        yield from health_metrics(health, self._settings.host, self._settings.base_url)
         yield from outbox_metrics(replace(stats, dropped=dropped), now)
         yield from self._process.collect()
 
 
 @contextmanager
 def running_sidecar(settings: Settings, otlp: OtlpConfig | None) -> Iterator[Sidecar]:
+    """Opens the state file and starts the threads, and undoes both on leaving."""
     with ExitStack() as stack:
         stack.enter_context(database.exclusive(settings.state_dir))
         connection = stack.enter_context(closing(database.connect_or_rebuild(settings.state_dir)))
         sender = Sender(otlp, settings.state_dir, settings.outbox_max_mb << 20) if otlp else None
         try:
-            ledger = Ledger(connection, settings, time.time(), sender.wake if sender else None)
+            sidecar = Sidecar(settings, connection, sender)
         except sqlite3.Error as error:
             raise ExporterError(f"cannot use the state file in {settings.state_dir}: {error}") from error
         if sender is not None:
             sender.start()
             stack.callback(sender.stop)
-        sidecar = Sidecar(settings, Tailer(settings, ledger, time.time), sender)
         sidecar.start()
         stack.callback(sidecar.stop)
         yield sidecar

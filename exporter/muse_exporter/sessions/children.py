@@ -7,7 +7,7 @@ from muse_exporter.fold.agent import Agent
 from muse_exporter.fold.family import Family
 from muse_exporter.model.steps import Worker
 from muse_exporter.sessions.followed_log import FollowedLog, Rules
-from muse_exporter.sessions.read_batch import ReadBatch
+from muse_exporter.storage.read_batch import ReadBatch
 from muse_exporter.tail.catalog import Listing, children_of, log_in, name_of
 
 # Every run leaves several reminder logs behind, so a long session has thousands that will never grow again.
@@ -18,11 +18,11 @@ _COST_OF_OPENING = 16 << 10
 
 class Children:
     def __init__(
-        self, folder: str | None, family: Family, rules: Rules, news: Callable[[], ReadBatch], *, count_tokens: bool
+        self, folder: str | None, family: Family, rules: Rules, batch: Callable[[], ReadBatch], *, count_tokens: bool
     ) -> None:
         self.logs: dict[str, FollowedLog] = {}
         self.is_caught_up = True
-        self._family, self._rules, self._news, self._count_tokens = family, rules, news, count_tokens
+        self._family, self._rules, self._batch, self._count_tokens = family, rules, batch, count_tokens
         self._listings = {"": Listing(children_of(folder))} if folder else {}
         """Where children appear, by the log of the worker that they belong to."""
         self._unclaimed: dict[str, str] = {}
@@ -88,7 +88,7 @@ class Children:
         return [path for path in paths if path not in self.logs]
 
     def _follow(self, path: str, worker: Worker | None, now: float) -> None:
-        log = self.logs[path] = FollowedLog(path, self._rules, self._news, worker=worker, bystander=worker is None)
+        log = self.logs[path] = FollowedLog(path, self._rules, self._batch, worker=worker, tokens_only=worker is None)
         self._active[path] = now
         if isinstance(log.fold, Agent):
             self._family.workers.append(log.fold)

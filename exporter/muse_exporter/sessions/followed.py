@@ -1,22 +1,21 @@
-"""One session that `serve` follows: its logs, its evidence, and the decisions that are made once."""
+"""One session that a tracker follows, from its logs through its evidence to its report."""
 
 import math
+from enum import Enum, auto
 
 from muse_exporter.assess.first_start import acknowledgement_as_history
 from muse_exporter.assess.session import Observation, assess
 from muse_exporter.durations import MINUTE
 from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.model.evidence import Evidence
-from muse_exporter.model.report import Acknowledgement, SessionReport
+from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness, State
-from muse_exporter.outputs.otlp.spans import SpanMaker
-from muse_exporter.outputs.prometheus.counting import expect_model
-from muse_exporter.service.ledger import Ledger
 from muse_exporter.sessions.evidence_collector import EvidenceCollector
-from muse_exporter.sessions.selection import ATTENTION_SPAN
 from muse_exporter.sessions.session_logs import SessionLogs
-from muse_exporter.settings import Lane, Settings
+from muse_exporter.settings import Settings
+from muse_exporter.storage.entry import Entry, Silence
+from muse_exporter.storage.ledger import Ledger
 from muse_exporter.storage.records import SessionRow
 
 _LIVELY_FOR = 10 * MINUTE
@@ -24,82 +23,98 @@ _QUIET_REVIEW_EVERY = 5.0
 _CPU_SAVED_EVERY = 30.0
 
 
+class Stage(Enum):
+    """How far the tracker has come with a session. `read`, `refresh` and `review` each move it on."""
+
+    LOADING = auto()
+    """It is being read from the start. A state from the middle of a log could wake someone, so none is judged."""
+    CHANGED = auto()
+    """The logs or a person's answers have moved since the last snapshot."""
+    UNREADABLE = auto()
+    """The log has yielded nothing but problems."""
+    NEEDS_EVIDENCE = auto()
+    """The snapshot cannot be judged with the evidence at hand."""
+    CURRENT = auto()
+    """The observation can be judged as it is."""
+
+
 class Followed:
-    def __init__(self, logs: SessionLogs, settings: Settings, ledger: Ledger) -> None:
+    """A session's logs and what is made of them. One that a person `is_named` is judged even if it is unreadable."""
+
+    def __init__(self, logs: SessionLogs, settings: Settings, ledger: Ledger, *, is_named: bool = False) -> None:
         self.logs = logs
-        self.snapshot: Snapshot | None = None
+        self.stage = Stage.LOADING
         self.observation: Observation | None = None
-        """None until the session has been read to its end once: a state from the middle of a log could page."""
         self.report: SessionReport | None = None
-        """As of the last review."""
-        self._settings, self._ledger = settings, ledger
+        """As of the last review. Without one, the session is not listed."""
+        self._settings, self._ledger, self._is_named = settings, ledger, is_named
         row = ledger.sessions.get(logs.path)
         self._may_be_history = row is None
         self._cpu_active_at = self._saved_cpu_active_at = row.cpu_active_at if row else None
-        self._is_snapshot_stale = True
-        self._whole_rewrite: int | None = None
         self._gone_reviews = 0
         self._reviewed_at = -math.inf
 
     def is_lively(self, now: float) -> bool:
+        """Whether it is read at every pass, and not only in each round."""
         if self.report is None or not self.logs.is_caught_up:
             return True
         is_awaited = self.report.work_open and self.report.process.liveness is not Liveness.GONE
         return is_awaited or now - self.logs.main.lines.stamp.changed_at < _LIVELY_FOR
 
-    def read(self, now: float) -> bool:
-        """Reads one slice, and returns whether the logs changed."""
-        changed = self.logs.poll(now)
-        self._is_snapshot_stale |= changed
-        if changed:
-            self._gone_reviews = 0
-            self._may_be_history &= self.report is None or not self.logs.main.has_mark
-        return changed
-
-    def account(self) -> None:
-        self._ledger.account(self.logs)
-
-    def refresh(self, *, answers_changed: bool) -> bool:
-        """Brings the observation up to date with the logs. Returns whether its evidence is now out of date."""
-        if self.logs.is_caught_up:
-            self._whole_rewrite = self.logs.rewrites
-        if self._whole_rewrite != self.logs.rewrites or not (self._is_snapshot_stale or answers_changed):
-            return False
-        if self.logs.main.is_unreadable:
-            self.snapshot = self.observation = self.report = None
-            return False
-        before = self.observation
-        self.snapshot = log = self.logs.snapshot(self._ledger.answers.findings.get(self.logs.session_id, {}))
-        self._is_snapshot_stale = False
-        if before is None:
-            return True
-        self._observe(log, before.evidence)
-        has_new_test = (log.test and log.test.began_at) != (before.log.test and before.log.test.began_at)
-        was_gone = before.evidence.process.liveness is Liveness.GONE
-        return was_gone or (has_new_test and before.evidence.output.tests is not None)
-
     def is_due_for_review(self, now: float) -> bool:
         return self.is_lively(now) or abs(now - self._reviewed_at) >= _QUIET_REVIEW_EVERY
 
-    def review(self, witness: EvidenceCollector, now: float) -> None:
-        """Gathers the evidence, and acts on what it shows."""
-        if (log := self.snapshot) is None or self._whole_rewrite != self.logs.rewrites:
+    def read(self, now: float, *, answers_changed: bool) -> bool:
+        """Reads one slice, and returns whether the logs changed."""
+        rewrites = self.logs.rewrites
+        try:
+            changed = self.logs.poll(now)
+        finally:
+            if self.logs.rewrites != rewrites:
+                self.stage = Stage.LOADING
+        if changed:
+            self._gone_reviews = 0
+            self._may_be_history &= self.report is None or not self.logs.main.has_mark
+        if self.logs.is_caught_up if self.stage is Stage.LOADING else changed or answers_changed:
+            self.stage = Stage.CHANGED
+        return changed
+
+    def account(self) -> None:
+        """Hands the ledger what the logs have newly yielded."""
+        if batch := self.logs.take_batch():
+            self._ledger.enter(Entry(self.logs.session_id, self.logs.has_real_times, batch))
+
+    def refresh(self) -> None:
+        """Takes a new snapshot of the logs, if they have changed."""
+        if self.stage is not Stage.CHANGED:
             return
-        self._reviewed_at = now
-        evidence = witness.gather(self.logs, log, self._cpu_active_at, now)
+        if self.logs.main.is_unreadable and not self._is_named:
+            self.stage, self.observation, self.report = Stage.UNREADABLE, None, None
+            return
+        before = self.observation
+        log = self.logs.snapshot(self._ledger.answers.call_answers.get(self.logs.session_id, {}))
+        self._observe(log, before.evidence if before else Evidence())
+        is_current = self.report and before and not _outdates_evidence(log, before)
+        self.stage = Stage.CURRENT if is_current else Stage.NEEDS_EVIDENCE
+
+    def review(self, collector: EvidenceCollector, now: float) -> None:
+        """Gathers the evidence, judges the session, and tells the ledger."""
+        if self.observation is None or self.stage is Stage.LOADING:
+            return
+        log, self._reviewed_at = self.observation.log, now
+        evidence = collector.gather(self.logs, log, self._cpu_active_at, now)
         self._cpu_active_at = evidence.process.cpu_active_at
         observation = self._observe(log, evidence)
         if self._may_be_history and self._acknowledge_history(observation):
             observation = self._observe(log, evidence)
         self.report = report = assess(observation, now)
-        if log.model:
-            expect_model(self._ledger.totals, log.model)
-        is_history = report.acknowledged and not (observation.acknowledgement or Acknowledgement(0, 0)).by_person
-        if self.logs.is_caught_up and not is_history:
-            self._send_what_no_record_will(log, report, observation.lane, now)
+        if self.stage is Stage.NEEDS_EVIDENCE:
+            self.stage = Stage.CURRENT
+        self._ledger.enter(self._entry_for(observation, report, now))
         self.save(followed=True, exactly=report.state is State.STALE_UNKNOWN)
 
     def save(self, *, followed: bool, exactly: bool = True) -> None:
+        """Notes what a restart needs. Unless `exactly`, the time of the last CPU use may lag, to spare writes."""
         if exactly or (self._cpu_active_at or 0) - (self._saved_cpu_active_at or 0) >= _CPU_SAVED_EVERY:
             self._saved_cpu_active_at = self._cpu_active_at
         size = 0 if followed else self.logs.main.lines.offset  # it matters only once the log is left alone
@@ -112,39 +127,40 @@ class Followed:
         return self.observation
 
     def _acknowledge_history(self, observation: Observation) -> bool:
-        """Decided at first sight, and again as an old log that is being copied in grows."""
-        log, first_start = observation.log, self._ledger.horizon.first_start
+        """Acknowledges a session that ended before the first start, and returns whether that is a change.
+
+        It is asked again while an old log is being copied in, since each new record would end the acknowledgement.
+        """
+        first_start, earlier = self._ledger.first_start, observation.acknowledgement
         acknowledgement = acknowledgement_as_history(observation, first_start)
         self._may_be_history = acknowledgement is not None
-        earlier = observation.acknowledgement
         if acknowledgement is None or acknowledgement == earlier or (earlier and earlier.at > first_start):
             return False
-        self._ledger.acknowledge(log.session_id, acknowledgement)
+        self._ledger.acknowledge(observation.log.session_id, acknowledgement)
         return True
 
-    def _send_what_no_record_will(self, log: Snapshot, report: SessionReport, lane: Lane, now: float) -> None:
-        # Twice in a row with no record between, since Muse writes its last records just before it exits.
+    def _entry_for(self, observation: Observation, report: SessionReport, now: float) -> Entry:
+        """The report, with what no record will ever say: that a run is silent, or that its steps were cut off."""
+        log, family, acknowledgement = observation.log, self.logs.family, observation.acknowledgement
+        is_history = report.acknowledged and acknowledgement is not None and not acknowledgement.by_person
+        if is_history or not self.logs.is_caught_up:
+            return Entry(log.session_id, report=report)
+        # Twice in a row with no record between, since an agent writes its last records just before it exits.
         self._gone_reviews = self._gone_reviews + 1 if report.process.liveness is Liveness.GONE else 0
-        is_gone, family = self._gone_reviews >= 2, self.logs.family
-        is_silent = report.state is State.STALE_UNKNOWN and (is_gone or not self._gone_reviews)
-        first_start, last_exit = self._ledger.horizon.first_start, family.main.last_exit
-        has_lost_workers = bool(family.workers) and last_exit is not None and last_exit.noticed_at >= first_start
-        if not (is_gone or is_silent or has_lost_workers):
-            return
-        maker = SpanMaker(self._settings, log.session_id, has_real_times=log.has_real_times)
-        if is_silent and log.run is not None:
-            run_id, since = log.run.run_id, report.last_heartbeat_at or log.active_at
-            at = min(now, since + lane.stale_after)
+        is_gone, silence, abandoned = self._gone_reviews >= 2, None, []
+        if report.state is State.STALE_UNKNOWN and log.run is not None and self._gone_reviews != 1:
+            since = report.last_heartbeat_at or log.active_at
             calls = [step for step in family.open_steps() if isinstance(step, Call)]
-            self._ledger.queue_silence(
-                log.session_id, run_id, since, lambda key: maker.silence(key, run_id, at, at - since, calls)
-            )
+            silence = Silence(log.run.run_id, since, min(now, since + observation.lane.stale_after), calls)
+        first_start, last_exit = self._ledger.first_start, family.main.last_exit
+        has_lost_workers = bool(family.workers) and last_exit is not None and last_exit.noticed_at >= first_start
         if is_gone or has_lost_workers:
-            for step in family.abandoned_steps(process_gone=is_gone, noticed_since=first_start):
-                self._ledger.write_off(log.session_id, step, maker)
+            abandoned = list(family.abandoned_steps(process_gone=is_gone, noticed_since=first_start))
+        return Entry(log.session_id, log.has_real_times, abandoned=abandoned, silence=silence, report=report)
 
 
-def is_retained(report: SessionReport, retain: float, now: float) -> bool:
-    age = now - report.active_at
-    is_undecided = report.state is State.RUNNING  # with a short --retain it would leave before it could turn stale
-    return age <= retain or is_undecided or report.is_alive_at_work or (report.needs_person and age <= ATTENTION_SPAN)
+def _outdates_evidence(log: Snapshot, before: Observation) -> bool:
+    """Whether the log has moved although its process seemed gone, or past the test run whose output was counted."""
+    has_new_test = (log.test and log.test.began_at) != (before.log.test and before.log.test.began_at)
+    was_gone = before.evidence.process.liveness is Liveness.GONE
+    return was_gone or (has_new_test and before.evidence.output.tests is not None)

@@ -13,11 +13,11 @@ from muse_exporter.fold.token_only import TokenOnlyFold
 from muse_exporter.fold.toolbox import Output, Spent, Toolbox
 from muse_exporter.model.steps import Worker
 from muse_exporter.model.vocabulary import Problem
-from muse_exporter.sessions.read_batch import ReadBatch, ResumePoint
 from muse_exporter.sessions.saved_output import apply_with_saved_output
 from muse_exporter.settings import CommandPatterns
 from muse_exporter.shell.classifier import Classifier
 from muse_exporter.shell.effects import effect_of_tool
+from muse_exporter.storage.read_batch import ReadBatch, ResumePoint
 from muse_exporter.storage.records import Mark
 from muse_exporter.tail.catalog import folder_of, name_of
 from muse_exporter.tail.lines import MAX_LINE_BYTES, LineFollower
@@ -35,11 +35,11 @@ class Rules(NamedTuple):
 
     classifier: Classifier
     patterns: CommandPatterns
-    horizon: ResumePoint
+    resume_point: ResumePoint
 
     @classmethod
-    def of(cls, patterns: CommandPatterns, horizon: ResumePoint) -> "Rules":
-        return cls(Classifier(patterns), patterns, horizon)
+    def of(cls, patterns: CommandPatterns, resume_point: ResumePoint) -> "Rules":
+        return cls(Classifier(patterns), patterns, resume_point)
 
 
 class FollowedLog:
@@ -47,10 +47,10 @@ class FollowedLog:
         self,
         path: str,
         rules: Rules,
-        news: Callable[[], ReadBatch],
+        batch: Callable[[], ReadBatch],
         *,
         worker: Worker | None = None,
-        bystander: bool = False,
+        tokens_only: bool = False,
     ) -> None:
         self.path, self.folder = path, folder_of(path)
         self.lines = LineFollower(path)
@@ -58,12 +58,12 @@ class FollowedLog:
         self.unknown_records: Counter[str] = Counter()
         effects = partial(effect_of_tool, patterns=rules.patterns)
         toolbox = Toolbox(AGENT.name, rules.classifier.classify, effects, self._emit)
-        self.fold = TokenOnlyFold(toolbox) if bystander else Agent(toolbox, worker)
+        self.fold = TokenOnlyFold(toolbox) if tokens_only else Agent(toolbox, worker)
         if isinstance(self.fold, Agent):
             self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder), self)
         else:
             self.reader = AGENT.new_reader(self.fold.apply, self)
-        self._horizon, self._news = rules.horizon, news
+        self._resume_point, self._batch = rules.resume_point, batch
         self._line = 0
         self._listed: list[Problem] = []
         self._unlisted = 0
@@ -109,7 +109,7 @@ class FollowedLog:
             lines = self.lines.read(limit)
         except OSError as error:
             is_first, self.error = self.error is None, error
-            self._news().read_errors += is_first and not isinstance(error, FileNotFoundError)
+            self._batch().read_errors += is_first and not isinstance(error, FileNotFoundError)
             return is_first
         self.error = None
         self._fold(lines)
@@ -125,7 +125,7 @@ class FollowedLog:
     def mark_as_history(self) -> None:
         """Whatever is appended from now on is new, even if a clock that stepped back dates it earlier."""
         if not self._is_past_the_mark() and self._mark is None and self.reader.log_id is not None:
-            self._mark = self._news().marks[self._mark_key] = self._position
+            self._mark = self._batch().marks[self._mark_key] = self._position
 
     def real_time(self, at: float) -> float:
         stamp = self.lines.stamp
@@ -158,7 +158,7 @@ class FollowedLog:
         record_type = record_type if has_room else "other"
         self.unknown_records[record_type] += 1
         if self._is_past_the_mark():
-            self._news().unknown_records[record_type] += 1
+            self._batch().unknown_records[record_type] += 1
 
     def bad_line(self, cause: str, message: str) -> None:
         if len(self._listed) < MAX_LISTED_PROBLEMS:
@@ -166,14 +166,14 @@ class FollowedLog:
         else:
             self._unlisted += 1
         if self._is_past_the_mark() or (self._mark is not None and self._line > self._mark.line):
-            self._news().bad_lines[cause] += 1
+            self._batch().bad_lines[cause] += 1
             self._advance_mark()
 
     def _emit(self, output: Output) -> None:
         if not (self._is_new or self._is_past_the_mark()):
             return
         if self._tokens_mark is None or not isinstance(output, Spent) or self._is_past(self._tokens_mark):
-            self._news().outputs.append(output)
+            self._batch().outputs.append(output)
 
     # The mark
 
@@ -198,19 +198,21 @@ class FollowedLog:
         if self._is_new:
             return True
         if not self._has_looked_for_marks and self.reader.log_id is not None:
-            self._mark = self._horizon.mark_of(self._mark_key)
+            self._mark = self._resume_point.mark_of(self._mark_key)
             if isinstance(self.fold, Agent) and self.fold.worker is not None:
-                self._tokens_mark = self._horizon.mark_of(self.log_id + _TOKENS_ONLY)
+                self._tokens_mark = self._resume_point.mark_of(self.log_id + _TOKENS_ONLY)
             self._has_looked_for_marks = True
         if self._mark is not None:
             self._is_new = self._is_past(self._mark)
         elif self.reader.log_id is not None:
-            self._is_new = self.real_time(self.reader.newest_at or self.reader.file_time) >= self._horizon.first_start
+            self._is_new = (
+                self.real_time(self.reader.newest_at or self.reader.file_time) >= self._resume_point.first_start
+            )
         return self._is_new
 
     def _advance_mark(self) -> None:
-        news, before = self._news(), self._mark or Mark(0, 0.0, 0)
+        batch, before = self._batch(), self._mark or Mark(0, 0.0, 0)
         sequence, recorded_at, line = self._position
-        news.records += max(0, line - before.line)
+        batch.records += max(0, line - before.line)
         self._mark = Mark(max(sequence, before.sequence), max(recorded_at, before.recorded_at), line)
-        news.marks[self._mark_key] = self._mark
+        batch.marks[self._mark_key] = self._mark

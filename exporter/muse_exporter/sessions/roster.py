@@ -3,40 +3,53 @@
 from collections.abc import Iterator
 
 from muse_exporter.probes.processes import ProcessProbe
-from muse_exporter.service.ledger import Ledger
 from muse_exporter.sessions.followed import Followed
 from muse_exporter.sessions.followed_log import Rules
-from muse_exporter.sessions.selection import may_be_active
+from muse_exporter.sessions.retention import is_retained, may_be_active
 from muse_exporter.sessions.session_logs import SessionLogs
+from muse_exporter.sessions.store import Store
 from muse_exporter.settings import Settings
-from muse_exporter.tail.catalog import Catalog, Found, by_precedence
+from muse_exporter.storage.ledger import Ledger
+from muse_exporter.storage.read_batch import NOTHING_IS_NEW
+from muse_exporter.tail.catalog import Catalog, Found
 from muse_exporter.tail.dormant import Dormant
 
 
 class Roster:
+    """The followed sessions, in the order in which they were taken on."""
+
     def __init__(self, settings: Settings, ledger: Ledger, processes: ProcessProbe) -> None:
-        self.catalog = Catalog(settings.logs)
-        self.dormant = Dormant(self.catalog.roots)
+        self.rules = Rules.of(settings.commands, ledger.resume_point)
+        self.store = Store(Catalog(settings.logs), self.rules._replace(resume_point=NOTHING_IS_NEW))
+        self.dormant = Dormant(self.store.catalog.roots)
         self._settings, self._ledger, self._processes = settings, ledger, processes
-        self._rules = Rules.of(settings.commands, ledger.horizon)
         self._followed: dict[str, Followed] = {}
         self._owners: dict[str, Followed] = {}
 
     def __iter__(self) -> Iterator[Followed]:
         return iter(list(self._followed.values()))
 
+    def follow(self, path: str) -> None:
+        if path not in self._followed:
+            self._followed[path] = Followed(SessionLogs(path, self.rules), self._settings, self._ledger)
+
+    def follow_named(self, logs: SessionLogs) -> Followed:
+        """Follows a session that a person has asked about."""
+        session = self._followed[logs.path] = Followed(logs, self._settings, self._ledger, is_named=True)
+        return session
+
     def admit(self, now: float) -> None:
         """Follows the logs that are new, or that have grown again."""
-        for found in by_precedence(self.catalog.discover(now)):
-            if self._is_worth_reading(found, now):
-                self._follow(found.path)
+        for found in self.store.discover(now):
+            if self._is_owed(found) or may_be_active(found, now - self._settings.retain, self._processes, now):
+                self.follow(found.path)
             else:
                 self.dormant.add(found.path, found.stamp)
         for change in self.dormant.changed(now):
             if isinstance(change, Found):
-                self._follow(change.path)
+                self.follow(change.path)
             else:
-                self.catalog.forget(change)
+                self.store.forget(change)
 
     def original_of(self, session: Followed) -> Followed:
         """Where two files hold one session, the first to be read stands for it."""
@@ -45,6 +58,22 @@ class Roster:
         if owner is None or owner.logs.session_id != session_id:
             owner = self._owners[session_id] = session
         return owner
+
+    def is_original(self, session: Followed) -> bool:
+        return self.original_of(session) is session
+
+    def has_expired(self, session: Followed, now: float) -> bool:
+        """Whether its log was deleted, or it is past `--retain`. Nothing expires while it is unaccounted for."""
+        logs, observation, report = session.logs, session.observation, session.report
+        if logs.session_id in self._ledger.faults:
+            return False
+        if isinstance(logs.main.error, FileNotFoundError):
+            return not self.store.catalog.is_out_of_reach(logs.path)
+        if logs.main.error is not None or not logs.is_caught_up:
+            return False
+        if report is None or observation is None:  # it holds no record, or it is a copy
+            return now - logs.main.lines.stamp.modified_at > self._settings.retain
+        return observation.log.active_at <= report.active_at and not is_retained(report, self._settings.retain, now)
 
     def retire(self, session: Followed) -> None:
         """Lets a session go. If its log is still there, it is followed again when it grows."""
@@ -55,17 +84,13 @@ class Roster:
         session.save(followed=False)
         self._ledger.release(logs.session_id)
         if isinstance(logs.main.error, FileNotFoundError):
-            self.catalog.forget(logs.path)
+            self.store.forget(logs.path)
         else:
+            self.store.note(Found(logs.path, logs.main.lines.stamp))
             self.dormant.add(logs.path, logs.main.lines.stamp)
 
-    def _follow(self, path: str) -> None:
-        self._followed[path] = Followed(SessionLogs(path, self._rules), self._settings, self._ledger)
-
-    def _is_worth_reading(self, found: Found, now: float) -> bool:
-        row = self._ledger.sessions.get(found.path)
-        if row is None:
-            is_owed = found.stamp.modified_at >= self._ledger.horizon.first_start  # written while we were down
-        else:
-            is_owed = row.followed or row.size != found.stamp.size
-        return is_owed or may_be_active(found, now - self._settings.retain, self._processes, now)
+    def _is_owed(self, found: Found) -> bool:
+        """Whether it was being followed when the exporter stopped, or has been written to since."""
+        if (row := self._ledger.sessions.get(found.path)) is None:
+            return found.stamp.modified_at >= self._ledger.first_start
+        return row.followed or row.size != found.stamp.size

@@ -15,7 +15,7 @@ from muse_exporter.model.vocabulary import Problem
 from muse_exporter.probes.output import RunningCommand
 from muse_exporter.sessions.children import Children
 from muse_exporter.sessions.followed_log import FollowedLog, Rules
-from muse_exporter.sessions.read_batch import ReadBatch
+from muse_exporter.storage.read_batch import ReadBatch
 from muse_exporter.tail.lines import RewrittenError
 
 SLICE_BYTES = 512 << 10
@@ -27,21 +27,21 @@ class SessionLogs:
         self.path = path
         self.rewrites = 0
         self._rules, self._count_tokens = rules, count_tokens
-        self._news: ReadBatch | None = None
+        self._batch: ReadBatch | None = None
         self._start_over()
 
     def _start_over(self) -> None:
-        self.main = FollowedLog(self.path, self._rules, self._open_news)
+        self.main = FollowedLog(self.path, self._rules, self._open_batch)
         assert isinstance(self.main.fold, Agent)
         self.family = Family(self.main.fold)
         self._children = Children(
-            self.main.folder, self.family, self._rules, self._open_news, count_tokens=self._count_tokens
+            self.main.folder, self.family, self._rules, self._open_batch, count_tokens=self._count_tokens
         )
         self.is_caught_up = False
 
-    def _open_news(self) -> ReadBatch:
-        self._news = self._news or ReadBatch()
-        return self._news
+    def _open_batch(self) -> ReadBatch:
+        self._batch = self._batch or ReadBatch()
+        return self._batch
 
     def __iter__(self) -> Iterator[FollowedLog]:
         yield self.main
@@ -80,7 +80,7 @@ class SessionLogs:
             self._start_over()  # the marks keep what is read again from counting again
             return True
         except Exception:
-            self._news = None  # it has no marks yet, so it will be found again
+            self._batch = None  # it has no marks yet, so it will be found again
             self.rewrites += 1
             self._start_over()
             raise
@@ -97,11 +97,11 @@ class SessionLogs:
         while not is_enough() and self.main.poll(_HEAD_BYTES, time.time()) and self.main.unread:
             pass
 
-    def take_news(self) -> ReadBatch | None:
-        news, self._news = self._news, None
-        return news
+    def take_batch(self) -> ReadBatch | None:
+        batch, self._batch = self._batch, None
+        return batch
 
-    def snapshot(self, findings: CallAnswers) -> Snapshot:
+    def snapshot(self, call_answers: CallAnswers) -> Snapshot:
         agents = [log for log in self if isinstance(log.fold, Agent)]
         newest = max(agents, key=lambda log: log.lines.stamp.changed_at)
         facts = LogFacts(
@@ -111,7 +111,7 @@ class SessionLogs:
             bystander_tokens=sum((log.fold.tokens for log in self if isinstance(log.fold, TokenOnlyFold)), Usage()),
             real=newest.real_time,
         )
-        return take_snapshot(self.family, facts, findings)
+        return take_snapshot(self.family, facts, call_answers)
 
     def running_commands(self) -> list[RunningCommand]:
         """Those that are open work, oldest first."""

@@ -5,17 +5,19 @@ from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call, Run, Step
 from muse_exporter.model.vocabulary import Liveness, Problem
 from muse_exporter.sessions.followed_log import Rules
-from muse_exporter.sessions.read_batch import ALL_IS_NEW
-from muse_exporter.sessions.session_logs import SessionLogs
+from muse_exporter.sessions.session_logs import SLICE_BYTES, SessionLogs
+from muse_exporter.storage.read_batch import ALL_IS_NEW, NOTHING_IS_NEW
+from muse_exporter.storage.records import Answers
 
 
 @dataclass(frozen=True)
 class Timeline:
+    """All that a session has done, with its report."""
+
     report: SessionReport
     log_paths: tuple[Path, ...]
     """The main log, then its children's. Empty for a job that has only a progress record."""
@@ -54,37 +56,39 @@ class Timeline:
         return cls(report, (), (), None, report.started_at, (), (), True, {}, ())
 
 
-class TimelineReader:
-    """Keeps the steps that a live fold lets go of. Catching up again reads only what was appended."""
+class TimelineLogs(SessionLogs):
+    """Logs that keep the closed steps that a live fold lets go of. Reading on costs only what was appended."""
 
-    def __init__(self, path: str, rules: Rules) -> None:
-        self.logs = SessionLogs(path, rules._replace(horizon=ALL_IS_NEW))
+    def __init__(self, path: str, rules: Rules, *, keep_steps: bool = True) -> None:
+        super().__init__(path, rules._replace(resume_point=ALL_IS_NEW if keep_steps else NOTHING_IS_NEW))
+
+    def _start_over(self) -> None:
+        super()._start_over()
         self._closed: dict[str, Step] = {}
 
-    def catch_up(self) -> None:
-        rewrites = self.logs.rewrites
-        self.logs.read_to_end()
-        if self.logs.rewrites != rewrites:
-            self._closed.clear()
-        if news := self.logs.take_news():
-            self._closed.update((step.key, step) for step in news.outputs if isinstance(step, Step))
+    def poll(self, now: float, limit: int = SLICE_BYTES) -> bool:
+        rewrites, changed, batch = self.rewrites, super().poll(now, limit), self.take_batch()
+        if batch and self.rewrites == rewrites:
+            self._closed.update((step.key, step) for step in batch.outputs if isinstance(step, Step))
+        return changed
 
-    def timeline(self, report: SessionReport, call_answers: CallAnswers) -> Timeline:
-        logs, family = self.logs, self.logs.family
+    def timeline(self, report: SessionReport, answers: Answers) -> Timeline:
+        """The steps so far, beside a report on the same session."""
+        family = self.family
         abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
         runs = map(copy, family.main.runs)  # one may have gone on after its span was made
         steps = self._closed | {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
         return Timeline(
             report=report,
-            log_paths=tuple(Path(log.path) for log in logs),
+            log_paths=tuple(Path(log.path) for log in self),
             steps=tuple(sorted(steps.values(), key=lambda step: step.started_at)),
             workspace=family.main.facts.workspace_path,
-            opened_at=logs.main.reader.first_at,
+            opened_at=self.main.reader.first_at,
             heads=tuple(family.main.facts.heads),
             losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
-            has_real_times=logs.has_real_times,
-            call_answers=call_answers,
-            problems=tuple(logs.problems),
+            has_real_times=self.has_real_times,
+            call_answers=answers.call_answers.get(self.session_id, {}),
+            problems=tuple(self.problems),
             worker_workspaces={
                 each.calls.log_id: path for each in family.workers if (path := each.facts.workspace_path)
             },

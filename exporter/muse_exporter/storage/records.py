@@ -3,13 +3,20 @@
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
+from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.report import Acknowledgement
+from muse_exporter.model.transition import Standing, Transition
 from muse_exporter.storage.database import connect
+
+MAX_TRANSITIONS = 20_000
+"""The oldest beyond these are deleted."""
 
 
 class Mark(NamedTuple):
@@ -21,6 +28,8 @@ class Mark(NamedTuple):
 
 
 class SessionRow(NamedTuple):
+    """What a restart needs to tell whether a log has to be read."""
+
     size: int
     followed: bool
     cpu_active_at: float | None
@@ -31,15 +40,18 @@ class Answers(NamedTuple):
     """What people have said with `ack`, by session id."""
 
     acknowledgements: Mapping[str, Acknowledgement] = {}
-    findings: Mapping[str, Mapping[str, bool]] = {}
+    call_answers: Mapping[str, CallAnswers] = {}
 
 
 class Records:
+    """One method for each kind of row."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._execute = connection.execute
         self._execute_many = connection.executemany
 
     def first_start(self, now: float) -> float:
+        """When `serve` first ran on this file, which is now if it never has."""
         if (saved := self.saved_first_start()) is not None:
             return saved
         self._execute("INSERT INTO facts VALUES ('first_start', ?)", (now,))
@@ -79,16 +91,37 @@ class Records:
     def answers(self) -> Answers:
         rows = self._execute("SELECT session_id, at, moves, by_person FROM acknowledgements")
         acknowledgements = {name: Acknowledgement(at, moves, bool(by_person)) for name, at, moves, by_person in rows}
-        findings: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+        call_answers: defaultdict[str, dict[str, bool]] = defaultdict(dict)
         for session_id, call_id, happened in self._execute("SELECT session_id, call_id, happened FROM findings"):
-            findings[session_id][call_id] = bool(happened)
-        return Answers(acknowledgements, dict(findings))
+            call_answers[session_id][call_id] = bool(happened)
+        return Answers(acknowledgements, dict(call_answers))
 
     def save_acknowledgement(self, session_id: str, acknowledgement: Acknowledgement) -> None:
         self._execute("REPLACE INTO acknowledgements VALUES (?, ?, ?, ?)", (session_id, *acknowledgement))
 
-    def save_finding(self, session_id: str, call_id: str, happened: bool, now: float) -> None:
+    def save_call_answer(self, session_id: str, call_id: str, happened: bool, now: float) -> None:
         self._execute("REPLACE INTO findings VALUES (?, ?, ?, ?)", (session_id, call_id, happened, now))
+
+    def standings(self) -> dict[str, Standing]:
+        rows = self._execute("SELECT session_id, standing FROM standings")
+        return {session_id: msgspec.json.decode(standing, type=Standing) for session_id, standing in rows}
+
+    def transitions(self, session_id: str) -> list[Transition]:
+        """Oldest first."""
+        rows = self._execute("SELECT transition FROM transitions WHERE session_id = ? ORDER BY id", (session_id,))
+        return [msgspec.json.decode(transition, type=Transition) for (transition,) in rows]
+
+    def save_transitions(self, transitions: Sequence[Transition]) -> None:
+        """Appends them, and brings the standings up to date."""
+        for each in transitions:
+            row = each.session_id, msgspec.json.encode(each).decode()
+            number = self._execute("INSERT INTO transitions (session_id, transition) VALUES (?, ?)", row).lastrowid
+            self._execute("DELETE FROM transitions WHERE id <= ? - ?", (number, MAX_TRANSITIONS))
+            if each.after is None:
+                self._execute("DELETE FROM standings WHERE session_id = ?", (each.session_id,))
+            else:
+                row = each.session_id, msgspec.json.encode(each.after).decode()
+                self._execute("REPLACE INTO standings VALUES (?, ?)", row)
 
     def version_of_others(self) -> int:
         """Changes whenever another connection commits."""

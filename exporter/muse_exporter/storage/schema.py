@@ -26,6 +26,11 @@ MIGRATIONS = (
     CREATE INDEX outbox_by_place ON outbox (set_aside, id);
     CREATE TABLE deliveries (result TEXT PRIMARY KEY, spans INTEGER NOT NULL) WITHOUT ROWID;
     """,
+    """
+    CREATE TABLE standings (session_id TEXT PRIMARY KEY, standing TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE transitions (id INTEGER PRIMARY KEY, session_id TEXT NOT NULL, transition TEXT NOT NULL);
+    CREATE INDEX transitions_by_session ON transitions (session_id);
+    """,
 )
 """The script at index n takes a file from format version n to n + 1."""
 

@@ -7,8 +7,9 @@ from muse_exporter.agents.watched import AGENT
 from muse_exporter.fold.toolbox import Output, Spent
 from muse_exporter.model.steps import Call, Retry, Run, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
-from muse_exporter.outputs.prometheus.totals import Total, Totals
-from muse_exporter.sessions.read_batch import ReadBatch
+from muse_exporter.outputs.prometheus.totals import Tally, Total, Totals
+from muse_exporter.storage.entry import Entry
+from muse_exporter.storage.read_batch import ReadBatch
 from muse_exporter.views import safe
 
 TOOL_CALLS = Total("muse_tool_calls_total", "Tool calls that ended.", ("tool", "outcome"))
@@ -55,46 +56,58 @@ _KNOWN_LABELS: dict[Total, list[tuple[str, ...]]] = {
 
 
 def restore_totals(saved: Mapping[str, float]) -> Totals:
-    totals = Totals(_KNOWN_LABELS, saved)
+    """The saved totals, with the known series at 0 where they have not moved yet."""
+    totals, known = Totals(_KNOWN_LABELS, saved), Tally()
     for total, label_sets in _KNOWN_LABELS.items():
         for labels in label_sets:
-            totals.expect(total, *labels)
+            known.expect(total, *labels)
+    totals.merge(known)
+    totals.mark_saved()
     return totals
 
 
-def expect_model(totals: Totals, model: str) -> None:
-    for token_type in _TOKEN_TYPES:
-        totals.expect(TOKENS, model, token_type)
+def tally_of(entry: Entry) -> Tally:
+    """What an entry adds to the totals."""
+    tally = Tally()
+    _count_reading(tally, entry.batch)
+    for output in (*entry.batch.outputs, *entry.abandoned):
+        _count_output(tally, output)
+    if entry.report and entry.report.model:
+        for token_type in _TOKEN_TYPES:
+            tally.expect(TOKENS, safe.name(entry.report.model), token_type)
+    if entry.fault:
+        tally.add(ERRORS, entry.fault)
+    return tally
 
 
-def count_reading(totals: Totals, news: ReadBatch) -> None:
-    totals.add(RECORDS, amount=news.records)
-    for record_type, count in news.unknown_records.items():
-        totals.add(UNKNOWN_RECORDS, safe.name(record_type), amount=count)
-    for cause, count in news.bad_lines.items():
-        totals.add(BAD_LINES, cause, amount=count)
-    if news.read_errors:
-        totals.add(ERRORS, "read", amount=news.read_errors)
+def _count_reading(tally: Tally, batch: ReadBatch) -> None:
+    tally.add(RECORDS, amount=batch.records)
+    for record_type, count in batch.unknown_records.items():
+        tally.add(UNKNOWN_RECORDS, safe.name(record_type), amount=count)
+    for cause, count in batch.bad_lines.items():
+        tally.add(BAD_LINES, cause, amount=count)
+    if batch.read_errors:
+        tally.add(ERRORS, "read", amount=batch.read_errors)
 
 
-def count_output(totals: Totals, output: Output) -> None:
+def _count_output(tally: Tally, output: Output) -> None:
     match output:
         case Call(outcome=Outcome() as outcome, ended_at=float() as ended_at):
             tool = safe.name(output.tool)
-            totals.add(TOOL_CALLS, tool, outcome)
+            tally.add(TOOL_CALLS, tool, outcome)
             seconds = max(0.0, ended_at - output.started_at - output.approval_wait)
-            totals.observe(TOOL_DURATION, tool, outcome, seconds=seconds)
+            tally.observe(TOOL_DURATION, tool, outcome, seconds=seconds)
         case Spent(model, usage):
             visible_output = usage.output - usage.reasoning
             amounts = (usage.input - usage.cache_read, usage.cache_read, visible_output, usage.reasoning)
             for token_type, amount in zip(_TOKEN_TYPES, amounts, strict=True):
-                totals.add(TOKENS, safe.name(model or "unknown"), token_type, amount=amount)
+                tally.add(TOKENS, safe.name(model or "unknown"), token_type, amount=amount)
         case Wait(kind=BlockerKind.APPROVAL, ended_at=float() as ended_at):
             decided_by = output.decided_by or "other"
-            totals.add(APPROVALS, output.decision or "unanswered", decided_by)
-            totals.add(APPROVAL_REQUESTS, safe.name(output.program), decided_by)
-            totals.observe(APPROVAL_WAIT, decided_by, seconds=ended_at - output.started_at)
+            tally.add(APPROVALS, output.decision or "unanswered", decided_by)
+            tally.add(APPROVAL_REQUESTS, safe.name(output.program), decided_by)
+            tally.observe(APPROVAL_WAIT, decided_by, seconds=ended_at - output.started_at)
         case Run(outcome=Outcome() as outcome):
-            totals.add(RUNS, outcome)
+            tally.add(RUNS, outcome)
         case Retry():
-            totals.add(RETRIES, safe.name(output.error_kind))
+            tally.add(RETRIES, safe.name(output.error_kind))

@@ -17,6 +17,8 @@ _SUM = "sum"
 
 
 class Total(NamedTuple):
+    """The definition of a counter or a histogram."""
+
     name: str
     help: str
     labels: tuple[str, ...] = ()
@@ -29,8 +31,26 @@ _Series = tuple[str, Labels, str]
 """The metric, its labels, and for a histogram a bucket's bound or `sum`."""
 
 
+class Tally(dict[_Series, float]):
+    """Increments that have not been added to the totals yet."""
+
+    def expect(self, total: Total, *labels: str) -> None:
+        """Starts a series at 0, so that `increase()` sees its first step."""
+        self._add((total.name, labels, _SUM if total.buckets else ""), 0)
+
+    def add(self, total: Total, *labels: str, amount: float = 1) -> None:
+        self._add((total.name, labels, ""), amount)
+
+    def observe(self, total: Total, *labels: str, seconds: float) -> None:
+        self._add((total.name, labels, _bounds(total)[bisect_left(total.buckets, seconds)]), 1)
+        self._add((total.name, labels, _SUM), seconds)
+
+    def _add(self, series: _Series, amount: float) -> None:
+        self[series] = self.get(series, 0.0) + amount
+
+
 class Totals:
-    """One thread counts; any may collect."""
+    """The value of every series. One thread merges; any may collect."""
 
     def __init__(self, definitions: Iterable[Total], saved: Mapping[str, float]) -> None:
         self._definitions = list(definitions)
@@ -41,17 +61,16 @@ class Totals:
             name, labels, part = json.loads(series)
             self._values[name, self._admit(name, labels), part] = value
 
-    def expect(self, total: Total, *labels: str) -> None:
-        """Starts a series at 0, so that `increase()` sees its first step."""
-        self._values.setdefault((total.name, self._admit(total.name, labels), _SUM if total.buckets else ""), 0.0)
+    def merge(self, tally: Tally) -> None:
+        for (name, labels, part), amount in tally.items():
+            series = name, self._admit(name, labels), part
+            if amount or series not in self._values:
+                self._values[series] = self._values.get(series, 0.0) + amount
+                self._unsaved.add(series)
 
-    def add(self, total: Total, *labels: str, amount: float = 1) -> None:
-        self._add((total.name, self._admit(total.name, labels), ""), amount)
-
-    def observe(self, total: Total, *labels: str, seconds: float) -> None:
-        admitted, index = self._admit(total.name, labels), bisect_left(total.buckets, seconds)
-        self._add((total.name, admitted, _bounds(total)[index]), 1)
-        self._add((total.name, admitted, _SUM), seconds)
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved)
 
     def unsaved(self) -> dict[str, float]:
         return {json.dumps(series): self._values[series] for series in self._unsaved}
@@ -66,11 +85,8 @@ class Totals:
         for total in self._definitions:
             yield (_histogram if total.buckets else _counter)(total, by_metric[total.name])
 
-    def _add(self, series: _Series, amount: float) -> None:
-        self._values[series] = self._values.get(series, 0.0) + amount
-        self._unsaved.add(series)
-
     def _admit(self, name: str, labels: Iterable[str]) -> Labels:
+        """Turns the values of a label that has too many into `other`."""
         admitted = []
         for position, value in enumerate(labels):
             known = self._label_values[name, position]
