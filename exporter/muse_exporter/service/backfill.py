@@ -36,6 +36,8 @@ class Slice(NamedTuple):
 
 
 class Backfill:
+    """Reads every log once, and gives the spans that ended at or after `since`."""
+
     def __init__(self, settings: Settings, since: float, processes: int | None = None) -> None:
         catalog = Catalog(settings.logs)
         # The largest come first, so that no process is left with one at the end.
@@ -53,13 +55,14 @@ class Backfill:
         return len(self._paths)
 
     def start(self) -> Iterator[Slice]:
-        """Worker processes are forked here, so call it before any thread starts."""
+        """Begins to read. Worker processes are forked here, so call it before any thread starts."""
         tasks = list(_tasks(self._logs))
         if self._processes == 1 or len(tasks) < 2:
             return _Reader(self._settings, self._since).slices(found.path for found in self._logs)
         return self._in_parallel(tasks)
 
     def spans(self, slices: Iterable[Slice], on_read: Callable[[int], None]) -> Iterator[bytes]:
+        """Yields the spans in `slices`, leaving out copies of a session, and gathers their problems."""
         for path, session_id, spans, bytes_read, problems, is_cut_short in slices:
             on_read(bytes_read)
             self.cut_short += is_cut_short
@@ -91,6 +94,7 @@ class Backfill:
 
 
 def _tasks(logs: Iterable[Found]) -> Iterator[list[str]]:
+    """Groups logs so that each task is worth handing to another process."""
     paths: list[str] = []
     size = 0
     for found in logs:
@@ -104,6 +108,8 @@ def _tasks(logs: Iterable[Found]) -> Iterator[list[str]]:
 
 
 class _Reader:
+    """Turns logs into slices, one session after another."""
+
     def __init__(self, settings: Settings, since: float) -> None:
         self._settings, self._since = settings, since
         self._rules = Rules.of(settings.commands, ALL_IS_NEW)
