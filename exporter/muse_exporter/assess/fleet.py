@@ -7,8 +7,8 @@ from dataclasses import replace
 from muse_exporter.assess.declared import Job, assess_job
 from muse_exporter.assess.repeats import cut_off_attempts, repeated_programs
 from muse_exporter.assess.session import Observation, assess
-from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.model.report import SessionReport
+from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import State
 
 Subject = Observation | Job

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from muse_exporter.assess.state import Situation, is_excused
 from muse_exporter.durations import format_age
-from muse_exporter.fold.snapshot import LatestRun, Snapshot
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import Blocker
+from muse_exporter.model.snapshot import LatestRun, Snapshot
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Outcome, State
 
 _PROCESS = {

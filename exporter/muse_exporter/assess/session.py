@@ -8,10 +8,10 @@ from muse_exporter.assess.declared import declared_blockers
 from muse_exporter.assess.reasons import reason_for
 from muse_exporter.assess.repeats import repeated_programs
 from muse_exporter.assess.state import Situation, heartbeat_of, state_of
-from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.model.evidence import Evidence, GitEvidence
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.report import Acknowledgement, SessionReport
+from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import trace_id_of
 from muse_exporter.model.vocabulary import Phase, TestCounts, furthest
 from muse_exporter.settings import Lane

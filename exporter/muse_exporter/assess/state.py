@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.model.evidence import WakeGrace
 from muse_exporter.model.report import Blocker
+from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Outcome, State
 from muse_exporter.settings import Lane
 

@@ -1,1 +1,1 @@
-"""Events folded into sessions, runs and calls, and judged into a state. No I/O and no clock."""
+"""Folds events into steps and a snapshot. It does no I/O and reads no clock."""

@@ -1,9 +1,8 @@
 """The state of one log's fold. `handlers` applies the events to it."""
 
 from collections import deque
-from typing import NamedTuple
 
-from muse_exporter.fold.call_totals import Progress
+from muse_exporter.fold.call_totals import CallTotals
 from muse_exporter.fold.calls import Calls
 from muse_exporter.fold.model_calls import ModelCalls
 from muse_exporter.fold.open_call import CallInProgress
@@ -15,16 +14,9 @@ from muse_exporter.fold.workers import Workers
 from muse_exporter.model import events
 from muse_exporter.model.check_in import CheckIn, parse_check_in
 from muse_exporter.model.events import Usage
+from muse_exporter.model.snapshot import Loss
 from muse_exporter.model.steps import Call, Run, Worker
 from muse_exporter.model.vocabulary import Outcome
-
-
-class Loss(NamedTuple):
-    """The end of a process."""
-
-    last_alive_at: float
-    noticed_at: float
-    crashed: bool
 
 
 class Agent:
@@ -33,7 +25,7 @@ class Agent:
     def __init__(self, toolbox: Toolbox, worker: Worker | None = None) -> None:
         self.worker = worker
         self.facts = SessionFacts()
-        self.progress = Progress()
+        self.totals = CallTotals()
         self.runs = Runs(toolbox, worker)
         self.calls = Calls(toolbox, self)
         self.waits = Waits(toolbox)
@@ -81,7 +73,7 @@ class Agent:
             return run
         self._abandon_open_run(event.at)
         self.interruption = self.check_in = None
-        self.progress.run_started(self.facts.branch or (self.worker.branch if self.worker else None))
+        self.totals.run_started(self.facts.branch or (self.worker.branch if self.worker else None))
         return self.runs.start(event.run_id or self.calls.log_id, event.at, self.facts)
 
     def working_run_of(self, event: events.RunEvent) -> Run:
@@ -128,10 +120,10 @@ class Agent:
     # What `Calls` reports
 
     def call_opened(self, call: Call) -> None:
-        self.progress.call_opened(call)
+        self.totals.call_opened(call)
 
     def call_began(self, current: CallInProgress) -> None:
-        self.progress.call_began(current)
+        self.totals.call_began(current)
 
     def call_closing(self, current: CallInProgress, at: float) -> None:
         self.waits.close_of(current, Outcome.CANCELLED, at)
@@ -140,5 +132,5 @@ class Agent:
         call = current.call
         if call.effects or (call.command and not call.command.read_only):
             self._check_in_is_fresh = False  # it spoke of this action, not of the next
-        self.progress.call_closed(current)
+        self.totals.call_closed(current)
         self._emit(call)

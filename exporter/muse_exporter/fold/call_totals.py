@@ -1,11 +1,11 @@
 """What one agent's calls add up to: totals, phase, test results and material change."""
 
 from collections import Counter, deque
-from typing import NamedTuple
 
 from muse_exporter.fold.open_call import CallInProgress
 from muse_exporter.model.effects import EvidenceLevel, evidence_level
 from muse_exporter.model.events import Action
+from muse_exporter.model.snapshot import Declaration
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome, Phase
 from muse_exporter.shell import results
@@ -14,13 +14,9 @@ from muse_exporter.shell.pushes import on_branch
 _KEPT_EFFECTS = 50
 
 
-class Declaration(NamedTuple):
-    at: float
-    current_work: str | None
-    next_work: str | None
+class CallTotals:
+    """Sums up calls as they open, begin and close."""
 
-
-class Progress:
     def __init__(self) -> None:
         self.outcomes: Counter[str] = Counter()
         self.last_call_at = 0.0

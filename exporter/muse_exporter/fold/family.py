@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 from copy import copy
 
-from muse_exporter.fold.agent import Agent, Loss
+from muse_exporter.fold.agent import Agent
+from muse_exporter.model.snapshot import Loss
 from muse_exporter.model.steps import Step
 from muse_exporter.model.vocabulary import Outcome
 
@@ -13,6 +14,8 @@ CLOCK_SLACK = 2.0
 
 
 class Family:
+    """The folds of one session's main agent and workers."""
+
     def __init__(self, main: Agent) -> None:
         self.main = main
         self.workers: list[Agent] = []
@@ -22,7 +25,7 @@ class Family:
         return [self.main, *self.workers]
 
     def is_cut_off(self, agent: Agent) -> bool:
-        """A worker's log does not note the end of the process that wrote it; its parent's does."""
+        """Whether the process that wrote a worker's log has ended, which only the parent's log notes."""
         return self.main.last_exit is not None and _stopped_by(agent, self.main.last_exit)
 
     def is_at_work(self, agent: Agent) -> bool:
@@ -36,6 +39,7 @@ class Family:
         return next((each for each in self.main.exits if _stopped_by(cut_off, each)), self.main.exits[-1])
 
     def open_steps(self) -> Iterator[Step]:
+        """Copies of the steps that a later record may still close."""
         for agent in self.agents:
             if not self.is_cut_off(agent):
                 yield from (copy(step) for step, _ in _open_steps(agent))

@@ -253,7 +253,7 @@ def _on_wait_settled(agent: Agent, event: events.WaitSettled) -> bool:
 
 @_handles(events.WorkerSpawned)
 def _on_worker_spawned(agent: Agent, event: events.WorkerSpawned) -> bool:
-    agent.workers.spawn(event, agent.working_run_of(event), agent.facts.head_sha, agent.progress.checked_out)
+    agent.workers.spawn(event, agent.working_run_of(event), agent.facts.head_sha, agent.totals.checked_out)
     return True
 
 
@@ -263,7 +263,7 @@ def _on_worker_bound(agent: Agent, event: events.WorkerBound) -> bool:
     if is_unknown and event.call_id and agent.runs.latest:
         # A call dispatched it, so it is a worker even if the record of its spawn is unreadable.
         spawn = events.WorkerSpawned(event.at, None, event.subagent_id, "worker", None)
-        agent.workers.spawn(spawn, agent.runs.latest, agent.facts.head_sha, agent.progress.checked_out)
+        agent.workers.spawn(spawn, agent.runs.latest, agent.facts.head_sha, agent.totals.checked_out)
     agent.workers.bind(event, agent.calls.key_of(event.call_id))
     return False
 

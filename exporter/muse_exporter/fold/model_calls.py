@@ -11,6 +11,8 @@ _KEPT_RETRIES = 100
 
 
 class ModelCalls:
+    """One agent's open model calls, by task."""
+
     def __init__(self, toolbox: Toolbox) -> None:
         self.retry: Retry | None = None
         """The latest retry, until an attempt succeeds or the call ends."""
@@ -41,7 +43,7 @@ class ModelCalls:
         self._emit(self.retry)
 
     def complete(self, event: events.ModelCompleted, run: Run) -> ModelCall:
-        """The record names no task, so it closes the newest."""
+        """Closes the newest open call, since the event names no task."""
         task_id = next(reversed(self._open), "")
         call = self.open(task_id, run, event.at - event.duration)
         call.model, call.usage, call.finish_reason = event.model or call.model, event.usage, event.finish_reason

@@ -11,6 +11,8 @@ _KEPT_HEADS = 1000
 
 @dataclass(slots=True)
 class SessionFacts:
+    """The session's name, workspace, model, process and commits, as last logged."""
+
     name: str | None = None
     workspace: str | None = None
     model: str | None = None

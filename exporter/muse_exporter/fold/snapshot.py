@@ -1,84 +1,20 @@
-"""A frozen view of what a session's logs say, which other threads can judge at any time."""
+"""Takes a snapshot of a session from the folds of its logs."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from muse_exporter.fold.agent import Agent, Loss
-from muse_exporter.fold.call_totals import Declaration
+from muse_exporter.fold.agent import Agent
 from muse_exporter.fold.family import CLOCK_SLACK, Family
-from muse_exporter.model.effects import CallAnswers, EffectAttempt, EvidenceLevel, attempts_in, evidence_level
-from muse_exporter.model.events import TodosUpdated, Usage
-from muse_exporter.model.report import Blocker, OpenCall
-from muse_exporter.model.steps import Call, Retry, Run
-from muse_exporter.model.vocabulary import BlockerKind, Outcome, Phase, TestCounts
+from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
+from muse_exporter.model.events import Usage
+from muse_exporter.model.report import Blocker
+from muse_exporter.model.snapshot import LatestRun, LatestTest, Loss, Snapshot
+from muse_exporter.model.steps import Call, Run
+from muse_exporter.model.vocabulary import BlockerKind, Outcome
 
 RealTime = Callable[[float], float]
 """Corrects a timestamp that lies in the future."""
-
-
-class LatestRun(NamedTuple):
-    run_id: str
-    started_at: float
-    ended_at: float | None
-    outcome: Outcome | None
-    verdict: str | None
-    reason: str | None
-
-
-class LatestTest(NamedTuple):
-    began_at: float
-    ended_at: float | None
-    counts: TestCounts | None
-    counts_at: float | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Snapshot:
-    session_id: str
-    name: str | None
-    workspace: str | None
-    model: str | None
-    muse_version: str | None
-    pid: int | None
-    tmux_pane: str | None
-    branch: str | None
-    base_sha: str | None
-    head: tuple[float, str] | None
-    pr: str | None
-    opened_at: float
-    has_real_times: bool
-
-    run: LatestRun | None
-    work_open: bool
-    open_workers: int
-    worker_ids: tuple[str, ...]
-    """The session ids of the workers at work."""
-    interruption: Loss | None
-    heartbeat_at: float | None
-    moves: int
-    """How many records showed work moving."""
-    active_at: float
-    material_change_at: float | None
-    wrote_at: float | None
-
-    open_calls: tuple[OpenCall, ...]
-    is_waiting_for_model: bool
-    retry: Retry | None
-    blockers: tuple[Blocker, ...]
-    hands_over: bool
-    """The run's last message is a check-in."""
-    last_call_at: float
-    phase: Phase | None
-    is_testing: bool
-    test: LatestTest | None
-    todos: TodosUpdated | None
-    declaration: Declaration | None
-    tool_calls: dict[str, int]
-    tokens: Usage
-    effects: tuple[EffectAttempt, ...]
-    unconfirmed_effects: tuple[str, ...]
 
 
 class LogFacts(NamedTuple):
@@ -91,7 +27,8 @@ class LogFacts(NamedTuple):
     real: RealTime
 
 
-def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snapshot:
+def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snapshot:
+    """Combines the main agent's fold with its workers', and shares no mutable value with them."""
     main, agents, real = family.main, family.agents, logs.real
     facts, run = main.facts, main.runs.latest
     present = [agent for agent in agents if not family.is_cut_off(agent)]
@@ -101,8 +38,8 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
     heartbeat_at = max(agent.heartbeat_at for agent in agents) or None
     interruption = _interruption(family, heartbeat_at or 0, work_open=bool(at_work))
     effects = _effect_calls(family)
-    phases = [agent.progress.phase for agent in (main, *at_work) if agent.progress.phase]
-    heads = [head for head in (facts.heads[-1] if facts.heads else None, main.progress.commit) if head]
+    phases = [agent.totals.phase for agent in (main, *at_work) if agent.totals.phase]
+    heads = [head for head in (facts.heads[-1] if facts.heads else None, main.totals.commit) if head]
     active_at = max(heartbeat_at or 0, facts.opened_at, interruption.noticed_at if interruption else 0)
     hands_over = run is not None and run.outcome is Outcome.OK and main.check_in is not None
 
@@ -120,7 +57,7 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
         branch=facts.branch or None,
         base_sha=facts.base_sha or None,
         head=max(heads, default=None),
-        pr=next((agent.progress.pull_request for agent in agents if agent.progress.pull_request), None),
+        pr=next((agent.totals.pull_request for agent in agents if agent.totals.pull_request), None),
         opened_at=real(logs.opened_at),
         has_real_times=logs.has_real_times,
         run=_latest_run(run, real) if run else None,
@@ -131,24 +68,24 @@ def take_snapshot(family: Family, logs: LogFacts, findings: CallAnswers) -> Snap
         heartbeat_at=heartbeat_at,
         moves=sum(agent.moves for agent in agents),
         active_at=real(active_at or logs.opened_at),
-        material_change_at=newest(agent.progress.material_change_at for agent in agents),
-        wrote_at=newest(agent.progress.wrote_at for agent in agents),
+        material_change_at=newest(agent.totals.material_change_at for agent in agents),
+        wrote_at=newest(agent.totals.wrote_at for agent in agents),
         open_calls=tuple(each.describe() for each in in_progress),
         is_waiting_for_model=any(True for agent in at_work for _ in agent.models),
         retry=next((agent.models.retry for agent in at_work if agent.models.retry), None),
         blockers=tuple(_blockers(main, at_work, real, hands_over=hands_over)),
         hands_over=hands_over,
-        last_call_at=real(max(agent.progress.last_call_at for agent in agents)),
+        last_call_at=real(max(agent.totals.last_call_at for agent in agents)),
         phase=max(phases)[1] if phases else None,
         is_testing=any(call.command and call.command.runs_tests for call in running),
         test=_latest_test(agents, real),
         todos=main.todos,
-        declaration=main.progress.declaration,
+        declaration=main.totals.declaration,
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),
         tokens=sum((agent.tokens for agent in agents), logs.bystander_tokens),
-        effects=tuple(attempt for call in effects for attempt in attempts_in(call, findings)),
+        effects=tuple(attempt for call in effects for attempt in attempts_in(call, answers)),
         unconfirmed_effects=tuple(
-            call.label for call in effects if evidence_level(call, findings) is EvidenceLevel.EFFECT_UNKNOWN
+            call.label for call in effects if evidence_level(call, answers) is EvidenceLevel.EFFECT_UNKNOWN
         ),
     )
 
@@ -160,7 +97,7 @@ def _latest_run(run: Run, real: RealTime) -> LatestRun:
 
 
 def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> Loss | None:
-    """A loss, or a verdict that we do not know, unless work has moved since."""
+    """A loss, or an unknown verdict, that interrupted the session; None if work has moved since."""
     run, loss = family.main.runs.latest, family.main.interruption
     if loss is None and run is not None and run.ended_at is not None:
         loss = next((each for each in family.losses_of_workers() if each.noticed_at >= run.ended_at), None)
@@ -177,7 +114,7 @@ def _blockers(main: Agent, at_work: list[Agent], real: RealTime, *, hands_over: 
             if wait.person_needed_at is not None:
                 stops = agent is main and wait.call_key not in background
                 yield Blocker(wait.kind, real(wait.person_needed_at), wait.summary, wait.program, wait.check_in, stops)
-        if (since := agent.progress.goal_blocked_at) is not None:
+        if (since := agent.totals.goal_blocked_at) is not None:
             summary = f"{'The agent' if agent is main else 'A subagent'} marked its goal as blocked."
             yield Blocker(BlockerKind.DECLARED, real(since), summary, "goal", agent.check_in, agent is main)
     run, check_in = main.runs.latest, main.check_in
@@ -186,7 +123,7 @@ def _blockers(main: Agent, at_work: list[Agent], real: RealTime, *, hands_over: 
 
 
 def _latest_test(agents: list[Agent], real: RealTime) -> LatestTest | None:
-    tests = (agent.progress.latest_test for agent in agents if agent.progress.latest_test)
+    tests = (agent.totals.latest_test for agent in agents if agent.totals.latest_test)
     latest = max(tests, key=lambda each: each.call.began_at or 0, default=None)
     if latest is None:
         return None
@@ -198,14 +135,14 @@ def _latest_test(agents: list[Agent], real: RealTime) -> LatestTest | None:
 def _tool_calls(family: Family, open_calls: int) -> dict[str, int]:
     outcomes: Counter[str] = Counter(dict.fromkeys(Outcome, 0))
     for agent in family.agents:
-        outcomes.update(agent.progress.outcomes)
+        outcomes.update(agent.totals.outcomes)
     abandoned = family.abandoned_steps(process_gone=False)
     outcomes.update(step.outcome or Outcome.UNKNOWN for step in abandoned if isinstance(step, Call))
     return {**{str(outcome): count for outcome, count in outcomes.items()}, "open": open_calls}
 
 
 def _effect_calls(family: Family) -> list[Call]:
-    calls = [call for agent in family.agents for call in agent.progress.effects]
+    calls = [call for agent in family.agents for call in agent.totals.effects]
     calls += [each.call for agent in family.agents if not family.is_cut_off(agent) for each in agent.calls]
     calls += [step for step in family.abandoned_steps(process_gone=False) if isinstance(step, Call)]
     return [call for call in calls if call.effects and call.began_at is not None]

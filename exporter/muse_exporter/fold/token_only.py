@@ -6,7 +6,7 @@ from muse_exporter.model.events import Usage
 
 
 class TokenOnlyFold:
-    """A reminder agent, or a child that no parent has claimed. Only its tokens count."""
+    """Counts only the tokens of a reminder agent, or of a child that no parent has claimed."""
 
     def __init__(self, toolbox: Toolbox) -> None:
         self.tokens = Usage()

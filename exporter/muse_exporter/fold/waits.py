@@ -63,7 +63,7 @@ class Waits:
         return wait
 
     def close_of(self, owner: CallInProgress | None, outcome: Outcome, at: float) -> None:
-        """Closes one call's waits, or with None those of no call."""
+        """Closes one call's waits or, given None, those that belong to no call."""
         if self._open:
             for wait_id in [wait_id for wait_id, (_, current) in self._open.items() if current is owner]:
                 self._close(wait_id, outcome, at)

@@ -9,9 +9,11 @@ from muse_exporter.model.vocabulary import Outcome
 
 
 class Workers:
+    """The subagents that one agent has spawned and that have not reported yet."""
+
     def __init__(self, toolbox: Toolbox) -> None:
         self.by_child: dict[str, Worker] = {}
-        """Also those that have reported, whose logs may be read later."""
+        """Workers by their session id, kept after they report, since their logs may be read later."""
         self._emit = toolbox.emit
         self._opened = 0
         self._open: dict[str, Worker] = {}
@@ -46,7 +48,7 @@ class Workers:
             self.by_child.setdefault(event.child_session_id, worker)
 
     def end_task(self, event: events.TaskEnded) -> bool:
-        """A worker that is cancelled or fails may never report."""
+        """Closes the worker that runs as this task, since one that is cancelled or fails may never report."""
         worker = next((worker for worker in self if worker.task_id == event.task_id), None)
         return worker is not None and self.close(worker.subagent_id, event.outcome, event.at)
 

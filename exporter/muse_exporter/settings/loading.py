@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.errors import UsageError
 from muse_exporter.settings import values
-from muse_exporter.settings.model import THRESHOLDS, CommandPatterns, Lane, Settings, default_config_file, default_store
+from muse_exporter.settings.model import THRESHOLDS, CommandPatterns, Lane, Settings, default_config_file
 
 
 def _setting_types(group: type) -> dict[str, Any]:
@@ -137,7 +138,10 @@ def _parse_commands(value: object, origin: str) -> CommandPatterns:
 
 def _refuse_state_in_store(settings: Settings) -> None:
     state_dir = settings.state_dir.resolve()
-    stores = [default_store(), *(path for path in settings.logs if os.path.isdir(path / "sessions"))]
+    stores = [
+        AGENT.store.default_root(),
+        *(path for path in settings.logs if os.path.isdir(path / AGENT.store.sessions_folder)),
+    ]
     for store in stores:
         if state_dir.is_relative_to(store.resolve()):
             raise UsageError(f"--state-dir: {settings.state_dir} is inside Muse's store, which is never written to")
@@ -147,5 +151,5 @@ def require_paths(settings: Settings) -> None:
     """Refuses a path that the user gave and that does not exist. Muse's own store may not exist yet."""
     for flag, paths in (("--logs", settings.logs), ("--progress", settings.progress)):
         for path in paths:
-            if not os.path.exists(path) and path != default_store():
+            if not os.path.exists(path) and path != AGENT.store.default_root():
                 raise UsageError(f"{flag}: {path} does not exist")

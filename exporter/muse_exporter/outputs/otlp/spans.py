@@ -7,14 +7,13 @@ import hashlib
 from collections.abc import Iterator
 from functools import lru_cache
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker, trace_id_of
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.outputs.otlp.encoding import Attribute, SpanData, SpanEvent
 from muse_exporter.settings import Settings
 from muse_exporter.views import safe
 from muse_exporter.views.outbound import Outbound
-
-PROVIDER = "meta"
 
 
 @lru_cache(maxsize=64)  # most spans share their parent
@@ -47,7 +46,7 @@ class SpanMaker:
             case Worker():
                 span, error = self._span(raw, f"invoke_agent {step.role}", self._agent(step.role)), "subagent_failed"
             case Run():
-                span, error = self._span(raw, "invoke_agent muse", self._run(step)), "run_failed"
+                span, error = self._span(raw, f"invoke_agent {step.agent}", self._run(step)), "run_failed"
             case _:
                 raise TypeError(step)
         if step.outcome is Outcome.ERROR:
@@ -81,11 +80,11 @@ class SpanMaker:
 
     def _agent(self, name: str) -> Iterator[Attribute]:
         yield "gen_ai.operation.name", "invoke_agent"
-        yield "gen_ai.provider.name", PROVIDER
+        yield "gen_ai.provider.name", AGENT.provider
         yield "gen_ai.agent.name", name
 
     def _run(self, run: Run) -> Iterator[Attribute]:
-        yield from self._agent("muse")
+        yield from self._agent(run.agent)
         yield "muse.run.id", run.run_id
         for key, text in (
             ("gen_ai.request.model", run.model),
@@ -98,7 +97,7 @@ class SpanMaker:
 
     def _call(self, call: Call) -> Iterator[Attribute]:
         yield "gen_ai.operation.name", "execute_tool"
-        yield "gen_ai.provider.name", PROVIDER
+        yield "gen_ai.provider.name", AGENT.provider
         yield "gen_ai.tool.name", call.tool
         yield "gen_ai.tool.call.id", call.call_id
         if call.command is not None:
@@ -140,7 +139,7 @@ class SpanMaker:
 
     def _model(self, call: ModelCall) -> Iterator[Attribute]:
         yield "gen_ai.operation.name", "chat"
-        yield "gen_ai.provider.name", PROVIDER
+        yield "gen_ai.provider.name", AGENT.provider
         if call.model:
             yield "gen_ai.request.model", call.model
         if call.finish_reason:

@@ -1,0 +1,102 @@
+"""A frozen view of what a session's logs say, which other threads can judge at any time."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from muse_exporter.model.effects import EffectAttempt
+from muse_exporter.model.events import TodosUpdated, Usage
+from muse_exporter.model.report import Blocker, OpenCall
+from muse_exporter.model.steps import Retry
+from muse_exporter.model.vocabulary import Outcome, Phase, TestCounts
+
+
+class Loss(NamedTuple):
+    """The end of an agent's process."""
+
+    last_alive_at: float
+    noticed_at: float
+    crashed: bool
+
+
+class Declaration(NamedTuple):
+    """What the agent itself reported of its work."""
+
+    at: float
+    current_work: str | None
+    next_work: str | None
+
+
+class LatestRun(NamedTuple):
+    """The main agent's newest run, open or ended."""
+
+    run_id: str
+    started_at: float
+    ended_at: float | None
+    outcome: Outcome | None
+    verdict: str | None
+    """The log's own word for the outcome; None where no record ended the run."""
+    reason: str | None
+
+
+class LatestTest(NamedTuple):
+    """The test command that began last, in any of the session's logs."""
+
+    began_at: float
+    ended_at: float | None
+    counts: TestCounts | None
+    counts_at: float | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    """One session as its logs stand, without evidence from outside them or the time of day."""
+
+    session_id: str
+    name: str | None
+    workspace: str | None
+    model: str | None
+    muse_version: str | None
+    pid: int | None
+    tmux_pane: str | None
+    branch: str | None
+    base_sha: str | None
+    head: tuple[float, str] | None
+    pr: str | None
+    opened_at: float
+    has_real_times: bool
+
+    run: LatestRun | None
+    work_open: bool
+    open_workers: int
+    worker_ids: tuple[str, ...]
+    """The session ids of the workers at work."""
+    interruption: Loss | None
+    heartbeat_at: float | None
+    moves: int
+    """How many records showed work moving."""
+    active_at: float
+    material_change_at: float | None
+    wrote_at: float | None
+
+    open_calls: tuple[OpenCall, ...]
+    is_waiting_for_model: bool
+    retry: Retry | None
+    blockers: tuple[Blocker, ...]
+    hands_over: bool
+    """The run's last message is a check-in."""
+    last_call_at: float
+    phase: Phase | None
+    is_testing: bool
+    test: LatestTest | None
+    todos: TodosUpdated | None
+    declaration: Declaration | None
+    tool_calls: dict[str, int]
+    tokens: Usage
+    effects: tuple[EffectAttempt, ...]
+    unconfirmed_effects: tuple[str, ...]
+
+
+def workspace_path(workspace: str | None) -> Path | None:
+    """A logged workspace as a path; None where the log names nothing that could be one."""
+    return Path(workspace) if workspace and "\0" not in workspace else None
