@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.cli.beat import command
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.progress_record import ProgressRecord
@@ -19,7 +20,6 @@ from muse_exporter.progress.beat import Beat
 from muse_exporter.progress.places import Place, temp_places
 from muse_exporter.progress.reader import ProgressReader
 from muse_exporter.progress.writer import RecordWriter
-from muse_exporter.settings.model import default_store
 from tests.support.exporter import cli
 from tests.support.progress import in_session, read_record
 from tests.support.repositories import git
@@ -69,7 +69,7 @@ def test_a_beat_from_a_subfolder_leaves_git_clean_and_claims_no_change(workspace
 def test_the_log_says_where_the_workspace_is(beat, tmp_path, session_id, monkeypatch):
     (nested := tmp_path / "plain" / "vendored").mkdir(parents=True)
     git(nested, "init")
-    SessionWriter(default_store(), session_id=session_id, workspace=nested.parent)
+    SessionWriter(AGENT.store.default_root(), session_id=session_id, workspace=nested.parent)
     monkeypatch.chdir(nested)
     beat("--phase", "READING")
     assert read_record(session_id, nested.parent).phase == "READING"

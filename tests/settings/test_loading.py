@@ -1,9 +1,9 @@
 import pytest
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import format_age, parse_duration
 from muse_exporter.errors import UsageError
 from muse_exporter.settings.loading import SETTING_TYPES, load_settings
-from muse_exporter.settings.model import default_store
 from tests.support.programs import ROOT
 
 
@@ -95,7 +95,7 @@ def test_variables_spell_lists_numbers_and_addresses_as_text(load):
 
 def test_the_state_is_never_kept_in_muses_store(load):
     with pytest.raises(UsageError, match="inside Muse's store"):
-        load(state_dir=str(default_store() / "exporter"))
+        load(state_dir=str(AGENT.store.default_root() / "exporter"))
 
 
 @pytest.mark.parametrize(("text", "shown"), [("90s", "1m"), ("1h30m", "1h30m"), ("1.5d", "1d12h"), ("500ms", "0s")])

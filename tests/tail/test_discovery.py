@@ -5,7 +5,7 @@ import pytest
 import watchfiles
 
 from muse_exporter.tail.catalog import Catalog
-from muse_exporter.tail.dormant import Dormant
+from muse_exporter.tail.dormant import DormantLogs
 from tests.support.exporter import wait_for
 from tests.support.sessions import begin
 
@@ -52,7 +52,7 @@ def test_a_new_month_is_found_at_the_next_pass_however_large_the_store(store):
 @pytest.fixture
 def old_logs(store):
     logs = [begin(store) for _ in range(9)]
-    dormant = Dormant([str(store)], sweep_rate=2)
+    dormant = DormantLogs([str(store)], sweep_rate=2)
     for found in Catalog([store]).discover(time.time()):
         dormant.add(*found)
     yield logs, dormant

@@ -2,45 +2,45 @@
 
 from collections import deque
 
+from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.fold.call_totals import CallTotals
 from muse_exporter.fold.calls import Calls
+from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.model_calls import ModelCalls
-from muse_exporter.fold.open_call import CallInProgress
 from muse_exporter.fold.runs import Runs
 from muse_exporter.fold.session_facts import SessionFacts
-from muse_exporter.fold.toolbox import Spent, Toolbox
 from muse_exporter.fold.waits import Waits
 from muse_exporter.fold.workers import Workers
 from muse_exporter.model import events
 from muse_exporter.model.check_in import CheckIn, parse_check_in
 from muse_exporter.model.events import Usage
-from muse_exporter.model.snapshot import Loss
-from muse_exporter.model.steps import Call, Run, Worker
+from muse_exporter.model.snapshot import ProcessExit
+from muse_exporter.model.steps import Call, Run, TokenCost, Worker
 from muse_exporter.model.vocabulary import Outcome
 
 
-class Agent:
+class AgentFold:
     """What one log has said so far: the main agent's, or a worker's."""
 
-    def __init__(self, toolbox: Toolbox, worker: Worker | None = None) -> None:
+    def __init__(self, context: FoldContext, worker: Worker | None = None) -> None:
         self.worker = worker
         self.facts = SessionFacts()
         self.totals = CallTotals()
-        self.runs = Runs(toolbox, worker)
-        self.calls = Calls(toolbox, self)
-        self.waits = Waits(toolbox)
-        self.models = ModelCalls(toolbox)
-        self.workers = Workers(toolbox)
+        self.runs = Runs(context, worker)
+        self.calls = Calls(context, self)
+        self.waits = Waits(context)
+        self.models = ModelCalls(context)
+        self.workers = Workers(context)
         self.tokens = Usage()
         self.todos: events.TodosUpdated | None = None
         self.heartbeat_at = 0.0
         self.moves = 0
-        self.last_exit: Loss | None = None
-        self.exits: deque[Loss] = deque(maxlen=100)
+        self.last_exit: ProcessExit | None = None
+        self.exits: deque[ProcessExit] = deque(maxlen=100)
         """Each exit once, as it was first noticed, though a resume reports it several times."""
-        self.losses: deque[Loss] = deque(maxlen=100)
+        self.losses: deque[ProcessExit] = deque(maxlen=100)
         """The exits that cut work off."""
-        self.interruption: Loss | None = None
+        self.interruption: ProcessExit | None = None
         self.check_in: CheckIn | None = None
         """The run's last message, if it is a check-in that nobody has answered."""
         self._check_in_is_fresh = False
@@ -48,7 +48,7 @@ class Agent:
         """The ids of model tasks that the agent runs for itself."""
         self.alive_at = 0.0
         """The last record that showed the process to be alive."""
-        self._emit = toolbox.emit
+        self._emit = context.emit
 
     @property
     def has_work(self) -> bool:
@@ -100,7 +100,7 @@ class Agent:
     def lose_process(self, noticed_at: float, *, crashed: bool) -> None:
         """Notes that the process has ended, and closes all that it left open."""
         at = (self.alive_at or noticed_at) if crashed else noticed_at
-        self.last_exit = Loss(at, noticed_at, crashed)
+        self.last_exit = ProcessExit(at, noticed_at, crashed)
         if not self.exits or self.exits[-1].last_alive_at != at:
             self.exits.append(self.last_exit)
         if self.has_work:
@@ -115,7 +115,7 @@ class Agent:
 
     def spend(self, model: str | None, usage: Usage) -> None:
         self.tokens += usage
-        self._emit(Spent(model, usage))
+        self._emit(TokenCost(model, usage))
 
     # What `Calls` reports
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 
-from muse_exporter.fold.open_call import CallInProgress
+from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.model.effects import EvidenceLevel, evidence_level
 from muse_exporter.model.events import Action
 from muse_exporter.model.snapshot import Declaration

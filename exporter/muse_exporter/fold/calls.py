@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import Protocol
 
-from muse_exporter.fold.open_call import CallInProgress
-from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.fold.call_in_progress import CallInProgress
+from muse_exporter.fold.context import FoldContext
 from muse_exporter.model import events
 from muse_exporter.model.events import Action, Request, ToolResult
 from muse_exporter.model.steps import Call, Run
@@ -28,9 +28,9 @@ class CallListener(Protocol):
 class Calls:
     """One agent's open calls, by call id and by task. Methods that take an event say whether it shows work moving."""
 
-    def __init__(self, toolbox: Toolbox, listener: CallListener) -> None:
+    def __init__(self, context: FoldContext, listener: CallListener) -> None:
         self.log_id = ""
-        self._toolbox = toolbox
+        self._context = context
         self._listener = listener
         self._opened = 0
         self._open: dict[str, CallInProgress] = {}
@@ -182,7 +182,7 @@ class Calls:
             action=request.tool.action,
             arguments=request.arguments,
         )
-        current = self._open[call.key] = self._by_call[call.call_id] = CallInProgress(call, self._toolbox)
+        current = self._open[call.key] = self._by_call[call.call_id] = CallInProgress(call, self._context)
         self._listener.call_opened(call)
         return current
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from copy import copy
 
-from muse_exporter.fold.agent import Agent
-from muse_exporter.model.snapshot import Loss
+from muse_exporter.fold.agent import AgentFold
+from muse_exporter.model.snapshot import ProcessExit
 from muse_exporter.model.steps import Step
 from muse_exporter.model.vocabulary import Outcome
 
@@ -16,26 +16,26 @@ CLOCK_SLACK = 2.0
 class Family:
     """The folds of one session's main agent and workers."""
 
-    def __init__(self, main: Agent) -> None:
+    def __init__(self, main: AgentFold) -> None:
         self.main = main
-        self.workers: list[Agent] = []
+        self.workers: list[AgentFold] = []
 
     @property
-    def agents(self) -> list[Agent]:
+    def agents(self) -> list[AgentFold]:
         return [self.main, *self.workers]
 
-    def is_cut_off(self, agent: Agent) -> bool:
+    def is_cut_off(self, agent: AgentFold) -> bool:
         """Whether the process that wrote a worker's log has ended, which only the parent's log notes."""
         return self.main.last_exit is not None and _stopped_by(agent, self.main.last_exit)
 
-    def is_at_work(self, agent: Agent) -> bool:
+    def is_at_work(self, agent: AgentFold) -> bool:
         return _shows_work(agent) and not self.is_cut_off(agent)
 
-    def losses_of_workers(self) -> Iterator[Loss]:
+    def losses_of_workers(self) -> Iterator[ProcessExit]:
         """The exits that cut off work which a worker's log shows, and its parent's may not."""
         return (self._exit_of(agent) for agent in self.workers if self.is_cut_off(agent) and _shows_work(agent))
 
-    def _exit_of(self, cut_off: Agent) -> Loss:
+    def _exit_of(self, cut_off: AgentFold) -> ProcessExit:
         return next((each for each in self.main.exits if _stopped_by(cut_off, each)), self.main.exits[-1])
 
     def open_steps(self) -> Iterator[Step]:
@@ -57,13 +57,13 @@ class Family:
                 yield ended
 
 
-def _stopped_by(agent: Agent, exit_: Loss) -> bool:
+def _stopped_by(agent: AgentFold, exit_: ProcessExit) -> bool:
     if agent.worker is None or agent.worker.started_at > exit_.noticed_at:
         return False
     return agent.heartbeat_at <= exit_.noticed_at + CLOCK_SLACK
 
 
-def _shows_work(agent: Agent) -> bool:
+def _shows_work(agent: AgentFold) -> bool:
     worker = agent.worker
     if worker is None:
         return agent.has_work
@@ -72,7 +72,7 @@ def _shows_work(agent: Agent) -> bool:
     return agent.has_work and agent.heartbeat_at > worker.ended_at + CLOCK_SLACK  # it was given more to do
 
 
-def _open_steps(agent: Agent) -> Iterator[tuple[Step, Outcome | None]]:
+def _open_steps(agent: AgentFold) -> Iterator[tuple[Step, Outcome | None]]:
     yield from ((wait, None) for wait in agent.waits)
     yield from ((current.call, current.verdict) for current in agent.calls)
     yield from ((call, None) for call in agent.models)

@@ -5,16 +5,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from muse_exporter.fold.agent import Agent
+from muse_exporter.fold.agent import AgentFold
 from muse_exporter.model import events
 from muse_exporter.model.check_in import parse_check_in
 from muse_exporter.model.vocabulary import Outcome
 
-_Handler = Callable[[Agent, Any], bool]
+_Handler = Callable[[AgentFold, Any], bool]
 _HANDLERS: dict[type[events.Event], _Handler] = {}
 
 
-def apply(agent: Agent, event: events.Event, alive_at: float) -> None:
+def apply(agent: AgentFold, event: events.Event, alive_at: float) -> None:
     """Folds one event into the agent. `alive_at` is when its process last showed itself alive."""
     agent.alive_at = alive_at
     if _HANDLERS[type(event)](agent, event):
@@ -35,13 +35,13 @@ def _handles(*kinds: type[events.Event]) -> Callable[[_Handler], _Handler]:
 
 
 @_handles(events.RunStarted)
-def _on_work(agent: Agent, event: events.RunEvent) -> bool:
+def _on_work(agent: AgentFold, event: events.RunEvent) -> bool:
     agent.working_run_of(event)
     return True
 
 
 @_handles(events.RunEnded)
-def _on_run_ended(agent: Agent, event: events.RunEnded) -> bool:
+def _on_run_ended(agent: AgentFold, event: events.RunEnded) -> bool:
     run = agent.run_of(event)
     if run is not agent.runs.latest or run.verdict is not None:
         return False
@@ -57,7 +57,7 @@ def _on_run_ended(agent: Agent, event: events.RunEnded) -> bool:
 
 
 @_handles(events.WorkspaceDescribed, events.BranchObserved, events.Renamed, events.ModelConfigured)
-def _on_fact(agent: Agent, event: events.Event) -> bool:
+def _on_fact(agent: AgentFold, event: events.Event) -> bool:
     agent.facts.take(event)
     if agent.runs.is_open and agent.runs.latest:
         agent.runs.latest.model = agent.facts.model
@@ -65,26 +65,26 @@ def _on_fact(agent: Agent, event: events.Event) -> bool:
 
 
 @_handles(events.LogIdentified)
-def _on_identified(agent: Agent, event: events.LogIdentified) -> bool:
+def _on_identified(agent: AgentFold, event: events.LogIdentified) -> bool:
     agent.calls.log_id = event.log_id
     return False
 
 
 @_handles(events.ProcessDescribed)
-def _on_process(agent: Agent, event: events.ProcessDescribed) -> bool:
+def _on_process(agent: AgentFold, event: events.ProcessDescribed) -> bool:
     if None not in (agent.facts.pid, event.pid) and event.pid != agent.facts.pid:
         agent.lose_process(event.at, crashed=True)
     return _on_fact(agent, event)
 
 
 @_handles(events.ProcessEnded)
-def _on_process_ended(agent: Agent, event: events.ProcessEnded) -> bool:
+def _on_process_ended(agent: AgentFold, event: events.ProcessEnded) -> bool:
     agent.lose_process(event.at, crashed=event.crashed)
     return False
 
 
 @_handles(events.RunOrphaned)
-def _on_run_orphaned(agent: Agent, event: events.RunOrphaned) -> bool:
+def _on_run_orphaned(agent: AgentFold, event: events.RunOrphaned) -> bool:
     if agent.run_of(event).outcome is None:
         agent.lose_process(event.at, crashed=True)
     return False
@@ -94,19 +94,19 @@ def _on_run_orphaned(agent: Agent, event: events.RunOrphaned) -> bool:
 
 
 @_handles(events.ModelProposed)
-def _on_model_proposed(agent: Agent, event: events.ModelProposed) -> bool:
+def _on_model_proposed(agent: AgentFold, event: events.ModelProposed) -> bool:
     agent.models.open(event.task_id, agent.working_run_of(event), event.at)
     return True
 
 
 @_handles(events.InternalTaskProposed)
-def _on_internal_task(agent: Agent, event: events.InternalTaskProposed) -> bool:
+def _on_internal_task(agent: AgentFold, event: events.InternalTaskProposed) -> bool:
     agent.internal_tasks.append(event.task_id)
     return False
 
 
 @_handles(events.ModelAttempted)
-def _on_model_attempted(agent: Agent, event: events.ModelAttempted) -> bool:
+def _on_model_attempted(agent: AgentFold, event: events.ModelAttempted) -> bool:
     if event.task_id in agent.internal_tasks:
         return False
     if event.succeeded:
@@ -115,7 +115,7 @@ def _on_model_attempted(agent: Agent, event: events.ModelAttempted) -> bool:
 
 
 @_handles(events.ModelRetrying)
-def _on_model_retrying(agent: Agent, event: events.ModelRetrying) -> bool:
+def _on_model_retrying(agent: AgentFold, event: events.ModelRetrying) -> bool:
     if event.task_id in agent.internal_tasks:
         return False
     agent.models.retrying(event, agent.working_run_of(event))
@@ -123,7 +123,7 @@ def _on_model_retrying(agent: Agent, event: events.ModelRetrying) -> bool:
 
 
 @_handles(events.ModelSpoke)
-def _on_model_spoke(agent: Agent, event: events.ModelSpoke) -> bool:
+def _on_model_spoke(agent: AgentFold, event: events.ModelSpoke) -> bool:
     agent.working_run_of(event)
     if event.text:
         agent.said(event.text)
@@ -131,7 +131,7 @@ def _on_model_spoke(agent: Agent, event: events.ModelSpoke) -> bool:
 
 
 @_handles(events.ModelCompleted)
-def _on_model_completed(agent: Agent, event: events.ModelCompleted) -> bool:
+def _on_model_completed(agent: AgentFold, event: events.ModelCompleted) -> bool:
     run = agent.working_run_of(event)
     run.model = agent.facts.model = agent.models.complete(event, run).model
     agent.spend(run.model, event.usage)
@@ -139,13 +139,13 @@ def _on_model_completed(agent: Agent, event: events.ModelCompleted) -> bool:
 
 
 @_handles(events.TokensSpent)
-def _on_tokens_spent(agent: Agent, event: events.TokensSpent) -> bool:
+def _on_tokens_spent(agent: AgentFold, event: events.TokensSpent) -> bool:
     agent.spend(event.model or agent.facts.model, event.usage)
     return False
 
 
 @_handles(events.TodosUpdated)
-def _on_todos(agent: Agent, event: events.TodosUpdated) -> bool:
+def _on_todos(agent: AgentFold, event: events.TodosUpdated) -> bool:
     agent.todos = event
     return agent.run_of(event).outcome is None
 
@@ -154,54 +154,54 @@ def _on_todos(agent: Agent, event: events.TodosUpdated) -> bool:
 
 
 @_handles(events.CallsAnnounced)
-def _on_announced(agent: Agent, event: events.CallsAnnounced) -> bool:
+def _on_announced(agent: AgentFold, event: events.CallsAnnounced) -> bool:
     agent.calls.announce(event, agent.working_run_of(event))
     return True
 
 
 @_handles(events.CallProposed)
-def _on_proposed(agent: Agent, event: events.CallProposed) -> bool:
+def _on_proposed(agent: AgentFold, event: events.CallProposed) -> bool:
     agent.calls.propose(event, agent.working_run_of(event))
     return True
 
 
 @_handles(events.CallLinked)
-def _on_linked(agent: Agent, event: events.CallLinked) -> bool:
+def _on_linked(agent: AgentFold, event: events.CallLinked) -> bool:
     return agent.calls.link(event, agent.run_of(event))
 
 
 @_handles(events.CallReturned)
-def _on_returned(agent: Agent, event: events.CallReturned) -> bool:
+def _on_returned(agent: AgentFold, event: events.CallReturned) -> bool:
     return agent.calls.returned(event, agent.run_of(event))
 
 
 @_handles(events.ResultsReturned)
-def _on_results_returned(agent: Agent, event: events.ResultsReturned) -> bool:
+def _on_results_returned(agent: AgentFold, event: events.ResultsReturned) -> bool:
     agent.run_of(event)
     agent.calls.answer(event)
     return False
 
 
 @_handles(events.ResultsCommitted)
-def _on_results(agent: Agent, event: events.ResultsCommitted) -> bool:
+def _on_results(agent: AgentFold, event: events.ResultsCommitted) -> bool:
     is_open = agent.run_of(event).outcome is None
     agent.calls.commit(event)
     return is_open
 
 
 @_handles(events.OutputOmitted)
-def _on_output_omitted(agent: Agent, event: events.OutputOmitted) -> bool:
+def _on_output_omitted(agent: AgentFold, event: events.OutputOmitted) -> bool:
     agent.output_seen(event.at)
     return False
 
 
 @_handles(events.TaskBegan, events.TaskMoved, events.OutputStreamed, events.OutputReturned, events.OutputSaved)
-def _on_task(agent: Agent, event: events.TaskEvent) -> bool:
+def _on_task(agent: AgentFold, event: events.TaskEvent) -> bool:
     return event.task_id in agent.models or agent.calls.task_event(event)
 
 
 @_handles(events.TaskEnded)
-def _on_task_ended(agent: Agent, event: events.TaskEnded) -> bool:
+def _on_task_ended(agent: AgentFold, event: events.TaskEnded) -> bool:
     is_orphan = event.outcome is Outcome.UNKNOWN
     if is_orphan:
         event = replace(event, at=agent.alive_at or event.at)
@@ -215,7 +215,7 @@ def _on_task_ended(agent: Agent, event: events.TaskEnded) -> bool:
 
 
 @_handles(events.ApprovalRequested)
-def _on_approval_requested(agent: Agent, event: events.ApprovalRequested) -> bool:
+def _on_approval_requested(agent: AgentFold, event: events.ApprovalRequested) -> bool:
     run = agent.working_run_of(event)
     current = agent.calls.find(event.request, event.task_id, run, event.at)
     if current is not None and event.network_target is not None:
@@ -225,7 +225,7 @@ def _on_approval_requested(agent: Agent, event: events.ApprovalRequested) -> boo
 
 
 @_handles(events.ApprovalReviewed)
-def _on_approval_reviewed(agent: Agent, event: events.ApprovalReviewed) -> bool:
+def _on_approval_reviewed(agent: AgentFold, event: events.ApprovalReviewed) -> bool:
     agent.waits.review(event.approval_id, event.at, needs_person=event.needs_person)
     if event.cost is not None:
         _on_tokens_spent(agent, event.cost)
@@ -233,7 +233,7 @@ def _on_approval_reviewed(agent: Agent, event: events.ApprovalReviewed) -> bool:
 
 
 @_handles(events.QuestionAsked)
-def _on_question(agent: Agent, event: events.QuestionAsked) -> bool:
+def _on_question(agent: AgentFold, event: events.QuestionAsked) -> bool:
     run = agent.working_run_of(event)
     current = agent.calls.find(event.request, None, run, event.at)
     agent.waits.ask(event, run, current, agent.fresh_check_in)
@@ -241,7 +241,7 @@ def _on_question(agent: Agent, event: events.QuestionAsked) -> bool:
 
 
 @_handles(events.WaitSettled)
-def _on_wait_settled(agent: Agent, event: events.WaitSettled) -> bool:
+def _on_wait_settled(agent: AgentFold, event: events.WaitSettled) -> bool:
     wait = agent.waits.settle(event)
     if wait is not None and wait.check_in is not None and wait.person_needed_at is not None:
         agent.check_in = None
@@ -252,13 +252,13 @@ def _on_wait_settled(agent: Agent, event: events.WaitSettled) -> bool:
 
 
 @_handles(events.WorkerSpawned)
-def _on_worker_spawned(agent: Agent, event: events.WorkerSpawned) -> bool:
+def _on_worker_spawned(agent: AgentFold, event: events.WorkerSpawned) -> bool:
     agent.workers.spawn(event, agent.working_run_of(event), agent.facts.head_sha, agent.totals.checked_out)
     return True
 
 
 @_handles(events.WorkerBound)
-def _on_worker_bound(agent: Agent, event: events.WorkerBound) -> bool:
+def _on_worker_bound(agent: AgentFold, event: events.WorkerBound) -> bool:
     is_unknown = event.child_session_id is not None and event.child_session_id not in agent.workers.by_child
     if is_unknown and event.call_id and agent.runs.latest:
         # A call dispatched it, so it is a worker even if the record of its spawn is unreadable.
@@ -269,5 +269,5 @@ def _on_worker_bound(agent: Agent, event: events.WorkerBound) -> bool:
 
 
 @_handles(events.WorkerReported)
-def _on_worker_reported(agent: Agent, event: events.WorkerReported) -> bool:
+def _on_worker_reported(agent: AgentFold, event: events.WorkerReported) -> bool:
     return agent.workers.close(event.subagent_id, event.outcome, event.at)

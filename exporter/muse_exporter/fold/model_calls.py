@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.fold.context import FoldContext
 from muse_exporter.model import events
 from muse_exporter.model.steps import ModelCall, Retry, Run
 from muse_exporter.model.vocabulary import Outcome
@@ -13,10 +13,10 @@ _KEPT_RETRIES = 100
 class ModelCalls:
     """One agent's open model calls, by task."""
 
-    def __init__(self, toolbox: Toolbox) -> None:
+    def __init__(self, context: FoldContext) -> None:
         self.retry: Retry | None = None
         """The latest retry, until an attempt succeeds or the call ends."""
-        self._emit = toolbox.emit
+        self._emit = context.emit
         self._opened = 0
         self._open: dict[str, ModelCall] = {}
 

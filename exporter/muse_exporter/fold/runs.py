@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from copy import copy
 
+from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.session_facts import SessionFacts
-from muse_exporter.fold.toolbox import Toolbox
 from muse_exporter.model.events import RunEnded
 from muse_exporter.model.steps import Run, Worker
 from muse_exporter.model.vocabulary import Outcome
@@ -15,11 +15,11 @@ _REMEMBERED_RUNS = 256
 class Runs:
     """One agent's recent runs, by the ids in its log."""
 
-    def __init__(self, toolbox: Toolbox, worker: Worker | None) -> None:
+    def __init__(self, context: FoldContext, worker: Worker | None) -> None:
         self.latest: Run | None = None
         self.latest_id: str | None = None
-        self._emit = toolbox.emit
-        self._agent_name = toolbox.agent_name
+        self._emit = context.emit
+        self._agent_name = context.agent_name
         self._worker = worker
         self._by_id: dict[str, Run] = {}
         self._emitted: set[str] = set()

@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from muse_exporter.model import events
 
@@ -28,11 +27,6 @@ class SessionFacts:
     @property
     def head_sha(self) -> str | None:
         return self.heads[-1][1] if self.heads else None
-
-    @property
-    def workspace_path(self) -> Path | None:
-        """None where the log names nothing that could be a path."""
-        return Path(self.workspace) if self.workspace and "\0" not in self.workspace else None
 
     def take(self, event: events.Event) -> None:
         match event:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from muse_exporter.fold.agent import Agent
+from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import CLOCK_SLACK, Family
 from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
 from muse_exporter.model.events import Usage
 from muse_exporter.model.report import Blocker
-from muse_exporter.model.snapshot import LatestRun, LatestTest, Loss, Snapshot
+from muse_exporter.model.snapshot import LatestRun, LatestTest, ProcessExit, Snapshot
 from muse_exporter.model.steps import Call, Run
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 
@@ -23,7 +23,7 @@ class LogFacts(NamedTuple):
     session_id: str
     opened_at: float
     has_real_times: bool
-    bystander_tokens: Usage
+    other_children_tokens: Usage
     real: RealTime
 
 
@@ -41,7 +41,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
     phases = [agent.totals.phase for agent in (main, *at_work) if agent.totals.phase]
     heads = [head for head in (facts.heads[-1] if facts.heads else None, main.totals.commit) if head]
     active_at = max(heartbeat_at or 0, facts.opened_at, interruption.noticed_at if interruption else 0)
-    hands_over = run is not None and run.outcome is Outcome.OK and main.check_in is not None
+    ends_with_check_in = run is not None and run.outcome is Outcome.OK and main.check_in is not None
 
     def newest(times: Iterator[float | None]) -> float | None:
         return max((real(at) for at in times if at is not None), default=None)
@@ -73,8 +73,8 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         open_calls=tuple(each.describe() for each in in_progress),
         is_waiting_for_model=any(True for agent in at_work for _ in agent.models),
         retry=next((agent.models.retry for agent in at_work if agent.models.retry), None),
-        blockers=tuple(_blockers(main, at_work, real, hands_over=hands_over)),
-        hands_over=hands_over,
+        blockers=tuple(_blockers(main, at_work, real, ends_with_check_in=ends_with_check_in)),
+        ends_with_check_in=ends_with_check_in,
         last_call_at=real(max(agent.totals.last_call_at for agent in agents)),
         phase=max(phases)[1] if phases else None,
         is_testing=any(call.command and call.command.runs_tests for call in running),
@@ -82,7 +82,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         todos=main.todos,
         declaration=main.totals.declaration,
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),
-        tokens=sum((agent.tokens for agent in agents), logs.bystander_tokens),
+        tokens=sum((agent.tokens for agent in agents), logs.other_children_tokens),
         effects=tuple(attempt for call in effects for attempt in attempts_in(call, answers)),
         unconfirmed_effects=tuple(
             call.label for call in effects if evidence_level(call, answers) is EvidenceLevel.EFFECT_UNKNOWN
@@ -96,18 +96,20 @@ def _latest_run(run: Run, real: RealTime) -> LatestRun:
     )
 
 
-def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> Loss | None:
+def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> ProcessExit | None:
     """A loss, or an unknown verdict, that interrupted the session; None if work has moved since."""
     run, loss = family.main.runs.latest, family.main.interruption
     if loss is None and run is not None and run.ended_at is not None:
         loss = next((each for each in family.losses_of_workers() if each.noticed_at >= run.ended_at), None)
     if loss is None and run is not None and run.outcome is Outcome.UNKNOWN and run.ended_at is not None:
-        loss = Loss(run.ended_at, run.ended_at, crashed=False)
+        loss = ProcessExit(run.ended_at, run.ended_at, crashed=False)
     has_moved = loss is not None and work_open and heartbeat_at > loss.noticed_at + CLOCK_SLACK
     return None if has_moved else loss
 
 
-def _blockers(main: Agent, at_work: list[Agent], real: RealTime, *, hands_over: bool) -> Iterator[Blocker]:
+def _blockers(
+    main: AgentFold, at_work: list[AgentFold], real: RealTime, *, ends_with_check_in: bool
+) -> Iterator[Blocker]:
     for agent in dict.fromkeys((main, *at_work)):
         background = {each.call.key for each in agent.calls if each.call.background}
         for wait in agent.waits:
@@ -118,11 +120,11 @@ def _blockers(main: Agent, at_work: list[Agent], real: RealTime, *, hands_over: 
             summary = f"{'The agent' if agent is main else 'A subagent'} marked its goal as blocked."
             yield Blocker(BlockerKind.DECLARED, real(since), summary, "goal", agent.check_in, agent is main)
     run, check_in = main.runs.latest, main.check_in
-    if hands_over and run and run.ended_at and check_in:
+    if ends_with_check_in and run and run.ended_at and check_in:
         yield Blocker(BlockerKind.QUESTION, real(run.ended_at), check_in.about_to, "check-in", check_in)
 
 
-def _latest_test(agents: list[Agent], real: RealTime) -> LatestTest | None:
+def _latest_test(agents: list[AgentFold], real: RealTime) -> LatestTest | None:
     tests = (agent.totals.latest_test for agent in agents if agent.totals.latest_test)
     latest = max(tests, key=lambda each: each.call.began_at or 0, default=None)
     if latest is None:

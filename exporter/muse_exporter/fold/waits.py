@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from muse_exporter.fold.open_call import CallInProgress
-from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.fold.call_in_progress import CallInProgress
+from muse_exporter.fold.context import FoldContext
 from muse_exporter.model import events
 from muse_exporter.model.check_in import CheckIn, parse_check_in
 from muse_exporter.model.steps import Run, Wait
@@ -15,8 +15,8 @@ _OUTCOMES = {"approved": Outcome.OK, "answered": Outcome.OK, "denied": Outcome.D
 class Waits:
     """One agent's open waits, each with the call that it holds up."""
 
-    def __init__(self, toolbox: Toolbox) -> None:
-        self._emit = toolbox.emit
+    def __init__(self, context: FoldContext) -> None:
+        self._emit = context.emit
         self._opened = 0
         self._open: dict[str, tuple[Wait, CallInProgress | None]] = {}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from muse_exporter.fold.toolbox import Toolbox
+from muse_exporter.fold.context import FoldContext
 from muse_exporter.model import events
 from muse_exporter.model.steps import Run, Worker
 from muse_exporter.model.vocabulary import Outcome
@@ -11,10 +11,10 @@ from muse_exporter.model.vocabulary import Outcome
 class Workers:
     """The subagents that one agent has spawned and that have not reported yet."""
 
-    def __init__(self, toolbox: Toolbox) -> None:
+    def __init__(self, context: FoldContext) -> None:
         self.by_child: dict[str, Worker] = {}
         """Workers by their session id, kept after they report, since their logs may be read later."""
-        self._emit = toolbox.emit
+        self._emit = context.emit
         self._opened = 0
         self._open: dict[str, Worker] = {}
 

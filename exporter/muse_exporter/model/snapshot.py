@@ -11,7 +11,7 @@ from muse_exporter.model.steps import Retry
 from muse_exporter.model.vocabulary import Outcome, Phase, TestCounts
 
 
-class Loss(NamedTuple):
+class ProcessExit(NamedTuple):
     """The end of an agent's process."""
 
     last_alive_at: float
@@ -71,7 +71,7 @@ class Snapshot:
     open_workers: int
     worker_ids: tuple[str, ...]
     """The session ids of the workers at work."""
-    interruption: Loss | None
+    interruption: ProcessExit | None
     heartbeat_at: float | None
     moves: int
     """How many records showed work moving."""
@@ -83,8 +83,7 @@ class Snapshot:
     is_waiting_for_model: bool
     retry: Retry | None
     blockers: tuple[Blocker, ...]
-    hands_over: bool
-    """The run's last message is a check-in."""
+    ends_with_check_in: bool
     last_call_at: float
     phase: Phase | None
     is_testing: bool

@@ -181,6 +181,17 @@ class Call(Step):
         return f"{self.label}\n{subject}" if subject else self.label
 
 
+class TokenCost(NamedTuple):
+    """The tokens that one request to a model used."""
+
+    model: str | None
+    usage: Usage
+
+
+FoldOutput = Step | TokenCost | Retry
+"""What one record made final: a closed step, tokens, or a retry."""
+
+
 @lru_cache(maxsize=256)
 def trace_id_of(run_id: str) -> str:
     """The run id without dashes, as in Muse's own telemetry; a digest where that is no valid trace id."""

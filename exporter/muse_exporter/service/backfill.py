@@ -18,7 +18,7 @@ from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SessionLogs, fault_in
 from muse_exporter.settings import Settings
 from muse_exporter.storage.read_batch import ALL_IS_NEW
-from muse_exporter.tail.catalog import Catalog, Found, by_precedence
+from muse_exporter.tail.catalog import Catalog, FoundLog, by_precedence
 
 _TASK_BYTES = 4 << 20
 _MAX_PROCESSES = 8
@@ -93,7 +93,7 @@ class Backfill:
         return results()
 
 
-def _tasks(logs: Iterable[Found]) -> Iterator[list[str]]:
+def _tasks(logs: Iterable[FoundLog]) -> Iterator[list[str]]:
     """Groups logs so that each task is worth handing to another process."""
     paths: list[str] = []
     size = 0

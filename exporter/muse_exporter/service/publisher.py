@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from muse_exporter.assess.declared import Job
 from muse_exporter.assess.fleet import Subject, assess_one
+from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.outputs.prometheus.health import Health
 from muse_exporter.probes.git import GitWatcher
-from muse_exporter.sessions.evidence_collector import workspace_path
 from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from muse_exporter.storage.writable_ledger import WritableLedger
@@ -92,7 +92,7 @@ class Publisher:
 
     def _visible_evidence(self) -> dict[str, bool]:
         logs = (session.observation.log for session in self.tracker.roster if session.observation)
-        workspaces = {workspace for log in logs if log.work_open and (workspace := workspace_path(log))}
+        workspaces = {workspace for log in logs if log.work_open and (workspace := workspace_path(log.workspace))}
         return {
             "store": not self._missing_roots,
             "process": self.tracker.collector.processes.can_see,

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Iterator
 
-from muse_exporter.fold.agent import Agent
+from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import Family
 from muse_exporter.model.steps import Worker
 from muse_exporter.sessions.followed_log import FollowedLog, Rules
 from muse_exporter.storage.read_batch import ReadBatch
-from muse_exporter.tail.catalog import Listing, children_of, log_in, name_of
+from muse_exporter.tail.catalog import FolderListing, children_of, log_in, name_of
 
 # Every run leaves several reminder logs behind, so a long session has thousands that will never grow again.
 _QUIET_AFTER = 30.0
@@ -23,7 +23,7 @@ class Children:
         self.logs: dict[str, FollowedLog] = {}
         self.is_caught_up = True
         self._family, self._rules, self._batch, self._count_tokens = family, rules, batch, count_tokens
-        self._listings = {"": Listing(children_of(folder))} if folder else {}
+        self._listings = {"": FolderListing(children_of(folder))} if folder else {}
         """Where children appear, by the log of the worker that they belong to."""
         self._unclaimed: dict[str, str] = {}
         self._active: dict[str, float] = {}
@@ -61,7 +61,7 @@ class Children:
         return changed
 
     def _is_at_work(self, log: FollowedLog) -> bool:
-        return isinstance(log.fold, Agent) and self._family.is_at_work(log.fold)
+        return isinstance(log.fold, AgentFold) and self._family.is_at_work(log.fold)
 
     def _adopt(self, now: float) -> bool:
         listings = (self._listings.get(owner) for owner in ("", *self._active))
@@ -79,7 +79,7 @@ class Children:
                 self._follow(path, None, now)
         return True
 
-    def _new_logs(self, listing: Listing, now: float) -> list[str]:
+    def _new_logs(self, listing: FolderListing, now: float) -> list[str]:
         try:
             names = listing.subfolders_if_changed(now) or ()
         except OSError:
@@ -90,6 +90,6 @@ class Children:
     def _follow(self, path: str, worker: Worker | None, now: float) -> None:
         log = self.logs[path] = FollowedLog(path, self._rules, self._batch, worker=worker, tokens_only=worker is None)
         self._active[path] = now
-        if isinstance(log.fold, Agent):
+        if isinstance(log.fold, AgentFold):
             self._family.workers.append(log.fold)
-            self._listings[path] = Listing(children_of(os.path.dirname(path)))
+            self._listings[path] = FolderListing(children_of(os.path.dirname(path)))

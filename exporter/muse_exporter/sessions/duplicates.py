@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 
 from muse_exporter.fold.family import CLOCK_SLACK
-from muse_exporter.fold.snapshot import Snapshot
+from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.sessions.session_logs import SessionLogs
 

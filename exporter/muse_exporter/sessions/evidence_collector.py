@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from muse_exporter.assess.declared import Job
-from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.model.evidence import Evidence, GitEvidence, LiveOutput, ProcessEvidence, WakeGrace
 from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.snapshot import Snapshot, workspace_path
 from muse_exporter.probes.output import OutputReader
 from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.probes.sleep import SleepDetector
@@ -43,7 +43,7 @@ class EvidenceCollector:
 
     def gather(self, logs: SessionLogs, snapshot: Snapshot, cpu_active_at: float | None, now: float) -> Evidence:
         """`cpu_active_at` is what earlier rounds saw."""
-        session_id, workspace = snapshot.session_id, workspace_path(snapshot)
+        session_id, workspace = snapshot.session_id, workspace_path(snapshot.workspace)
         commands = logs.running_commands() if snapshot.open_calls else []
         process = ProcessEvidence()
         if logs.main.folder is not None:
@@ -87,9 +87,3 @@ class EvidenceCollector:
         self._worker_ids[snapshot.session_id] = snapshot.worker_ids
         records = (self._record(name, workspace, now, takes_unnamed=False) for name in snapshot.worker_ids)
         return tuple(record for record in records if record)
-
-
-def workspace_path(snapshot: Snapshot) -> Path | None:
-    """None where the log names no folder that could be on this machine."""
-    workspace = snapshot.workspace
-    return Path(workspace) if workspace and workspace.startswith("/") and "\0" not in workspace else None

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from muse_exporter.assess.first_start import acknowledgement_as_history
 from muse_exporter.assess.session import Observation, assess
 from muse_exporter.durations import MINUTE
-from muse_exporter.fold.snapshot import Snapshot
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import SessionReport
+from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness, State
 from muse_exporter.sessions.evidence_collector import EvidenceCollector

@@ -7,11 +7,11 @@ from functools import partial
 from typing import NamedTuple
 
 from muse_exporter.agents.watched import AGENT
-from muse_exporter.fold.agent import Agent
+from muse_exporter.fold.agent import AgentFold
+from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.family import CLOCK_SLACK
 from muse_exporter.fold.token_only import TokenOnlyFold
-from muse_exporter.fold.toolbox import Output, Spent, Toolbox
-from muse_exporter.model.steps import Worker
+from muse_exporter.model.steps import FoldOutput, TokenCost, Worker
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.sessions.saved_output import apply_with_saved_output
 from muse_exporter.settings import CommandPatterns
@@ -57,9 +57,9 @@ class FollowedLog:
         self.error: OSError | None = None
         self.unknown_records: Counter[str] = Counter()
         effects = partial(effect_of_tool, patterns=rules.patterns)
-        toolbox = Toolbox(AGENT.name, rules.classifier.classify, effects, self._emit)
-        self.fold = TokenOnlyFold(toolbox) if tokens_only else Agent(toolbox, worker)
-        if isinstance(self.fold, Agent):
+        context = FoldContext(AGENT.name, rules.classifier.classify, effects, self._emit)
+        self.fold = TokenOnlyFold(context) if tokens_only else AgentFold(context, worker)
+        if isinstance(self.fold, AgentFold):
             self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder), self)
         else:
             self.reader = AGENT.new_reader(self.fold.apply, self)
@@ -98,7 +98,7 @@ class FollowedLog:
     def poll(self, limit: int, now: float) -> bool:
         """Reads up to `limit` bytes, and returns whether anything changed."""
         changed = self._read(limit)
-        if isinstance(self.fold, Agent) and self.fold.heartbeat_at > now + CLOCK_SLACK:
+        if isinstance(self.fold, AgentFold) and self.fold.heartbeat_at > now + CLOCK_SLACK:
             self.fold.heartbeat_at, changed = now, True  # the clock stepped back, and silence must still be noticed
         return changed
 
@@ -145,7 +145,7 @@ class FollowedLog:
                 self.bad_line("malformed", f"a fault in the exporter ({type(error).__name__}); please report it")
 
     def _correct_heartbeat(self) -> None:
-        if isinstance(self.fold, Agent):
+        if isinstance(self.fold, AgentFold):
             self.fold.alive_at = self.reader.alive_at
             self.fold.heartbeat_at = self.real_time(self.fold.heartbeat_at)
             if self.reader.ends_with_marker and not self.lines.unread:
@@ -169,10 +169,10 @@ class FollowedLog:
             self._batch().bad_lines[cause] += 1
             self._advance_mark()
 
-    def _emit(self, output: Output) -> None:
+    def _emit(self, output: FoldOutput) -> None:
         if not (self._is_new or self._is_past_the_mark()):
             return
-        if self._tokens_mark is None or not isinstance(output, Spent) or self._is_past(self._tokens_mark):
+        if self._tokens_mark is None or not isinstance(output, TokenCost) or self._is_past(self._tokens_mark):
             self._batch().outputs.append(output)
 
     # The mark
@@ -199,7 +199,7 @@ class FollowedLog:
             return True
         if not self._has_looked_for_marks and self.reader.log_id is not None:
             self._mark = self._resume_point.mark_of(self._mark_key)
-            if isinstance(self.fold, Agent) and self.fold.worker is not None:
+            if isinstance(self.fold, AgentFold) and self.fold.worker is not None:
                 self._tokens_mark = self._resume_point.mark_of(self.log_id + _TOKENS_ONLY)
             self._has_looked_for_marks = True
         if self._mark is not None:

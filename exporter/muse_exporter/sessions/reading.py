@@ -10,6 +10,7 @@ from muse_exporter.assess.fleet import Subject, assess_all, assess_one
 from muse_exporter.assess.session import Observation
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.model.report import SessionReport
+from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.sessions.followed import Followed
 from muse_exporter.sessions.retention import may_be_active
@@ -19,7 +20,7 @@ from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from muse_exporter.settings.loading import require_paths
 from muse_exporter.storage.ledger import read_ledger
-from muse_exporter.tail.catalog import Found
+from muse_exporter.tail.catalog import FoundLog
 
 
 class Overview(NamedTuple):
@@ -111,14 +112,14 @@ def _observation(session: Followed) -> Observation:
     return session.observation
 
 
-def _survey(settings: Settings) -> tuple[Tracker, list[Found]]:
+def _survey(settings: Settings) -> tuple[Tracker, list[FoundLog]]:
     """A tracker that follows nothing yet, and all the logs that there are."""
     require_paths(settings)
     tracker = Tracker(settings, read_ledger(settings.state_dir))
     return tracker, tracker.roster.store.discover(time.time())
 
 
-def _active_since(tracker: Tracker, found: list[Found], since: float) -> list[str]:
+def _active_since(tracker: Tracker, found: list[FoundLog], since: float) -> list[str]:
     now = time.time()
     return [each.path for each in found if may_be_active(each, since, tracker.collector.processes, now)]
 
@@ -126,7 +127,7 @@ def _active_since(tracker: Tracker, found: list[Found], since: float) -> list[st
 def _works_near(logs: SessionLogs, here: Path) -> bool:
     facts = logs.family.main.facts
     logs.read_until(lambda: facts.workspace)
-    if facts.workspace_path is None:
+    if (workspace := workspace_path(facts.workspace)) is None:
         return False
-    there = Path(os.path.realpath(facts.workspace_path))
+    there = Path(os.path.realpath(workspace))
     return here.is_relative_to(there) or there.is_relative_to(here)

@@ -6,7 +6,7 @@ from muse_exporter.durations import DAY
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import State
 from muse_exporter.probes.processes import ProcessProbe
-from muse_exporter.tail.catalog import Found, children_of, folder_of, log_in
+from muse_exporter.tail.catalog import FoundLog, children_of, folder_of, log_in
 
 _ATTENTION_SPAN = 7 * DAY
 """How long a session that needs a person stays listed."""
@@ -19,7 +19,7 @@ def is_retained(report: SessionReport, retain: float, now: float) -> bool:
     return age <= retain or is_undecided or report.is_alive_at_work or (report.needs_person and age <= _ATTENTION_SPAN)
 
 
-def may_be_active(found: Found, since: float, processes: ProcessProbe, now: float) -> bool:
+def may_be_active(found: FoundLog, since: float, processes: ProcessProbe, now: float) -> bool:
     """Whether a session is locked, or it or a child was written to since then. No log is opened."""
     if found.stamp.modified_at >= since:
         return True

@@ -11,8 +11,8 @@ from muse_exporter.sessions.store import Store
 from muse_exporter.settings import Settings
 from muse_exporter.storage.ledger import Ledger
 from muse_exporter.storage.read_batch import NOTHING_IS_NEW
-from muse_exporter.tail.catalog import Catalog, Found
-from muse_exporter.tail.dormant import Dormant
+from muse_exporter.tail.catalog import Catalog, FoundLog
+from muse_exporter.tail.dormant import DormantLogs
 
 
 class Roster:
@@ -21,7 +21,7 @@ class Roster:
     def __init__(self, settings: Settings, ledger: Ledger, processes: ProcessProbe) -> None:
         self.rules = Rules.of(settings.commands, ledger.resume_point)
         self.store = Store(Catalog(settings.logs), self.rules._replace(resume_point=NOTHING_IS_NEW))
-        self.dormant = Dormant(self.store.catalog.roots)
+        self.dormant = DormantLogs(self.store.catalog.roots)
         self._settings, self._ledger, self._processes = settings, ledger, processes
         self._followed: dict[str, Followed] = {}
         self._owners: dict[str, Followed] = {}
@@ -46,7 +46,7 @@ class Roster:
             else:
                 self.dormant.add(found.path, found.stamp)
         for change in self.dormant.changed(now):
-            if isinstance(change, Found):
+            if isinstance(change, FoundLog):
                 self.follow(change.path)
             else:
                 self.store.forget(change)
@@ -86,10 +86,10 @@ class Roster:
         if isinstance(logs.main.error, FileNotFoundError):
             self.store.forget(logs.path)
         else:
-            self.store.note(Found(logs.path, logs.main.lines.stamp))
+            self.store.note(FoundLog(logs.path, logs.main.lines.stamp))
             self.dormant.add(logs.path, logs.main.lines.stamp)
 
-    def _is_owed(self, found: Found) -> bool:
+    def _is_owed(self, found: FoundLog) -> bool:
         """Whether it was being followed when the exporter stopped, or has been written to since."""
         if (row := self._ledger.sessions.get(found.path)) is None:
             return found.stamp.modified_at >= self._ledger.first_start

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.fold import handlers
-from muse_exporter.fold.agent import Agent
+from muse_exporter.fold.agent import AgentFold
 from muse_exporter.model.events import Event
 from muse_exporter.probes.output import full_output_counts
 
 
-def apply_with_saved_output(agent: Agent, folder: str | None, event: Event, alive_at: float) -> None:
+def apply_with_saved_output(agent: AgentFold, folder: str | None, event: Event, alive_at: float) -> None:
     """Folds the event, after giving each test command that it may close the counts in its saved output."""
     for current in agent.calls.take_uncounted(event):
         call = current.call

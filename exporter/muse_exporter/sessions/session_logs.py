@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from muse_exporter.fold.agent import Agent
+from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import Family
-from muse_exporter.fold.snapshot import LogFacts, Snapshot, take_snapshot
+from muse_exporter.fold.snapshot import LogFacts, take_snapshot
 from muse_exporter.fold.token_only import TokenOnlyFold
 from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.events import Action, Usage
+from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.probes.output import RunningCommand
 from muse_exporter.sessions.children import Children
@@ -32,7 +33,7 @@ class SessionLogs:
 
     def _start_over(self) -> None:
         self.main = FollowedLog(self.path, self._rules, self._open_batch)
-        assert isinstance(self.main.fold, Agent)
+        assert isinstance(self.main.fold, AgentFold)
         self.family = Family(self.main.fold)
         self._children = Children(
             self.main.folder, self.family, self._rules, self._open_batch, count_tokens=self._count_tokens
@@ -102,13 +103,15 @@ class SessionLogs:
         return batch
 
     def snapshot(self, call_answers: CallAnswers) -> Snapshot:
-        agents = [log for log in self if isinstance(log.fold, Agent)]
+        agents = [log for log in self if isinstance(log.fold, AgentFold)]
         newest = max(agents, key=lambda log: log.lines.stamp.changed_at)
         facts = LogFacts(
             session_id=self.session_id,
             opened_at=self.main.reader.first_at or self.main.lines.stamp.modified_at,
             has_real_times=self.has_real_times,
-            bystander_tokens=sum((log.fold.tokens for log in self if isinstance(log.fold, TokenOnlyFold)), Usage()),
+            other_children_tokens=sum(
+                (log.fold.tokens for log in self if isinstance(log.fold, TokenOnlyFold)), Usage()
+            ),
             real=newest.real_time,
         )
         return take_snapshot(self.family, facts, call_answers)
@@ -118,7 +121,7 @@ class SessionLogs:
         running = [
             (each.call, Path(log.folder))
             for log in self
-            if log.folder and isinstance(log.fold, Agent) and self.family.is_at_work(log.fold)
+            if log.folder and isinstance(log.fold, AgentFold) and self.family.is_at_work(log.fold)
             for each in log.fold.calls
             if each.call.action is Action.SHELL and each.call.began_at is not None and each.call.is_work
         ]

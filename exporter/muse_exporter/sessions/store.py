@@ -6,7 +6,7 @@ from typing import NamedTuple
 from muse_exporter.errors import UsageError
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SessionLogs
-from muse_exporter.tail.catalog import Catalog, Found, by_precedence, folder_of, name_of
+from muse_exporter.tail.catalog import Catalog, FoundLog, by_precedence, folder_of, name_of
 from muse_exporter.tail.lines import LineFollower, RewrittenError
 
 _HEAD_BYTES = 64 << 10
@@ -30,7 +30,7 @@ class Store:
         self._written_at: dict[str, float] = {}
         self._remembered: dict[str, Match | None] = {}
 
-    def discover(self, now: float) -> list[Found]:
+    def discover(self, now: float) -> list[FoundLog]:
         """The logs that no earlier call has returned, each original before its copies."""
         if found := by_precedence(self.catalog.discover(now)):
             for each in found:
@@ -38,7 +38,7 @@ class Store:
             self._remembered = {wanted: match for wanted, match in self._remembered.copy().items() if match}
         return found
 
-    def note(self, found: Found) -> None:
+    def note(self, found: FoundLog) -> None:
         self._written_at[found.path] = found.stamp.modified_at
 
     def forget(self, path: str) -> None:

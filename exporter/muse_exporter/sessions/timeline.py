@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from muse_exporter.model.report import SessionReport
+from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.steps import Call, Run, Step
 from muse_exporter.model.vocabulary import Liveness, Problem
 from muse_exporter.sessions.followed_log import Rules
@@ -82,7 +83,7 @@ class TimelineLogs(SessionLogs):
             report=report,
             log_paths=tuple(Path(log.path) for log in self),
             steps=tuple(sorted(steps.values(), key=lambda step: step.started_at)),
-            workspace=family.main.facts.workspace_path,
+            workspace=workspace_path(family.main.facts.workspace),
             opened_at=self.main.reader.first_at,
             heads=tuple(family.main.facts.heads),
             losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
@@ -90,6 +91,6 @@ class TimelineLogs(SessionLogs):
             call_answers=answers.call_answers.get(self.session_id, {}),
             problems=tuple(self.problems),
             worker_workspaces={
-                each.calls.log_id: path for each in family.workers if (path := each.facts.workspace_path)
+                each.calls.log_id: path for each in family.workers if (path := workspace_path(each.facts.workspace))
             },
         )

@@ -13,7 +13,7 @@ from muse_exporter.assess.first_start import acknowledgement_as_history
 from muse_exporter.assess.fleet import Subject, assess_all
 from muse_exporter.assess.session import Observation
 from muse_exporter.assess.transitions import transitions_since
-from muse_exporter.fold.snapshot import Snapshot
+from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Liveness, Problem
 from muse_exporter.probes.git import read_git
 from muse_exporter.sessions.duplicates import is_stray, problems_of_copy, worker_ids

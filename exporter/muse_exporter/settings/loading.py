@@ -138,10 +138,8 @@ def _parse_commands(value: object, origin: str) -> CommandPatterns:
 
 def _refuse_state_in_store(settings: Settings) -> None:
     state_dir = settings.state_dir.resolve()
-    stores = [
-        AGENT.store.default_root(),
-        *(path for path in settings.logs if os.path.isdir(path / AGENT.store.sessions_folder)),
-    ]
+    named = [path for path in settings.logs if os.path.isdir(path / AGENT.store.sessions_folder)]
+    stores = [AGENT.store.default_root(), *named]
     for store in stores:
         if state_dir.is_relative_to(store.resolve()):
             raise UsageError(f"--state-dir: {settings.state_dir} is inside Muse's store, which is never written to")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import HOUR, MINUTE
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.settings import values
@@ -50,12 +51,8 @@ class CommandPatterns:
 
 
 def _xdg_folder(variable: str, fallback: str) -> Path:
-    # Muse uses these folders on macOS too, so its sidecar does as well.
+    # XDG on macOS too, like the agent's own store.
     return Path(os.environ.get(variable) or Path.home() / fallback)
-
-
-def default_store() -> Path:
-    return _xdg_folder("XDG_DATA_HOME", ".local/share") / "muse"
 
 
 def default_state_dir() -> Path:
@@ -72,7 +69,7 @@ class Settings:
 
     config_file: Path | None = None
     """Set only when a flag or variable named it."""
-    logs: values.Paths = field(default_factory=lambda: (default_store(),))
+    logs: values.Paths = field(default_factory=lambda: (AGENT.store.default_root(),))
     progress: values.Paths = ()
     state_dir: values.OnePath = field(default_factory=default_state_dir)
     host: values.Text = field(default_factory=socket.gethostname)

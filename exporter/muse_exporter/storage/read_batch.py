@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from muse_exporter.fold.toolbox import Output
+from muse_exporter.model.steps import FoldOutput
 from muse_exporter.storage.records import Mark
 
 
@@ -28,7 +28,7 @@ NOTHING_IS_NEW = ResumePoint(math.inf)
 class ReadBatch:
     """What a session's logs have yielded since the last time that anyone asked."""
 
-    outputs: list[Output] = field(default_factory=list)
+    outputs: list[FoldOutput] = field(default_factory=list)
     marks: dict[str, Mark] = field(default_factory=dict)
     records: int = 0
     unknown_records: Counter[str] = field(default_factory=Counter)

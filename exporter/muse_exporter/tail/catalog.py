@@ -15,7 +15,7 @@ _BUSY_FOLDERS = 4
 _FOLDERS_PER_SECOND = 100
 
 
-class Found(NamedTuple):
+class FoundLog(NamedTuple):
     """A log, as it was when it was found."""
 
     path: str
@@ -23,7 +23,7 @@ class Found(NamedTuple):
 
 
 @dataclass(slots=True)
-class Listing:
+class FolderListing:
     """A folder that is listed again only when its mtime says so."""
 
     path: str
@@ -51,8 +51,8 @@ class Catalog:
         self.roots = [str(root) for root in dict.fromkeys(roots)]
         self.problems: dict[str, Problem] = {}
         self._logs: set[str] = set()
-        self._folders: dict[str, Listing] = {}
-        self._busy: list[Listing] = []
+        self._folders: dict[str, FolderListing] = {}
+        self._busy: list[FolderListing] = []
         self._checked_all_at: float | None = None
 
     @property
@@ -63,7 +63,7 @@ class Catalog:
         """Whether the log's whole root is gone, as on an unmounted disk, so that the session may still exist."""
         return any(log.startswith(root + os.sep) for root in self.missing_roots)
 
-    def discover(self, now: float) -> list[Found]:
+    def discover(self, now: float) -> list[FoundLog]:
         """The logs that no earlier call has returned."""
         found = [log for root in self.roots for log in self._visit_root(root, now)]
         period = max(1.0, len(self._folders) / _FOLDERS_PER_SECOND)
@@ -80,17 +80,17 @@ class Catalog:
         self._logs.discard(log)
         if log not in self.roots:
             folder = os.path.dirname(log)
-            self._folders[folder] = Listing(folder, _MAX_DEPTH)
+            self._folders[folder] = FolderListing(folder, _MAX_DEPTH)
             if parent := self._folders.get(os.path.dirname(folder)):
                 parent.is_settled = False
 
-    def _likeliest_to_change(self) -> list[Listing]:
+    def _likeliest_to_change(self) -> list[FolderListing]:
         """The folders that changed last, and those on the way to the latest date, where new sessions appear."""
         latest = max(self._folders, default="") + os.sep
         newest = sorted(self._folders, key=lambda path: -self._folders[path].modified_at)[:_BUSY_FOLDERS]
         return [each for path, each in self._folders.items() if path in newest or latest.startswith(path + os.sep)]
 
-    def _visit_root(self, root: str, now: float) -> Iterator[Found]:
+    def _visit_root(self, root: str, now: float) -> Iterator[FoundLog]:
         if root in self._logs or root in self._folders:
             return
         if os.path.isdir(root):
@@ -98,18 +98,18 @@ class Catalog:
         elif found := self._claim(root):
             yield found
 
-    def _visit(self, folder: str, depth: int, now: float) -> Iterator[Found]:
+    def _visit(self, folder: str, depth: int, now: float) -> Iterator[FoundLog]:
         log = log_in(folder)
         if log in self._logs or folder in self._folders:
             return
         if found := self._claim(log):
             yield found
         elif depth <= _MAX_DEPTH:
-            listing = self._folders[folder] = Listing(folder, depth)
+            listing = self._folders[folder] = FolderListing(folder, depth)
             self._busy.append(listing)  # it may be a session whose log is about to appear
             yield from self._check(listing, now)
 
-    def _check(self, listing: Listing, now: float) -> Iterator[Found]:
+    def _check(self, listing: FolderListing, now: float) -> Iterator[FoundLog]:
         try:
             names = listing.subfolders_if_changed(now)
         except (FileNotFoundError, NotADirectoryError):
@@ -133,7 +133,7 @@ class Catalog:
             if name not in store.other_folders and not (name == store.children_folder and listing.depth):
                 yield from self._visit(f"{listing.path}/{name}", listing.depth + 1, now)
 
-    def _claim(self, log: str) -> Found | None:
+    def _claim(self, log: str) -> FoundLog | None:
         if log in self._logs:
             return None
         try:
@@ -141,7 +141,7 @@ class Catalog:
         except OSError:
             return None
         self._logs.add(log)
-        return Found(log, stamp)
+        return FoundLog(log, stamp)
 
 
 def log_in(folder: str) -> str:
@@ -167,6 +167,6 @@ def name_of(log: str) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 
-def by_precedence(found: Iterable[Found]) -> list[Found]:
+def by_precedence(found: Iterable[FoundLog]) -> list[FoundLog]:
     """Sorts the store's own logs before captures and copies, which may hold the same sessions."""
     return sorted(found, key=lambda each: folder_of(each.path) is None)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.stamp import Stamp
-from muse_exporter.tail.catalog import Found
+from muse_exporter.tail.catalog import FoundLog
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ _SWEEP_RATE_BESIDE_EVENTS = 100
 _SWEEP_RATE_WITHOUT_EVENTS = 1600
 
 
-class Dormant:
+class DormantLogs:
     """The logs that nobody follows, each with enough of its stamp to notice a change."""
 
     def __init__(self, roots: Sequence[str], sweep_rate: int = SWEEP_RATE) -> None:
@@ -37,7 +37,7 @@ class Dormant:
     def add(self, log: str, stamp: Stamp) -> None:
         self._stamps[log] = _digest(stamp)
 
-    def changed(self, now: float) -> Iterator[Found | str]:
+    def changed(self, now: float) -> Iterator[FoundLog | str]:
         """Takes out the logs that changed, and as bare paths those that are gone."""
         for log in self._due(now):
             if log not in self._stamps:
@@ -52,7 +52,7 @@ class Dormant:
             else:
                 if _digest(stamp) != self._stamps[log]:
                     del self._stamps[log]
-                    yield Found(log, stamp)
+                    yield FoundLog(log, stamp)
 
     def close(self) -> None:
         self._events.stop()

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from itertools import product
 
 from muse_exporter.agents.watched import AGENT
-from muse_exporter.fold.toolbox import Output, Spent
-from muse_exporter.model.steps import Call, Retry, Run, Wait
+from muse_exporter.model.steps import Call, FoldOutput, Retry, Run, TokenCost, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 from muse_exporter.outputs.prometheus.totals import Tally, Total, Totals
 from muse_exporter.storage.entry import Entry
@@ -90,14 +89,14 @@ def _count_reading(tally: Tally, batch: ReadBatch) -> None:
         tally.add(ERRORS, "read", amount=batch.read_errors)
 
 
-def _count_output(tally: Tally, output: Output) -> None:
+def _count_output(tally: Tally, output: FoldOutput) -> None:
     match output:
         case Call(outcome=Outcome() as outcome, ended_at=float() as ended_at):
             tool = safe.name(output.tool)
             tally.add(TOOL_CALLS, tool, outcome)
             seconds = max(0.0, ended_at - output.started_at - output.approval_wait)
             tally.observe(TOOL_DURATION, tool, outcome, seconds=seconds)
-        case Spent(model, usage):
+        case TokenCost(model, usage):
             visible_output = usage.output - usage.reasoning
             amounts = (usage.input - usage.cache_read, usage.cache_read, visible_output, usage.reasoning)
             for token_type, amount in zip(_TOKEN_TYPES, amounts, strict=True):

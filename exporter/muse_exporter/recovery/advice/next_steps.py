@@ -10,7 +10,7 @@ from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.recovery.checks.call_evidence import CallReview
 from muse_exporter.recovery.checks.session import how_it_ended
 from muse_exporter.recovery.workspace.comparison import Comparison
-from muse_exporter.settings.model import Settings, default_state_dir, default_store
+from muse_exporter.settings.model import Settings, default_state_dir
 from muse_exporter.views import safe
 from muse_exporter.views.quoting import code, command_line, short
 
@@ -124,7 +124,9 @@ class Guide:
 
     def _exporter(self, command: str, *arguments: str) -> str:
         """Writes a command of ours, with the options that make it read the same logs and findings."""
-        options = [("--logs", path) for path in self.settings.logs if self.settings.logs != (default_store(),)]
+        options = [
+            ("--logs", path) for path in self.settings.logs if self.settings.logs != (AGENT.store.default_root(),)
+        ]
         if self.settings.state_dir != default_state_dir():
             options.append(("--state-dir", self.settings.state_dir))
         if self.settings.config_file:

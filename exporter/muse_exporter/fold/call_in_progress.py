@@ -1,7 +1,7 @@
 """One tool call between its first record and its last, and what its output says."""
 
+from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.test_output import TestOutput
-from muse_exporter.fold.toolbox import Toolbox
 from muse_exporter.model.events import Action, Arguments, CommandResult, ToolResult
 from muse_exporter.model.report import OpenCall
 from muse_exporter.model.steps import Call
@@ -17,9 +17,9 @@ class CallInProgress:
     """An open call, with what is needed to close it and is not part of its step."""
 
     __slots__ = (
+        "_context",
         "_output",
         "_tests",
-        "_toolbox",
         "answered_denied",
         "call",
         "handle",
@@ -30,7 +30,7 @@ class CallInProgress:
         "verdict",
     )
 
-    def __init__(self, call: Call, toolbox: Toolbox) -> None:
+    def __init__(self, call: Call, context: FoldContext) -> None:
         self.call = call
         self.verdict: Outcome | None = None
         """How it ended, where a record has said so ahead of the closing one."""
@@ -43,18 +43,18 @@ class CallInProgress:
         self.saved_counts = SavedCounts()
         """Set from outside the fold, which reads no file."""
         self.tests_at: float | None = None
-        self._toolbox = toolbox
+        self._context = context
         self._tests: TestOutput | None = None
         self._output = ""
         if call.action is Action.SHELL:
             self._classify()
-        elif call.action is Action.OTHER and (effect := toolbox.effect_of_tool(call.tool)):
+        elif call.action is Action.OTHER and (effect := context.effect_of_tool(call.tool)):
             call.effects = (effect,)
 
     def _classify(self) -> None:
         call = self.call
         if call.arguments.command is not None:
-            call.command = self._toolbox.classify(call.arguments.command)
+            call.command = self._context.classify(call.arguments.command)
             call.effects = call.command.effects
             if call.command.runs_tests:
                 self._tests = TestOutput(call.command.runner)
