@@ -10,12 +10,14 @@ import pytest
 
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.service import sidecar
+from muse_exporter.sessions.evidence_collector import EvidenceCollector
+from muse_exporter.sessions.followed_log import FollowedLog
 from muse_exporter.sessions.session_logs import SessionLogs
 from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from tests.support.exporter import cli, wait_for
 from tests.support.receiver import Receiver
-from tests.support.sessions import begin, service
+from tests.support.sessions import begin, overview, service
 
 
 def test_a_fault_in_one_session_leaves_the_others_alone(store, monkeypatch):
@@ -31,6 +33,33 @@ def test_a_fault_in_one_session_leaves_the_others_alone(store, monkeypatch):
         assert running.settle().report(good).state == "COMPLETED"
         assert [problem.path for problem in running.published.problems] == [str(bad.path)]
         assert running.total("muse_exporter_errors_total", stage="session") > 0
+
+
+@pytest.mark.parametrize(
+    ("owner", "method"), [(FollowedLog, "poll"), (SessionLogs, "snapshot"), (EvidenceCollector, "gather")]
+)
+def test_a_fault_is_listed_until_it_has_passed_and_costs_nothing(store, monkeypatch, caplog, owner, method):
+    with service(store) as running:
+        log = SessionWriter(store)
+        log.start_run()
+        running.settle()
+        with monkeypatch.context() as patch:
+            patch.setattr(owner, method, lambda *arguments: 1 / 0)
+            log.command("ls")
+            log.end_run()
+            assert [problem.path for problem in running.settle().settle().published.problems] == [str(log.path)]
+        running.settle()
+        assert (running.published.problems, running.report(log).state) == ((), "COMPLETED")
+        assert (running.total("muse_tool_calls_total"), caplog.text.count("A fault in handling")) == (1, 1)
+
+
+def test_status_lists_a_fault_in_one_session_beside_the_others(store, monkeypatch):
+    bad, good = begin(store), begin(store)
+    poll = SessionLogs.poll
+    monkeypatch.setattr(SessionLogs, "poll", lambda logs, now: poll(logs, now) if logs.path != str(bad.path) else 1 / 0)
+    found = overview(store)
+    assert [report.session_id for report in found.reports] == [good.session_id]
+    assert [problem.path for problem in found.problems] == [str(bad.path)]
 
 
 @pytest.mark.parametrize("fault", ["stuck", "failing"])

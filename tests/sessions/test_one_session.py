@@ -1,5 +1,6 @@
 """A session that is asked for by itself is judged as it is in the list."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -36,6 +37,8 @@ def test_status_of_one_session_shows_what_the_list_does(store, again):
     listed = {each["session_id"]: each for each in cli_json("status", "--logs", store)["sessions"]}
     (alone,) = cli_json("status", log.session_id, "--logs", store)["sessions"]
     assert between_sessions(alone) == between_sessions(listed[log.session_id]) == expected
+    text = cli("status", log.session_id, "--logs", store).stdout
+    assert re.search(rf"Repeated effects +git push.*Shared with +{expected[1][0]}", text, re.DOTALL)
 
 
 def test_the_api_and_the_page_of_one_session_show_what_the_list_does(serve, again):

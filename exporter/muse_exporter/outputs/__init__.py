@@ -1,1 +1,4 @@
-"""What leaves the exporter: metrics and spans."""
+"""What leaves the exporter: metrics and spans.
+
+An output implements `storage.entry.LedgerOutput`, and is registered in `service.sidecar.Sidecar`.
+"""

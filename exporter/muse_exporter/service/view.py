@@ -8,13 +8,15 @@ from muse_exporter.sessions.timeline import Timeline
 
 
 class View(Protocol):
+    """The running service, as any thread may see it."""
+
     @property
     def ready(self) -> bool:
         """The first pass is done."""
 
     @property
     def healthy(self) -> bool:
-        """The tailer is making its passes."""
+        """The tracker is making its passes."""
 
     def reports(self) -> list[SessionReport]:
         """As of now, those that need a person first."""

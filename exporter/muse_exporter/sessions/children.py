@@ -17,6 +17,8 @@ _COST_OF_OPENING = 16 << 10
 
 
 class Children:
+    """Finds and reads a session's child logs. Those that have gone quiet are polled less often."""
+
     def __init__(
         self, folder: str | None, family: Family, rules: Rules, batch: Callable[[], ReadBatch], *, count_tokens: bool
     ) -> None:
@@ -38,7 +40,10 @@ class Children:
         return sum(self.logs[path].unread for path in self._active)
 
     def poll(self, now: float, limit: int) -> bool:
-        """Call it once the parent has been read to its end, so that the children it bound are known as such."""
+        """Reads up to `limit` bytes, and returns whether anything changed.
+
+        Call it once the parent has been read to its end, so that the children that it bound are known as workers.
+        """
         self._adopt(now)
         polls_all = abs(now - self._polled_all_at) >= _QUIET_POLL_EVERY
         changed, self.is_caught_up = False, True
@@ -64,6 +69,7 @@ class Children:
         return isinstance(log.fold, AgentFold) and self._family.is_at_work(log.fold)
 
     def _adopt(self, now: float) -> bool:
+        """Follows the logs that have appeared or been bound to a worker, and returns whether there were any."""
         listings = (self._listings.get(owner) for owner in ("", *self._active))
         appeared = [path for listing in listings if listing for path in self._new_logs(listing, now)]
         bindings = sum(len(agent.workers.by_child) for agent in self._family.agents)

@@ -13,15 +13,19 @@ def copy_of(path: str, original: str) -> Problem:
 
 
 def problems_of_copy(copy: SessionLogs, original: SessionLogs) -> list[Problem]:
-    """Skipping a copy loses something only if it goes further."""
+    """Reports a skipped copy if it goes further than the original, since only then is anything lost."""
     goes_further = copy.main.reader.newest_at > original.main.reader.newest_at + CLOCK_SLACK
     return [copy_of(copy.path, original.path)] if goes_further else []
 
 
 def worker_ids(sessions: Iterable[SessionLogs]) -> set[str]:
+    """The ids of the logs that these sessions have bound as workers."""
     return {child for logs in sessions for agent in logs.family.agents for child in agent.workers.by_child}
 
 
 def is_stray(log: Snapshot, workers: Container[str]) -> bool:
-    """Muse 1.2.1 logs a worker's approvals in a top-level folder. It never gets a verdict, so only its waits matter."""
+    """Whether a top-level log is a worker's with no wait open.
+
+    Muse 1.2.1 logs a worker's approvals in such a log. It never gets a verdict, so only its waits matter.
+    """
     return log.session_id in workers and not log.blockers

@@ -20,6 +20,8 @@ AskGit = Callable[[Path, float], GitEvidence | None]
 
 
 class EvidenceCollector:
+    """Asks the processes, the progress records, the commands' output and git about each session."""
+
     def __init__(self, settings: Settings, ask_git: AskGit) -> None:
         self.processes = ProcessProbe(settings.host)
         self.progress = ProgressReader()
@@ -32,17 +34,18 @@ class EvidenceCollector:
         self._most_recent: dict[str | None, str] = {}
 
     def begin_round(self, now: float) -> None:
+        """Takes a fresh look at the host, which the sessions of one review share."""
         self.processes.refresh(now)
         self._grace = self._sleep.observe(now)
 
     def introduce(self, snapshots: Iterable[Snapshot]) -> None:
-        """A progress record that names no session belongs to its workspace's most recently active one."""
+        """Notes which sessions there are, since a record that names none goes to its workspace's most recent."""
         by_activity = sorted(snapshots, key=lambda snapshot: (snapshot.heartbeat_at or 0, snapshot.active_at))
         self._session_ids = {snapshot.session_id for snapshot in by_activity}
         self._most_recent = {snapshot.workspace: snapshot.session_id for snapshot in by_activity}
 
     def gather(self, logs: SessionLogs, snapshot: Snapshot, cpu_active_at: float | None, now: float) -> Evidence:
-        """`cpu_active_at` is what earlier rounds saw."""
+        """The evidence for one session. `cpu_active_at` is what earlier rounds saw."""
         session_id, workspace = snapshot.session_id, workspace_path(snapshot.workspace)
         commands = logs.running_commands() if snapshot.open_calls else []
         process = ProcessEvidence()
@@ -72,6 +75,7 @@ class EvidenceCollector:
         ]
 
     def forget(self, session_id: str) -> None:
+        """Frees what is cached for a session and its workers."""
         self.processes.forget(session_id)
         for each in (session_id, *self._worker_ids.pop(session_id, ())):
             self.progress.forget(each)

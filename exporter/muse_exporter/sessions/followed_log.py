@@ -43,6 +43,8 @@ class Rules(NamedTuple):
 
 
 class FollowedLog:
+    """Folds every record of a log, and adds to the open `batch` only what lies past the log's mark."""
+
     def __init__(
         self,
         path: str,
@@ -86,7 +88,7 @@ class FollowedLog:
 
     @property
     def is_unreadable(self) -> bool:
-        """It has yielded nothing but problems, so it shows no session."""
+        """Whether it has yielded nothing but problems, and so shows no session."""
         return self.reader.log_id is None and bool(self.error or self._listed)
 
     @property
@@ -123,11 +125,12 @@ class FollowedLog:
         return True
 
     def mark_as_history(self) -> None:
-        """Whatever is appended from now on is new, even if a clock that stepped back dates it earlier."""
+        """Marks a log that is all history at its end, so that what follows is new even if the clock steps back."""
         if not self._is_past_the_mark() and self._mark is None and self.reader.log_id is not None:
             self._mark = self._batch().marks[self._mark_key] = self._position
 
     def real_time(self, at: float) -> float:
+        """A logged time, or the file's if the log claims a time after its last write."""
         stamp = self.lines.stamp
         return at if at <= stamp.changed_at else stamp.modified_at
 
@@ -194,7 +197,7 @@ class FollowedLog:
         return self.reader.sequence > mark.sequence or self.reader.newest_at > mark.recorded_at
 
     def _is_past_the_mark(self) -> bool:
-        """What is old is always a prefix of the log, so this stays true once it is."""
+        """Whether the records being read are new. What is old is a prefix of the log, so it stays true."""
         if self._is_new:
             return True
         if not self._has_looked_for_marks and self.reader.log_id is not None:
@@ -205,9 +208,8 @@ class FollowedLog:
         if self._mark is not None:
             self._is_new = self._is_past(self._mark)
         elif self.reader.log_id is not None:
-            self._is_new = (
-                self.real_time(self.reader.newest_at or self.reader.file_time) >= self._resume_point.first_start
-            )
+            written_at = self.real_time(self.reader.newest_at or self.reader.file_time)
+            self._is_new = written_at >= self._resume_point.first_start
         return self._is_new
 
     def _advance_mark(self) -> None:

@@ -24,6 +24,8 @@ _HEAD_BYTES = 32 << 10
 
 
 class SessionLogs:
+    """A main log and its children. If one is rewritten, all are read again from the start, and `rewrites` rises."""
+
     def __init__(self, path: str, rules: Rules, *, count_tokens: bool = True) -> None:
         self.path = path
         self.rewrites = 0
@@ -94,15 +96,17 @@ class SessionLogs:
             self.poll(time.time())
 
     def read_until(self, is_enough: Callable[[], object]) -> None:
-        """Reads the main log's first records."""
+        """Reads the main log until `is_enough` returns something true, or the log ends."""
         while not is_enough() and self.main.poll(_HEAD_BYTES, time.time()) and self.main.unread:
             pass
 
     def take_batch(self) -> ReadBatch | None:
+        """Hands over what the logs have newly yielded since the last call."""
         batch, self._batch = self._batch, None
         return batch
 
     def snapshot(self, call_answers: CallAnswers) -> Snapshot:
+        """Sums up the fold in an immutable value."""
         agents = [log for log in self if isinstance(log.fold, AgentFold)]
         newest = max(agents, key=lambda log: log.lines.stamp.changed_at)
         facts = LogFacts(
@@ -117,7 +121,7 @@ class SessionLogs:
         return take_snapshot(self.family, facts, call_answers)
 
     def running_commands(self) -> list[RunningCommand]:
-        """Those that are open work, oldest first."""
+        """The shell commands that are open work, oldest first."""
         running = [
             (each.call, Path(log.folder))
             for log in self
@@ -134,4 +138,5 @@ class SessionLogs:
 
 
 def fault_in(path: str, error: Exception) -> Problem:
+    """Words an unexpected exception as a problem of the log that was being handled."""
     return Problem(path, None, f"a fault in the exporter ({type(error).__name__}); please report it")

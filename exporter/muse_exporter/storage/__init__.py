@@ -1,1 +1,1 @@
-"""The state file: marks, counter totals, acknowledgements and the outbox."""
+"""The state file: marks, totals, acknowledgements, transitions and the outbox, and the ledger that writes them."""

@@ -20,7 +20,7 @@ _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class DamagedStateError(ExporterError):
-    pass
+    """SQLite cannot read the state file."""
 
 
 def connect(state_dir: Path) -> sqlite3.Connection:
@@ -64,6 +64,7 @@ def connect_or_rebuild(state_dir: Path) -> sqlite3.Connection:
 
 @contextmanager
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    """Commits the block's writes together, or none of them."""
     connection.execute("BEGIN IMMEDIATE")
     try:
         yield
@@ -121,6 +122,7 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
+    """Turns an error of the file system or of SQLite into one that names the path."""
     try:
         yield
     except OSError as error:

@@ -15,6 +15,8 @@ def _no_mark(log: str) -> None:
 
 
 class ResumePoint(NamedTuple):
+    """Where the new records begin in each log."""
+
     first_start: float
     """In a log that has no mark, what is older is history."""
     mark_of: Callable[[str], Mark | None] = _no_mark
@@ -26,7 +28,7 @@ NOTHING_IS_NEW = ResumePoint(math.inf)
 
 @dataclass(slots=True)
 class ReadBatch:
-    """What a session's logs have yielded since the last time that anyone asked."""
+    """What a session's logs have newly yielded, with the marks that say how far that goes."""
 
     outputs: list[FoldOutput] = field(default_factory=list)
     marks: dict[str, Mark] = field(default_factory=dict)

@@ -73,6 +73,7 @@ def _place(report: ShownReport) -> Iterator[Entry]:
     yield "Trace ID", report.trace_id
     yield "Host", f"{report.host}, lane {report.lane}"
     yield "Workspace", report.workspace
+    yield "Shared with", _joined(*report.shares_workspace_with)
     yield "Branch", report.branch
     yield "Base SHA", report.base_sha
     yield "Head SHA", report.head_sha
