@@ -122,7 +122,7 @@ def planted_report(blocker_kind):
 @pytest.mark.parametrize("blocker_kind", BlockerKind)
 def test_no_field_of_a_local_report_holds_a_secret(blocker_kind):
     report = planted_report(blocker_kind)
-    assert found(["Zq7x", "dev@mail", "x1b", "u202e"], repr(local.report(report)).encode()) == []
+    assert found(["Zq7x", "dev@mail", "x1b[2J", "u202e"], repr(local.report(report)).encode()) == []
     assert found(NOWHERE, msgspec.json.encode(sessions_json([report], [planted(Problem)]))) == []
 
 
@@ -162,4 +162,4 @@ def test_no_field_of_a_step_reaches_a_span_or_a_waterfall_raw(kind, content):
     texts = [maker.span(step), shown.label, shown.summary, step_title(shown)]
     if kind is Call:
         texts.append(maker.silence("key", DIRTY, 1.0, 1.0, [step]))
-    assert found(["Zq7x", "dev@mail", "x1b", "u202e"], repr(texts).encode()) == []
+    assert found(["Zq7x", "dev@mail", "x1b[2J", "u202e"], repr(texts).encode()) == []

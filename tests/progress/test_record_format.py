@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import State, TestCounts
 from muse_exporter.progress.record_format.codec import MalformedRecordError, NewerFormatError, dump_record, parse_record
+from muse_exporter.progress.redaction import redacted_record
 
 
 def utc(hour, minute, day=16):
@@ -18,6 +19,7 @@ def utc(hour, minute, day=16):
 
 TEXT = (Path(__file__).with_name("records") / "nightly.md").read_text("utf-8")
 JSON = (Path(__file__).with_name("records") / "nightly.json").read_text("utf-8")
+
 WRITTEN_AT = utc(14, 10)
 NIGHTLY = ProgressRecord(
     heartbeat_at=utc(14, 5),
@@ -213,10 +215,11 @@ def test_a_pull_request_may_be_an_object():
     assert parse({"pr": {"title": "Upgrade", "number": 12}}).record.pr == "12"
 
 
-def test_text_is_redacted_cleaned_and_cut():
+def test_text_is_redacted_cleaned_and_cut_to_be_stored():
     text = "\x1b[31mpassword=hunter2hunter2 " + "word " * 1000
     keys = ("runId", "phase", "workingOn", "branch", "pr", "blockers", "completedMilestones", "nextCheckpoint")
-    record = parse(dict.fromkeys(keys, text) | {"remainingMilestones": list(map(str, range(999)))}).record
+    raw = parse(dict.fromkeys(keys, text) | {"remainingMilestones": list(map(str, range(999)))}).record
+    record = redacted_record(raw)
     assert "hunter2" not in repr(record)
     assert "x1b" not in repr(record)
     assert (len(record.working_on), len(record.blockers[0]), len(record.remaining_milestones)) == (200, 2000, 200)

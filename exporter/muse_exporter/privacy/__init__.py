@@ -1,4 +1,4 @@
-"""Makes text from a log safe to show, store and send. Every function redacts first and cuts afterwards."""
+"""The redactor, for `views` and the progress writer alone. Every function redacts first and cuts afterwards."""
 
 from muse_exporter.privacy.redaction import redact
 from muse_exporter.privacy.rule import REDACTED

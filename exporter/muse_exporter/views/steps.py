@@ -39,7 +39,7 @@ def without_free_text(raw: AnyStep) -> AnyStep:
             step.model, step.muse_version = optional(safe.name, step.model), optional(safe.name, step.muse_version)
             step.workspace = optional(safe.name, PurePath(step.workspace or "").name)
             step.branch, step.verdict = optional(safe.name, step.branch), optional(safe.name, step.verdict)
-            step.reason = None
+            step.agent, step.reason = safe.name(step.agent), None
     return step
 
 
