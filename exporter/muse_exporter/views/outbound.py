@@ -1,27 +1,23 @@
 """What may leave the machine at a content level: in metrics, spans and notifications."""
 
 import re
-from typing import NamedTuple
+from dataclasses import replace
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from muse_exporter import privacy
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, SessionReport
-from muse_exporter.model.steps import Call, Wait
-from muse_exporter.model.vocabulary import BlockerKind, Content
+from muse_exporter.model.steps import Call, Retry, Wait
+from muse_exporter.model.vocabulary import Content
 from muse_exporter.views import safe
 from muse_exporter.views.safe import optional
-from muse_exporter.views.steps import AnyStep, without_free_text
+from muse_exporter.views.steps import AnyStep, safe_retry, without_free_text
 
 _ONE_WORD = re.compile(r"[A-Za-z_-]{1,32}")
 _STEP_TEXT_LIMIT = 1000  # Tempo cuts an attribute at 2 KB
-
-
-class OutboundBlocker(NamedTuple):
-    kind: BlockerKind
-    summary: str
-    """Only the program, at the level `metadata`."""
-    check_in: CheckIn | None
 
 
 class OutboundSession(NamedTuple):
@@ -42,8 +38,12 @@ class OutboundSession(NamedTuple):
     phase: str | None
     working_on: str | None
     next_checkpoint: str | None
-    retry_error: str | None
-    blockers: tuple[OutboundBlocker, ...]
+    retry: Retry | None
+    blockers: tuple[Blocker, ...]
+    """At the level `metadata`, the summary of each is only its program."""
+
+
+_texts_of = attrgetter(*OutboundSession._fields)
 
 
 class Outbound:
@@ -54,9 +54,14 @@ class Outbound:
         self._allowed_hosts = allowed_hosts
         self._line = safe.remembered(lambda text: privacy.for_export(text, allowed_hosts))
         self._name = safe.remembered(lambda text: privacy.for_export(safe.name(text), allowed_hosts))
+        self._session = lru_cache(maxsize=4096)(self._safe_session)  # few change between two scrapes
 
     def session(self, raw: SessionReport) -> OutboundSession:
         """The names of a session, and its free text if the level allows."""
+        return self._session(_texts_of(raw))
+
+    def _safe_session(self, texts: tuple[Any, ...]) -> OutboundSession:
+        raw = OutboundSession(*texts)
         return OutboundSession(
             session_id=safe.identifier(raw.session_id),
             lane=raw.lane,
@@ -73,7 +78,7 @@ class Outbound:
             phase=optional(self._phase, raw.phase),
             working_on=optional(self._line, raw.working_on) if self._tells_text else None,
             next_checkpoint=optional(self._line, raw.next_checkpoint) if self._tells_text else None,
-            retry_error=safe.name(raw.retry.error_kind) if raw.retry else None,
+            retry=raw.retry and safe_retry(raw.retry),
             blockers=tuple(map(self._blocker, raw.blockers)),
         )
 
@@ -95,8 +100,9 @@ class Outbound:
         shown = self._line(safe.phase(phase))
         return shown if self._tells_text or _ONE_WORD.fullmatch(shown) else "OTHER"
 
-    def _blocker(self, raw: Blocker) -> OutboundBlocker:
+    def _blocker(self, raw: Blocker) -> Blocker:
+        program = safe.name(raw.program)
         if not self._tells_text:
-            return OutboundBlocker(raw.kind, safe.name(raw.program), None)
+            return replace(raw, summary=program, program=program, check_in=None)
         check_in = raw.check_in and CheckIn(*map(self._line, raw.check_in))
-        return OutboundBlocker(raw.kind, self._line(raw.summary), check_in)
+        return replace(raw, summary=self._line(raw.summary), program=program, check_in=check_in)

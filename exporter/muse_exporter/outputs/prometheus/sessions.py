@@ -119,11 +119,11 @@ def _blocked_since(session: _Session) -> Rows:
 
 def _blocker_info(session: _Session) -> Rows:
     oldest_of_each_kind = {blocker.kind: blocker for blocker in reversed(session.text.blockers)}.values()
-    return (((kind, summary, *(check_in or [None] * 4)), 1) for kind, summary, check_in in oldest_of_each_kind)
+    return (((each.kind, each.summary, *(each.check_in or [None] * 4)), 1) for each in oldest_of_each_kind)
 
 
 def _retry(session: _Session) -> Rows:
-    return [((session.text.retry_error,), session.report.retry.attempt)] if session.report.retry else ()
+    return [((retry.error_kind,), retry.attempt)] if (retry := session.text.retry) else ()
 
 
 def _tool_calls(session: _Session) -> Rows:
