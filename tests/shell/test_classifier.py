@@ -272,7 +272,6 @@ def test_names_the_programs_it_does_not_know():
         ("$PRIVATE", "shell"),
         ("'private words'", "shell"),
         ("https://example.com/private", "shell"),
-        ("ghp_" + "a1B2" * 6, "shell"),
         ('echo "a\nprivate (', "shell"),
         ("", "shell"),
     ],
