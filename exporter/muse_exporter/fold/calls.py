@@ -1,6 +1,6 @@
 """Follows one agent's tool calls through their records, any of which may be missing."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Protocol
 
 from muse_exporter.fold.call_in_progress import CallInProgress
@@ -30,6 +30,8 @@ class Calls:
 
     def __init__(self, context: FoldContext, listener: CallListener) -> None:
         self.log_id = ""
+        self.uncounted: set[CallInProgress] = set()
+        """The test commands whose saved output the reader has to count before the next event."""
         self._context = context
         self._listener = listener
         self._opened = 0
@@ -38,7 +40,6 @@ class Calls:
         self._by_task: dict[str, CallInProgress] = {}
         self._proposals: dict[str, tuple[events.CallProposed, Run]] = {}
         self._closed_keys: dict[str, str] = {}
-        self._uncounted: set[CallInProgress] = set()
 
     def __iter__(self) -> Iterator[CallInProgress]:
         return iter(list(self._open.values()))
@@ -51,18 +52,14 @@ class Calls:
         current = self._by_call.get(call_id or "")
         return current.call.key if current else self._closed_keys.get(call_id or "")
 
-    def take_uncounted(self, next_event: events.Event) -> Collection[CallInProgress]:
-        """The test commands whose saved output must be counted now, since the next event may close them."""
-        if type(next_event) is events.TaskEnded and (current := self._by_task.get(next_event.task_id)):
+    def task_is_ending(self, task_id: str) -> None:
+        """Asks for a last count of the task's saved output, which may have grown since its last result."""
+        if (current := self._by_task.get(task_id)) is not None:
             self._note_output(current)
-        if not self._uncounted or type(next_event) is events.OutputSaved:
-            return ()
-        uncounted, self._uncounted = self._uncounted, set()
-        return uncounted
 
     def _note_output(self, current: CallInProgress) -> None:
         if current.needs_saved_counts:
-            self._uncounted.add(current)
+            self.uncounted.add(current)
 
     def announce(self, event: events.CallsAnnounced, run: Run) -> None:
         for request in event.requests:

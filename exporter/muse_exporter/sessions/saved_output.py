@@ -5,13 +5,17 @@ from pathlib import Path
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.fold import handlers
 from muse_exporter.fold.agent import AgentFold
-from muse_exporter.model.events import Event
+from muse_exporter.model.events import Event, OutputSaved, TaskEnded
 from muse_exporter.probes.output import full_output_counts
 
 
 def apply_with_saved_output(agent: AgentFold, folder: str | None, event: Event, alive_at: float) -> None:
     """Folds the event, after giving each test command that it may close the counts in its saved output."""
-    for current in agent.calls.take_uncounted(event):
+    calls = agent.calls
+    if type(event) is TaskEnded:
+        calls.task_is_ending(event.task_id)
+    while calls.uncounted and type(event) is not OutputSaved:  # which may yet name the file
+        current = calls.uncounted.pop()
         call = current.call
         path = current.saved_output or (call.task_id and AGENT.store.saved_output(call.task_id, call.call_id))
         if folder and path and call.command:
