@@ -169,4 +169,5 @@ def name_of(log: str) -> str:
 
 def by_precedence(found: Iterable[FoundLog]) -> list[FoundLog]:
     """Sorts the store's own logs before captures and copies, which may hold the same sessions."""
-    return sorted(found, key=lambda each: folder_of(each.path) is None)
+    ending = log_in("")
+    return sorted(found, key=lambda each: not each.path.endswith(ending))
