@@ -9,6 +9,10 @@ from muse_exporter.privacy import for_display_lines as lines
 
 __all__ = ["REDACTED", "lines", "redact"]  # passed on as they are
 
+WHOLE_TEXT = 16_000
+LINE_BREAK = " ↵ "
+_NOTICE_ROOM = 100
+
 
 def remembered(make_safe: Callable[[str], str]) -> Callable[[str], str]:
     """Caches a function, since every scrape and refresh asks for the same texts. Long ones get less room."""
@@ -30,6 +34,21 @@ phase = remembered(lambda text: privacy.for_display(text, privacy.PHASE_TEXT))
 
 message = remembered(lambda text: privacy.for_display(text, LONG_TEXT))
 """Text that a person reads in full, such as a question, an error or a path, as one long line."""
+
+
+@remembered
+def whole(text: str) -> str:
+    """Text that a person must judge, with its lines. Past `WHOLE_TEXT`, its middle goes and a notice says so."""
+    shown = redact(text).replace("\r", "").strip("\n").rstrip()
+    if len(shown) <= WHOLE_TEXT:
+        return shown
+    kept = (WHOLE_TEXT - _NOTICE_ROOM) // 2
+    return f"{shown[:kept]}\n[… {len(shown) - 2 * kept:,} characters cut from the middle …]\n{shown[-kept:]}"
+
+
+def one_line(shown: str) -> str:
+    """Joins the lines of a safe text with a visible mark, so that a command cannot read as part of a comment."""
+    return LINE_BREAK.join(" ".join(words) for words in map(str.split, shown.splitlines()) if words)
 
 
 def optional(make_safe: Callable[[str], str], text: str | None) -> str | None:
