@@ -5,11 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from muse_exporter.demo.writer.background import Monitor, Workflow
 from muse_exporter.demo.writer.calls import Call, Question
 from muse_exporter.demo.writer.clock import Clock
 from muse_exporter.demo.writer.command import Command
 from muse_exporter.demo.writer.log import Json, Log
 from muse_exporter.demo.writer.model_call import ModelCall
+from muse_exporter.demo.writer.task import Task
+
+STOPPED = "cancelled by runtime client"
+"""The reason for a stop on purpose and for a shutdown alike."""
 
 
 class AgentWriter(Log):
@@ -30,6 +35,20 @@ class AgentWriter(Log):
         )
         self.run_event("started", prompt=prompt)
         return self.run_id
+
+    def begin_wake_up(self) -> str:
+        """Opens a run that Muse starts by itself."""
+        run_id = self.new_id()
+        origin = {"payload_type": "inbox_delivery.run_origin", "payload": {"client_id": "muse-runtime"}}
+        self.record("runtime.retained_fact", {"kind": "retained_runtime_fact", "run_id": run_id, "record": origin})
+        return self.start_run("", run_id=run_id)
+
+    def wake_up(self, message: str = "Still waiting.") -> None:
+        """A whole run that Muse starts by itself, in which the model calls no tool."""
+        self.begin_wake_up()
+        self.model_call()
+        self.say(message)
+        self.end_run()
 
     def end_run(self, terminal: str = "completed", reason: str | None = None) -> None:
         self.run_is_open = False
@@ -85,6 +104,22 @@ class AgentWriter(Log):
         call = self.begin_command(command)
         self.advance(seconds)
         return call.exit(exit_code, output)
+
+    def monitor(self, command: str, /, *, persistent: bool = False) -> Monitor:
+        """A whole `monitor` call. Its command is running when it returns."""
+        call = Monitor(self, "monitor", {"command": command, "persistent": persistent})
+        self._announce(call)
+        return call.arm()
+
+    def launch_workflow(self) -> Workflow:
+        """A whole `workflow` call. The workflow is running when it returns."""
+        return Workflow(self, self.call("workflow", script="await agent('Review the change.')"))
+
+    def stop_work(self, task: Task) -> None:
+        """A whole `work_stop` call, which stops a background command, a monitor or a workflow."""
+        call = self.announce("work_stop", work_id=task.work_id).begin()
+        task.close("cancelled", reason=STOPPED)
+        call.finish()
 
     def ask(self, question: str, options: Sequence[str] = ("Yes", "No"), *, header: str = "Question") -> Question:
         questions = [{"header": header, "question": question, "options": [{"label": label} for label in options]}]
