@@ -34,18 +34,18 @@ services:
     pid: host
     uts: host
     environment:
-      MUSE_EXPORTER_LOGS: &store ${MUSE_STORE:-${XDG_DATA_HOME:-${HOME}/.local/share}/muse}
+      MUSE_EXPORTER_LOGS: &store /muse
       MUSE_EXPORTER_STATE_DIR: /var/lib/muse-exporter/state
       MUSE_EXPORTER_HOST:
       MUSE_EXPORTER_EXTERNAL_URL: ${MUSE_EXPORTER_EXTERNAL_URL:-http://localhost:19477}
       MUSE_EXPORTER_OTLP_ENDPOINT: http://tempo:4318
       MUSE_EXPORTER_CONTENT:
       MUSE_EXPORTER_TOKEN:
-      MUSE_EXPORTER_TRACE_URL: &trace-url ${MUSE_EXPORTER_TRACE_URL:-${MUSE_GRAFANA_URL:-http://localhost:3000}/explore?schemaVersion=1&panes=%7B%22a%22:%7B%22datasource%22:%22tempo%22,%22queries%22:%5B%7B%22refId%22:%22A%22,%22queryType%22:%22traceql%22,%22query%22:%22{trace_id}%22%7D%5D%7D%7D}
+      MUSE_EXPORTER_TRACE_URL: &trace-url ${MUSE_EXPORTER_TRACE_URL:-${MUSE_GRAFANA_URL:-http://localhost:3000}/d/muse-run?viewPanel=100&var-session={session_id}&var-trace={trace_id}}
     volumes:
-      # Logs name their output files by absolute path, so the store keeps its own.
+      # The target is fixed, since Compose expands `~` and `./` in a source only.
       - type: bind
-        source: *store
+        source: ${MUSE_STORE:-${XDG_DATA_HOME:-${HOME}/.local/share}/muse}
         target: *store
         read_only: true
         bind:
@@ -124,6 +124,7 @@ services:
 
   grafana:
     <<: *service
+    # Later versions do not come with the Prometheus and Tempo data sources.
     image: grafana/grafana:13.1.3
     environment:
       GF_SERVER_ROOT_URL: ${MUSE_GRAFANA_URL:-http://localhost:3000}
@@ -133,6 +134,7 @@ services:
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /var/lib/grafana/dashboards/muse-fleet.json
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
     volumes:
       - ./dashboards/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
       - ./dashboards/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro

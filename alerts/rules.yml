@@ -130,12 +130,16 @@ groups:
               {{- $base := print "http://" $labels.instance -}}
               {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
               {{ $base }}/sessions/{{ urlquery $labels.session_id | reReplaceAll "[+]" "%20" }}
-            dashboard_url: '{{ or $externalLabels.muse_grafana_url "http://localhost:3000" }}/d/muse-run?var-session={{ urlquery $labels.session_id }}'
+            dashboard_url: |-
+              {{ or $externalLabels.muse_grafana_url "http://localhost:3000" }}/d/muse-run?var-session={{ urlquery $labels.session_id }}
+              {{- with query (printf "muse_run_start_timestamp_seconds{instance=%q,session_id=%q} - 60" $labels.instance $labels.session_id) -}}
+              &from={{ first . | value | printf "%.0f" }}000&to=now
+              {{- end -}}
             trace_url: |-
               {{- $grafana := or $externalLabels.muse_grafana_url "http://localhost:3000" -}}
-              {{- $panel := print $grafana "/d/muse-run?viewPanel=100&var-session=" (urlquery $labels.session_id) "&var-trace={trace_id}" -}}
+              {{- $panel := print $grafana "/d/muse-run?viewPanel=100&var-session={session_id}&var-trace={trace_id}" -}}
               {{- with query (printf "muse:run:info{instance=%q,session_id=%q,trace_id!=''}" $labels.instance $labels.session_id) -}}
-              {{ or $externalLabels.muse_trace_url $panel | reReplaceAll "[{]trace_id[}]" (first . | label "trace_id") }}
+              {{ or $externalLabels.muse_trace_url $panel | reReplaceAll "[{]trace_id[}]" (first . | label "trace_id") | reReplaceAll "[{]session_id[}]" (urlquery $labels.session_id) }}
               {{- end -}}
 
       - alert: MuseRunStaleUnknown

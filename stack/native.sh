@@ -26,11 +26,11 @@ fi
 )
 
 grafana=${MUSE_GRAFANA_URL:-http://localhost:3000}
-explore='/explore?schemaVersion=1&panes=%7B%22a%22:%7B%22datasource%22:%22tempo%22,%22queries%22:%5B%7B%22refId%22:%22A%22,%22queryType%22:%22traceql%22,%22query%22:%22{trace_id}%22%7D%5D%7D%7D'
+trace_panel='/d/muse-run?viewPanel=100&var-session={session_id}&var-trace={trace_id}'
 echo "Boards: $grafana"
 echo "Ctrl-C stops the exporter, which pages as down until you run 'docker compose down' in $root."
 
 export MUSE_EXPORTER_LISTEN="${MUSE_EXPORTER_LISTEN:-$address:19477}"
 export MUSE_EXPORTER_OTLP_ENDPOINT="${MUSE_EXPORTER_OTLP_ENDPOINT:-http://127.0.0.1:4318}"
-export MUSE_EXPORTER_TRACE_URL="${MUSE_EXPORTER_TRACE_URL:-$grafana$explore}"
+export MUSE_EXPORTER_TRACE_URL="${MUSE_EXPORTER_TRACE_URL:-$grafana$trace_panel}"
 exec muse-exporter serve "$@"

@@ -37,6 +37,8 @@ tests:
         values: 1x50 stale
       - series: muse_run_command_start_timestamp_seconds{job="muse-exporter", instance="b:19477", lane="default", session_id="0199a3f1"}
         values: 900x50 stale
+      - series: muse_run_start_timestamp_seconds{job="muse-exporter", instance="b:19477", lane="default", session_id="0199a3f1"}
+        values: 240x50 stale
     alert_rule_test:
       - eval_time: 50m
         alertname: MuseRunStaleUnknown
@@ -51,9 +53,9 @@ tests:
                   It may still be working, or may have acted already. Check its progress record, CI, branch and pull
                   request, then run `muse-exporter recover` with the session's id on its host.
                 session_url: https://build-2.example.com/sessions/0199a3f1
-                dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f1
                 trace_url: http://localhost:3000/d/muse-run?viewPanel=100&var-session=0199a3f1&var-trace=4bf92f3577b34da6a3ce929d0e0e4736
                 runbook_url: http://localhost:9090/user/MuseRunStaleUnknown.md
+              dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f1&from=180000&to=now
               description: |-
                 Repo: billing
                 Branch: feat/upgrade
@@ -72,6 +74,7 @@ tests:
           - exp_labels: *stale_labels
             exp_annotations:
               <<: *stale_page
+              dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f1
               description: |-
                 The exporter is not reporting. This is the last that was known.
                 Repo: billing

@@ -9,6 +9,7 @@ from dashboards.parts.colours import DECIDERS
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, HALF, Size, bars, graph, number
 from dashboards.parts.tables import Number, Text, table
+from dashboards.parts.units import CLOCK
 from dashboards.queries.exporters import count_in_range, in_range, or_zero, per_interval
 from dashboards.queries.promql import first_of, labelled, quantile, share, with_labels
 from dashboards.queries.sessions import BLOCKER, MANY, SESSION
@@ -51,9 +52,9 @@ def _figures() -> list[Panel]:
             "Waiting now",
             "Open approvals, questions and declared blockers that nobody has acknowledged.",
             or_zero(f"sum({OPEN})"),
-            colour="orange",
+            colour="yellow",
         ),
-        number("Longest wait", "The age of the oldest of them.", f"max({WAITING})", "s", empty=BLANK),
+        number("Longest wait", "The age of the oldest of them.", f"max({WAITING})", CLOCK, empty=BLANK),
         number(
             "Past deadline",
             "Rows of the queue that are older than their lane's `approval_deadline`.",
@@ -69,14 +70,14 @@ def _figures() -> list[Panel]:
             "Median wait",
             f"For a person's decision, estimated from buckets. {ALL_LANES}",
             _wait(0.5, BY_A_PERSON),
-            "s",
+            CLOCK,
             empty=BLANK,
         ),
         number(
             "Total wait",
             f"All waits for a person's decision, added up. {ALL_LANES}",
             in_range(f"muse_approval_wait_seconds_sum{BY_A_PERSON}"),
-            "s",
+            CLOCK,
         ),
         number(
             "Decided by judge",
@@ -97,7 +98,7 @@ def _queue() -> Panel:
         f"only observes. {shared.NEEDS_CONTENT}",
         [
             shared.LANE,
-            Number("Waiting", None, "s", width=100),
+            Number("Waiting", None, CLOCK, width=100),
             Text("Deadline", "deadline", colours={"in time": "green", "past": "dark-orange"}, width=85),
             shared.SESSION_NAME,
             shared.HOST,
@@ -130,7 +131,7 @@ def _by_lane() -> list[Panel]:
             "Longest wait by lane",
             "The age of each lane's oldest open blocker.",
             {"{{lane}}": f"max by (lane) ({WAITING})"},
-            "s",
+            CLOCK,
             size=HALF,
         ),
     ]
@@ -170,8 +171,8 @@ def _deciders() -> Panel:
         [
             Text("Decided by", "decided_by", colours=DECIDERS),
             *map(decided, ("approved", "denied", "unanswered")),
-            Number("Median wait", _wait(0.5, by="le, decided_by"), "s"),
-            Number("95th percentile", _wait(0.95, by="le, decided_by"), "s", width=140),
+            Number("Median wait", _wait(0.5, by="le, decided_by"), CLOCK),
+            Number("95th percentile", _wait(0.95, by="le, decided_by"), CLOCK, width=140),
         ],
         rows=count_in_range("muse_approvals_total", "decided_by"),
         key="decided_by",
@@ -194,7 +195,7 @@ def _decisions() -> list[Panel]:
             "Time spent waiting for people",
             "Each wait counts at the moment when it ended.",
             {"{{decided_by}}": waited},
-            "s",
+            CLOCK,
             size=HALF,
             colours=DECIDERS,
         ),

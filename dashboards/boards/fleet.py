@@ -11,6 +11,7 @@ from dashboards.parts.colours import HEARTBEATS, PHASES, PLAIN, PROCESSES, STATE
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, Size, graph, number, timeline
 from dashboards.parts.tables import Number, Text, table
+from dashboards.parts.units import CLOCK
 from dashboards.queries.exporters import or_zero
 from dashboards.queries.promql import first_of, labelled, numbered, with_labels
 from dashboards.queries.sessions import MANY, SESSION
@@ -53,11 +54,16 @@ def _counts() -> list[Panel]:
 
     overdue = MANY.current("muse_run_heartbeat_state", f'state="{Heartbeat.HEARTBEAT_OVERDUE}"')
     return [
-        _count("Need a person", "The rows of the table below.", NEEDS_A_PERSON, "orange"),
+        _count("Need a person", "The rows of the table below.", NEEDS_A_PERSON, STATES[State.BLOCKED]),
         state("Stale, unknown", State.STALE_UNKNOWN, "Work is open and nothing shows that it moves. Not a failure."),
         state("Failed", State.FAILED, "The log says that the latest run failed."),
         state("Interrupted", State.INTERRUPTED, "The process ended or was lost while work was open."),
-        _count("Running", "Work is open and its heartbeat is not stale.", MANY.in_state(State.RUNNING), "green"),
+        _count(
+            "Running",
+            "Work is open and its heartbeat is not stale.",
+            MANY.in_state(State.RUNNING),
+            STATES[State.RUNNING],
+        ),
         _count(
             "Heartbeat overdue",
             "Running, but silent for longer than the lane's `overdue_after`.",
@@ -86,7 +92,7 @@ def _needs_a_person() -> Panel:
         [
             replace(STATE, query=None),
             shared.SESSION_NAME,
-            Number("For", None, "s", width=100),
+            Number("For", None, CLOCK, width=100),
             Text("Why", "blocker"),
             Text("Process", "process", colours=PROCESSES, width=90),
             shared.HOST,
@@ -125,8 +131,8 @@ def _sessions() -> Panel:
             shared.LANE,
             Text("Phase", "phase", MANY.current("muse_run_phase"), colours=PHASES, width=135),
             Number("Heartbeat", heartbeat, words=heartbeats, width=95),
-            Number("Heartbeat age", f"round({MANY.series('muse_run_heartbeat_age_seconds')})", "s", width=125),
-            Number("Last change", MANY.age_of("last_material_change"), "s", width=110),
+            Number("Heartbeat age", f"round({MANY.series('muse_run_heartbeat_age_seconds')})", CLOCK, width=125),
+            Number("Last change", MANY.age_of("last_material_change"), CLOCK, width=110),
             Text("Tests", "tests", MANY.tests_text, width=105),
             Number("Failing", MANY.series("muse_run_tests", 'result="failed"'), colour="red", width=75),
             Text("Blocker", "blocker", MANY.blocker_text),

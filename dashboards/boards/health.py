@@ -8,6 +8,7 @@ from dashboards.parts.colours import UNKNOWN
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import HALF, QUARTER, THIRD, Size, bars, graph, number, timeline
 from dashboards.parts.tables import Number, Text, table
+from dashboards.parts.units import CLOCK
 from dashboards.queries.exporters import (
     IS_REPORTING,
     KNOWN,
@@ -27,7 +28,7 @@ PENDING = "muse_exporter_spans_pending"
 DROPPED = "muse_exporter_spans_dropped_total"
 STUCK_AFTER = 60
 # The least that an axis reaches to, by unit, so that a healthy exporter's jitter stays flat.
-CALM = {"s": 5, "short": 10, "suffix:/s": 1, "bytes": 1024, "percentunit": 0.1}
+CALM = {CLOCK: 5, "short": 10, "suffix:/s": 1, "bytes": 1024, "percentunit": 0.1}
 
 
 def build() -> Dashboard:
@@ -69,7 +70,7 @@ def _figures() -> list[Panel]:
             "Oldest pass",
             "Time since the slowest exporter finished a pass over its logs. It makes several a second.",
             f"max({on_hosts(PASS_AGE)})",
-            "s",
+            CLOCK,
             colour="red",
             limit=STUCK_AFTER,
         ),
@@ -108,8 +109,8 @@ def _exporters() -> Panel:
             Text("Host", "host"),
             Text("Target", "instance"),
             Text("Version", "version", width=90),
-            Number("Up for", age(on_hosts("process_start_time_seconds")), "s", width=110),
-            Number("Last pass", PASS_AGE, "s", colour="red", limit=STUCK_AFTER, width=110),
+            Number("Up for", age(on_hosts("process_start_time_seconds")), CLOCK, width=110),
+            Number("Last pass", PASS_AGE, CLOCK, colour="red", limit=STUCK_AFTER, width=110),
             Number("Unread", LAG, "bytes", width=100),
             Number("Sessions", sessions("exported"), width=100),
             Number("Dormant", sessions("dormant"), width=100),
@@ -152,7 +153,7 @@ def _reading() -> list[Panel]:
             "Time since a pass",
             "If it climbs, the tailer is stuck and states are out of date.",
             PASS_AGE,
-            "s",
+            CLOCK,
             THIRD,
         ),
         table(
@@ -190,7 +191,7 @@ def _delivery() -> list[Panel]:
         ),
         _each_host("Pending", "Spans in the outbox. They outlast a restart and an outage of the backend.", PENDING),
         _each_host(
-            "Oldest pending", "How far traces are behind.", "muse_exporter_oldest_pending_span_age_seconds", "s"
+            "Oldest pending", "How far traces are behind.", "muse_exporter_oldest_pending_span_age_seconds", CLOCK
         ),
         bars(
             "Lost", "Spans dropped for good, by reason.", {"{{reason}}": per_interval(DROPPED, "reason")}, size=QUARTER

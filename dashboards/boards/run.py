@@ -9,6 +9,7 @@ from dashboards.parts.colours import PHASES, PROCESSES, STATES
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, Size, number, word
 from dashboards.parts.tables import Number, Text, table
+from dashboards.parts.units import CLOCK
 from dashboards.queries.promql import first_of
 from dashboards.queries.sessions import BLOCKER, ONE, SESSION
 
@@ -32,7 +33,7 @@ def build() -> Dashboard:
             "Resources",
             *run_history.resources(),
         ],
-        pickers=[variables.lanes(), variables.one_session(), variables.latest_trace()],
+        pickers=[variables.lanes(), variables.one_session(), variables.linked_trace(), variables.shown_trace()],
         since="now-3h",
     )
 
@@ -60,14 +61,14 @@ def _now() -> list[Panel]:
             "Heartbeat age",
             "Time since the newest sign that the work moves, while work is open.",
             f"round({ONE.value('muse_run_heartbeat_age_seconds')})",
-            "s",
+            CLOCK,
             empty=BLANK,
         ),
         number(
             "Last change",
             "Time since the newest edit, commit or changed test result.",
             f"min({ONE.age_of('last_material_change')})",
-            "s",
+            CLOCK,
             empty=BLANK,
         ),
         word(
@@ -88,7 +89,7 @@ def _now() -> list[Panel]:
             "Run time",
             "From the start of the latest run to its end, or to now.",
             f"round(({end}) - {ONE.value('muse_run_start_timestamp_seconds')})",
-            "s",
+            CLOCK,
             empty=BLANK,
         ),
         word(
@@ -142,9 +143,9 @@ def _record() -> list[Panel]:
                     width=90,
                 ),
                 Text("PR", "pr", progress, width=90),
-                Number("Since a commit", ONE.age_of("last_commit"), "s"),
-                Number("Since a test ended", ONE.age_of("last_test_advance"), "s"),
-                Number("Command running for", ONE.age_of("command_start"), "s"),
+                Number("Since a commit", ONE.age_of("last_commit"), CLOCK),
+                Number("Since a test ended", ONE.age_of("last_test_advance"), CLOCK),
+                Number("Command running for", ONE.age_of("command_start"), CLOCK),
             ],
         ),
     ]
@@ -154,7 +155,7 @@ def _blockers() -> Panel:
     return table(
         "Blockers",
         f"The oldest open blocker of each kind, with the agent's check-in. {shared.NEEDS_CONTENT}",
-        [Text("Kind", "kind", width=100), Number("For", None, "s", width=100), *shared.CHECK_IN],
+        [Text("Kind", "kind", width=100), Number("For", None, CLOCK, width=100), *shared.CHECK_IN],
         rows=ONE.blockers(ONE.age_of("blocked_since")),
         key=BLOCKER,
         size=Size(24, 4),
@@ -182,22 +183,24 @@ def _before_a_restart() -> Panel:
 
 
 def _calls() -> list[Panel]:
-    limits = f"From Tempo, up to {spans.SPANS_PER_RUN} for each run; the trace has them all."
     return [
-        spans.tool_calls(
-            "Ended calls",
-            f"A call appears once it has ended: the open one is on the exporter's page. {limits}",
-            size=Size(12, 9),
-        ),
-        spans.tool_calls(
-            "Calls that went wrong or took over a minute",
-            f"Errors, denials, cancellations, calls that were cut off, and slow ones. {limits}",
+        spans.every_call(
+            f"Calls that went wrong or took over a minute, in up to {spans.RUNS} runs",
+            "Errors, denials, cancellations, calls that were cut off, and slow ones. Tempo finds a call about 30 "
+            "seconds after it has ended; the open one is on the exporter's page.",
             '(span.muse.outcome != "ok" || duration > 1m)',
-            size=Size(12, 9),
+            Size(12, 9),
+        ),
+        spans.some_calls(
+            "A sample of ended calls: only the trace has them all",
+            f"Capped at {spans.SPANS_PER_RUN} calls of each of {spans.RUNS} runs. Of a live run, Tempo may return only "
+            "half a minute's calls, and not the latest.",
+            Size(12, 9),
         ),
         spans.waterfall(
-            "Trace of the latest run",
-            "Model calls, tool calls and waits, from Tempo. The run's own span is missing until the run ends.",
+            "Trace",
+            "Model calls, tool calls and waits of the run in **Trace id**, or else of the session's latest run. The "
+            "run's own span is missing until the run ends.",
             Size(24, 14),
         ),
     ]

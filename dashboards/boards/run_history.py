@@ -3,6 +3,7 @@
 from dashboards.parts.board import Panel
 from dashboards.parts.colours import GREY, HEARTBEATS, OUTCOMES, PHASES, PLAIN, STATES, UNKNOWN, Colours
 from dashboards.parts.panels import QUARTER, Size, graph, timeline
+from dashboards.parts.units import CLOCK
 from dashboards.queries.promql import numbered
 from dashboards.queries.sessions import ONE, SESSION
 
@@ -62,8 +63,8 @@ def _silence() -> Panel:
             "overdue": f"max({ONE.threshold('overdue_after', ONE.info)})",
             "stale": f"max({ONE.threshold('stale_after', ONE.info)})",
         },
-        "s",
-        colours={"since a heartbeat": "green", "since a change": "blue", "overdue": "yellow", "stale": UNKNOWN},
+        CLOCK,
+        colours={"since a heartbeat": "blue", "since a change": "green", "overdue": "yellow", "stale": UNKNOWN},
         limits=["overdue", "stale"],
     )
 

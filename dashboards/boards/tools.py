@@ -8,6 +8,7 @@ from dashboards.parts.colours import OUTCOMES
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, HALF, Size, bars, number
 from dashboards.parts.tables import Number, Text, table
+from dashboards.parts.units import CLOCK, SECONDS
 from dashboards.queries.exporters import count_in_range, in_range, or_zero, per_interval
 from dashboards.queries.promql import quantile, share
 
@@ -53,7 +54,7 @@ def _figures() -> list[Panel]:
             "Time in tools",
             "All calls added up, without waits for approval.",
             or_zero(in_range(f"{DURATIONS}_sum")),
-            "s",
+            CLOCK,
         ),
         number("Tokens", "Input and output, of every agent.", or_zero(count_in_range(TOKENS))),
         number(
@@ -87,9 +88,9 @@ def _by_tool() -> Panel:
             Number("Errors", with_outcome("error"), colour=OUTCOMES["error"], width=90),
             Number("Error share", _error_share("tool"), "percentunit", width=120),
             Number("Denied", with_outcome("denied"), colour=OUTCOMES["denied"], width=90),
-            Number("Median", quantile(0.5, buckets), "s", width=110),
-            Number("95th percentile", quantile(0.95, buckets), "s", width=140),
-            Number("Total time", in_range(f"{DURATIONS}_sum", "tool") + " > 0", "s", bar="#2f9e8f"),
+            Number("Median", quantile(0.5, buckets), SECONDS, width=110),
+            Number("95th percentile", quantile(0.95, buckets), SECONDS, width=140),
+            Number("Total time", in_range(f"{DURATIONS}_sum", "tool") + " > 0", CLOCK, bar="#2f9e8f"),
         ],
         rows=f"{count_in_range(CALLS, 'tool')} > 0",
         key="tool",
@@ -110,7 +111,7 @@ def _calls() -> list[Panel]:
             "Time by tool",
             "Each call counts at the moment when it ended.",
             {"{{tool}}": per_interval(f"{DURATIONS}_sum", "tool")},
-            "s",
+            CLOCK,
         ),
         bars(
             "Runs by outcome",

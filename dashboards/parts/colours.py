@@ -1,4 +1,8 @@
-"""One colour for each word, on every board. Red is for what the log says went wrong, never for silence."""
+"""One colour for each word, as on the pages and in the terminal.
+
+Blue is under way, green went well, yellow waits or is late, orange was cut off, and purple is not known. Red is for
+what the log says went wrong, never for silence.
+"""
 
 from collections.abc import Mapping
 
@@ -15,12 +19,12 @@ UNKNOWN = "purple"
 
 # The most urgent comes first: tables sort in this order.
 STATES: Colours = {
-    State.BLOCKED: "semi-dark-orange",
+    State.BLOCKED: "yellow",
     State.STALE_UNKNOWN: UNKNOWN,
     State.FAILED: "red",
-    State.INTERRUPTED: "yellow",
-    State.RUNNING: "semi-dark-green",
-    State.COMPLETED: "semi-dark-blue",
+    State.INTERRUPTED: "semi-dark-orange",
+    State.RUNNING: "semi-dark-blue",
+    State.COMPLETED: "semi-dark-green",
     State.CANCELLED: GREY,
     State.IDLE: "#6a6f77",
 }
@@ -39,12 +43,12 @@ PHASES: Colours = {
 OUTCOMES: Colours = {
     Outcome.OK: "green",
     Outcome.ERROR: "red",
-    Outcome.DENIED: "orange",
+    Outcome.DENIED: "yellow",
     Outcome.CANCELLED: GREY,
     Outcome.UNKNOWN: UNKNOWN,
 }
-PROCESSES: Colours = {Liveness.ALIVE: "green", Liveness.GONE: "yellow", Liveness.UNKNOWN: GREY}
-DECIDERS: Colours = {"person": "orange", "judge": "blue", "other": GREY}
+PROCESSES: Colours = {Liveness.ALIVE: "green", Liveness.GONE: "orange", Liveness.UNKNOWN: GREY}
+DECIDERS: Colours = {"person": "yellow", "judge": "blue", "other": GREY}
 
 
 def fixed(colour: str) -> FieldColor:

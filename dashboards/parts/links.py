@@ -27,11 +27,19 @@ def _cell(label: str) -> str:
 
 
 _SOURCES = "${datasource:queryparam}&${tempo:queryparam}"
-_RUN_URL = f"/d/{Uid.RUN}?var-session={_cell('session_id')}&{_SOURCES}&${{__url_time_range}}"
 
-RUN_BOARD = RowLink("This session's board", _RUN_URL, ("session_id",))
-# Not a link to Explore, which viewers may not open.
-TRACE = RowLink("The latest run's trace", f"{_RUN_URL}&viewPanel={TRACE_PANEL_ID}", ("session_id",))
+
+def _run_url(session: str) -> str:
+    return f"/d/{Uid.RUN}?var-session={session}&{_SOURCES}&${{__url_time_range}}"
+
+
+def trace_url(session: str, trace_field: str) -> str:
+    """The Run board's trace panel, on the trace in a row's field. Viewers may not open Explore."""
+    return f"{_run_url(session)}&viewPanel={TRACE_PANEL_ID}&var-trace={_cell(trace_field)}"
+
+
+RUN_BOARD = RowLink("This session's board", _run_url(_cell("session_id")), ("session_id",))
+TRACE = RowLink("This run's trace", trace_url(_cell("session_id"), "trace_id"), ("session_id", "trace_id"))
 SESSION_PAGE = RowLink(
     "The exporter's page, with the open call",
     f"${{__data.fields.external_url}}/sessions/{_cell('session_id')}",

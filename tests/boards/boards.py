@@ -28,7 +28,7 @@ class View:
     start: int
     end: int
     scrape_interval: int = 1
-    variables: dict = field(default_factory=lambda: dict.fromkeys(("host", "lane", "session"), ".*"))
+    variables: dict = field(default_factory=lambda: dict.fromkeys(("host", "lane", "session"), ".*") | {"trace": ""})
 
     def choosing(self, **variables):
         return replace(self, variables=self.variables | variables)
@@ -60,9 +60,6 @@ class View:
     def options(self, variable):
         """What a query variable offers, as {value: text}."""
         query = self.interpolate(variable["query"], self.scrape_interval)
-        if call := re.fullmatch(r"label_values\((.+), (\w+)\)", query):
-            values = self.prometheus.api(f"label/{call[2]}/values", **{"match[]": call[1]})
-            return {value: value for value in values}
         pattern = re.compile(variable["regex"].removeprefix("/").removesuffix("/g").replace("(?<", "(?P<"))
         options = {}
         for series in self.prometheus.query(re.fullmatch(r"query_result\((.+)\)", query)[1], time=self.end):

@@ -8,6 +8,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from tests.boards.boards import panels
+from tests.boards.tempo import reply_to
 from tests.support.programs import TOOLS, missing, program
 
 PACKAGES = TOOLS / "grafana" / "node_modules"
@@ -54,6 +55,9 @@ class Preview:
             panel["id"]: {"replies": view.replies(panel), "step": view.step(panel)}
             for panel in panels(board, "prometheus")
         }
+        for panel in panels(board, "tempo"):
+            if panel["type"] == "table":
+                answers[panel["id"]] = {"search": reply_to(panel["targets"][0]["query"])}
         height = 38 * max(panel["gridPos"]["y"] + panel["gridPos"]["h"] for panel in board["panels"]) + 56
         self.page.set_viewport_size({"width": WIDTH, "height": height})
         request = {"board": board, "answers": answers, "from": view.start * 1000, "to": view.end * 1000}

@@ -14,6 +14,7 @@ from tests.boards.boards import BOARDS, VARIABLE, every_panel, panels
 from tests.support.programs import ROOT
 
 PROVISIONING = ROOT / "dashboards" / "provisioning"
+ON_LOAD = 1
 each_board = pytest.mark.parametrize("board", BOARDS.values(), ids=BOARDS)
 
 
@@ -112,6 +113,21 @@ def test_links_from_boards_and_alerts_lead_to_a_board_its_variables_and_its_pane
         assert set(re.findall(r"var-(\w+)=", query)) <= set(variables(BOARDS[uid]))
         for panel_id in re.findall(r"viewPanel=(\d+)", query):
             assert [panel["type"] for panel in panels(BOARDS[uid]) if panel["id"] == int(panel_id)] == ["traces"]
+
+
+@each_board
+def test_no_variable_that_a_link_can_set_is_chosen_again_at_a_refresh(board):
+    for name, variable in variables(board).items():
+        if variable["type"] == "query" and not variable["skipUrlSync"]:
+            assert variable["refresh"] == ON_LOAD, name
+            assert "__range" not in variable["query"], name
+
+
+def test_no_duration_is_written_in_decimal_minutes():
+    for name, panel in every_panel().items():
+        overridden = [one for override in panel["fieldConfig"]["overrides"] for one in override["properties"]]
+        units = {panel["fieldConfig"]["defaults"]["unit"], *(one["value"] for one in overridden if one["id"] == "unit")}
+        assert panel["type"] == "traces" or not units & {"ns", "ms", "s", "m", "h"}, name
 
 
 def test_queries_need_no_recording_rule_and_name_only_documented_metrics():

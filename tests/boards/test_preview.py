@@ -1,5 +1,6 @@
 """What a person sees: real replies, through Grafana's transformations, drawn by Grafana's components."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.boards.boards import BOARDS, panels
 from tests.boards.browser import preview
 from tests.boards.fleet import STATES, UNNAMED
+from tests.boards.test_searches import FAILURES
 
 pytestmark = [pytest.mark.peers, pytest.mark.xdist_group("boards")]
 
@@ -83,7 +85,8 @@ def test_a_row_links_to_its_own_board_trace_and_page(browser, fleet):
     )
 
     assert board.startswith(f"/d/muse-run?var-session={session}&")
-    assert trace == f"{board}&viewPanel=100"
+    [info] = fleet.view.prometheus.query(f'muse_run_info{{session_id="{session}"}}', time=fleet.view.end)
+    assert trace == f"{board}&viewPanel=100&var-trace={info['metric']['trace_id']}"
     assert page == f"http://laptop.example:19477/sessions/{session}"
 
 
@@ -116,6 +119,17 @@ def test_the_run_board_shows_the_progress_record(browser, fleet):
     assert latest == {"passed": "80", "failed": "4", "skipped": "0", "planned": "127"}
     bands = shown["State, heartbeat and phase"]
     assert [bands[row]["text"][-1] for row in ("State", "Heartbeat", "Phase")] == ["RUNNING", "CURRENT", "TESTING"]
+
+
+def test_the_run_board_lists_every_failure_with_a_link_that_viewers_may_open(browser, fleet):
+    shown = browser.show(BOARDS["muse-run"], fleet.view.choosing(session=fleet.ids["clover-daphnis"]))
+    rows = browser.rows(FAILURES["title"])
+
+    assert list(rows[0]) == ["Span", "Start time", "Name", "Outcome", "Took"]
+    assert cells(rows, "Name", "Outcome", "Took") == [("execute_tool bash", "error", "0.00800 s")] * 6
+    [link] = set(shown[FAILURES["title"]]["Span"]["link"])
+    assert re.fullmatch(r"/d/muse-run\?.*&viewPanel=100&var-trace=fbec4562bd51418eb758e9fd41b3ed96", link)
+    assert re.fullmatch(r"00:\d\d:\d\d", browser.figure("Run time"))
 
 
 def test_the_run_board_makes_up_nothing_that_is_not_known(browser, fleet):

@@ -109,10 +109,22 @@ def test_variables_offer_what_was_reported(fleet):
     assert fleet.view.options(variable("muse-run", "session")) == names
 
 
+def test_pickers_offer_what_was_reported_before_the_time_range(fleet):
+    later = replace(fleet.view, start=fleet.view.end + 86400, end=fleet.view.end + 90000)
+    for name in ("host", "lane", "session"):
+        assert later.options(variable("muse-run", name)) == fleet.view.options(variable("muse-run", name))
+
+
+@pytest.mark.parametrize("name", ["clover-daphnis", "one that Prometheus never saw"])
+def test_a_linked_trace_is_shown_though_it_is_not_the_latest(fleet, name):
+    view = fleet.view.choosing(session=fleet.ids.get(name, name), trace="4bf9")
+    assert list(view.options(variable("muse-run", "shown_trace"))) == ["4bf9"]
+
+
 def test_the_trace_of_a_session_is_found_after_its_exporter_has_died(fleet):
     session = fleet.ids["lost-styx"]
     [info] = fleet.view.prometheus.query(f'last_over_time(muse_run_info{{session_id="{session}", trace_id!=""}}[1h])')
-    assert list(fleet.view.choosing(session=session).options(variable("muse-run", "trace"))) == [
+    assert list(fleet.view.choosing(session=session).options(variable("muse-run", "shown_trace"))) == [
         info["metric"]["trace_id"]
     ]
 
@@ -144,15 +156,12 @@ def test_searches_name_attributes_and_values_that_the_exporter_sends(fleet):
             (one for one in calls if one["gen_ai.conversation.id"] == session and one["muse.outcome"] == "error"), None
         )
 
-    sent = {
-        "span": wait_for(failed_call),
-        "resource": attributes(fleet.receiver.requests[0].message.resource_spans[0].resource),
-    }
+    sent = wait_for(failed_call)
     searches = " ".join(panel["targets"][0]["query"] for panel in every_panel("tempo").values())
-    mentions = re.findall(r'\b(span|resource)\.([\w.]+)(?: = "([^"]+)")?', searches.replace("$session", session))
-    assert {name for _, name, _ in mentions} >= {"service.name", "gen_ai.conversation.id", "muse.outcome"}
-    for scope, name, value in mentions:
-        assert value in ("", sent[scope][name])
+    mentions = re.findall(r'\bspan\.([\w.]+)(?: = "([^"]+)")?', searches.replace("$session", session))
+    assert {name for name, _ in mentions} == {"gen_ai.operation.name", "gen_ai.conversation.id", "muse.outcome"}
+    for name, value in mentions:
+        assert value in ("", sent[name])
 
 
 def test_a_session_that_two_exporters_report_has_a_row_for_each(fleet, tmp_path):

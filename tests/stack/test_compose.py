@@ -87,12 +87,18 @@ def test_no_port_is_published_twice_and_health_checks_ask_a_published_one():
 
 @pytest.mark.parametrize(
     ("variables", "store"),
-    [({}, STORE), ({"XDG_DATA_HOME": "/data"}, "/data/muse"), ({"MUSE_STORE": "/mnt/my store"}, "/mnt/my store")],
+    [
+        ({}, STORE),
+        ({"XDG_DATA_HOME": "/data"}, "/data/muse"),
+        ({"MUSE_STORE": "/mnt/my store"}, "/mnt/my store"),
+        ({"MUSE_STORE": "~/m"}, "/home/dev/m"),
+        ({"MUSE_STORE": "./m"}, str(ROOT / "m")),
+    ],
 )
 def test_the_store_is_mounted_where_the_exporter_looks_and_is_never_created(variables, store):
     exporter = services(**variables)["exporter"]
     (mount,) = [mount for mount in exporter["volumes"] if mount["source"] == store]
-    assert exporter["environment"]["MUSE_EXPORTER_LOGS"] == mount["target"]
+    assert exporter["environment"]["MUSE_EXPORTER_LOGS"] == mount["target"] == "/muse"
     assert mount["read_only"]
     assert not mount["bind"].get("create_host_path")
 
@@ -113,11 +119,11 @@ def test_the_exporter_is_given_real_settings_and_keeps_its_state():
     assert on_host(exporter, "/etc/muse-exporter/config.toml") == ROOT / "stack" / "exporter.toml"
 
 
-def test_the_live_page_links_to_its_trace_in_tempo():
+def test_the_live_page_links_to_its_trace_on_a_board_since_viewers_may_not_explore():
     link = services()["exporter"]["environment"]["MUSE_EXPORTER_TRACE_URL"]
     url = urlsplit(convert(link, TraceUrl).replace("{trace_id}", "4bf9"))
-    (pane,) = json.loads(parse_qs(url.query)["panes"][0]).values()
-    assert (url.netloc, pane["datasource"], pane["queries"][0]["query"]) == ("localhost:3000", "tempo", "4bf9")
+    assert (url.netloc, url.path) == ("localhost:3000", "/d/muse-run")
+    assert parse_qs(url.query) == {"viewPanel": ["100"], "var-session": ["{session_id}"], "var-trace": ["4bf9"]}
     assert link.removeprefix("http://localhost:3000") in (ROOT / "stack" / "native.sh").read_text()
 
     own = "https://traces.example.com/{trace_id}"
@@ -178,6 +184,19 @@ def test_spans_go_where_tempo_listens_and_are_kept_on_its_volume():
     assert listens_at(f"tempo:{config['server']['http_listen_port']}")
     (volume,) = [mount["target"] for mount in service["volumes"] if mount["type"] == "volume"]
     assert all(path.startswith(f"{volume}/") for path in re.findall(r"path: (\S+)", yaml.safe_dump(config)))
+
+
+def test_tempo_searches_all_that_it_keeps_and_returns_the_largest_trace_that_it_accepts():
+    config = load(ROOT / "stack" / "tempo.yml")
+    slacks = [part["wal"]["ingestion_time_range_slack"] for part in (config["live_store"], config["storage"]["trace"])]
+    assert {*slacks, config["query_frontend"]["search"]["max_duration"]} == {"336h"}
+    assert config["storage"]["trace"]["blocklist_poll"] == "30s"
+    messages = [
+        config["server"]["grpc_server_max_recv_msg_size"],
+        config["server"]["grpc_server_max_send_msg_size"],
+        config["querier"]["frontend_worker"]["grpc_client_config"]["max_send_msg_size"],
+    ]
+    assert min(messages) > config["overrides"]["defaults"]["global"]["max_bytes_per_trace"]
 
 
 def test_grafana_finds_its_data_sources_and_the_boards_that_pages_link_to():

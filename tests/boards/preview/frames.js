@@ -1,4 +1,4 @@
-// From Prometheus's replies to the frames that a panel draws. Transformations, overrides, mappings, units and links
+// From Prometheus's and Tempo's replies to the frames that a panel draws. Transformations, overrides, mappings, units and links
 // are Grafana's own code; what stands in for its server or its app is marked.
 import * as data from '@grafana/data';
 import {transformV2} from '@grafana/prometheus';
@@ -56,6 +56,40 @@ function toFrames({refId, legendFormat, instant}, reply, step) {
   );
 }
 
+// Stand-in for Tempo's data source: a row for each span, and a column for each attribute of a span or its group.
+function spansFrame({traces}) {
+  const rows = traces.flatMap((trace) =>
+    trace.spanSets.flatMap(({spans, attributes = []}) =>
+      spans.map((span) => ({
+        traceIdHidden: trace.traceID,
+        traceService: trace.rootServiceName,
+        traceName: trace.rootTraceName,
+        spanID: span.spanID,
+        time: span.startTimeUnixNano / 1e6,
+        name: span.name,
+        ...Object.fromEntries([...attributes, ...span.attributes].map(({key, value}) => [key, value.stringValue])),
+        duration: Number(span.durationNanos),
+      })),
+    ),
+  );
+  const titles = {spanID: 'Span ID', time: 'Start time', name: 'Name', duration: 'Duration'};
+  const types = {time: 'time', duration: 'number'};
+  // The replies were recorded with a condition on the service's name, which the boards do not have.
+  const names = Object.keys(rows[0]).filter((name) => name !== 'service.name');
+  const fields = names.map((name) => ({
+    name,
+    type: types[name] ?? 'string',
+    config: {displayNameFromDS: titles[name]},
+    values: rows.map((row) => row[name]),
+  }));
+  return data.createDataFrame({fields});
+}
+
+function prometheusFrames(targets, {replies, step}) {
+  const series = targets.flatMap((target) => toFrames(target, replies[target.refId], step));
+  return transformV2({data: series}, {targets, app: data.CoreApp.Dashboard}, {}).data;
+}
+
 // Stand-in for the app's variables. Only a row's cells are filled in.
 export function replaceVariables(text, scopedVars) {
   return text.replace(/\$\{__data\.fields\.(\w+)(:percentencode)?\}/g, (_, name, encoded) => {
@@ -65,11 +99,10 @@ export function replaceVariables(text, scopedVars) {
   });
 }
 
-export async function framesOf(panel, {replies, step}) {
+export async function framesOf(panel, answer) {
   const {targets, fieldConfig, transformations = []} = panel;
-  const series = targets.flatMap((target) => toFrames(target, replies[target.refId], step));
-  const answer = transformV2({data: series}, {targets, app: data.CoreApp.Dashboard}, {});
-  const transformed = await lastValueFrom(data.transformDataFrame(transformations, answer.data));
+  const frames = answer.search ? [spansFrame(answer.search)] : prometheusFrames(targets, answer);
+  const transformed = await lastValueFrom(data.transformDataFrame(transformations, frames));
   const options = {fieldConfig, fieldConfigRegistry, replaceVariables, theme, timeZone: 'utc'};
   return data.applyFieldOverrides({data: transformed, ...options});
 }

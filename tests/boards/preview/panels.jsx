@@ -16,9 +16,10 @@ function Stat({panel: {options, fieldConfig}, frames, width, height}) {
 }
 
 function Table({panel, frames: [frame], width, height}) {
+  const {cellHeight, sortBy: initialSortBy} = panel.options;
   return (
     <div style={{width, height}}>
-      <TableNG data={frame} cellHeight={panel.options.cellHeight} enableVirtualization={false} {...{width, height}} />
+      <TableNG data={frame} enableVirtualization={false} {...{cellHeight, initialSortBy, width, height}} />
     </div>
   );
 }
