@@ -1,5 +1,7 @@
 """The graphs of the Run board."""
 
+from grafana_foundation_sdk.builders import timeseries
+
 from dashboards.parts.board import Panel
 from dashboards.parts.colours import GREY, HEARTBEATS, OUTCOMES, PHASES, PLAIN, STATES, UNKNOWN, Colours
 from dashboards.parts.panels import QUARTER, Size, graph, timeline
@@ -64,17 +66,18 @@ def _silence() -> Panel:
             "stale": f"max({ONE.threshold('stale_after', ONE.info)})",
         },
         CLOCK,
-        colours={"since a heartbeat": "blue", "since a change": "green", "overdue": "yellow", "stale": UNKNOWN},
+        colours={"since a heartbeat": "green", "since a change": "blue", "overdue": "yellow", "stale": UNKNOWN},
         limits=["overdue", "stale"],
     )
 
 
 def resources() -> list[Panel]:
-    def usage(title: str, description: str, query: str, unit: str) -> Panel:
+    def usage(title: str, description: str, query: str, unit: str) -> timeseries.Panel:
         return graph(title, description, {title.lower(): query}, unit, size=QUARTER, empty=NO_PROCESS)
 
     # The sum falls when a command ends, so it is no counter.
-    cpu = f"deriv({ONE.series('muse_run_process_cpu_seconds')}[$__rate_interval]) and on ({SESSION}) {ONE.info}"
+    slope = f"deriv({ONE.series('muse_run_process_cpu_seconds')}[$__rate_interval])"
+    cpu = f"clamp_min(max({slope} and on ({SESSION}) {ONE.info}), 0)"
     return [
         graph(
             "Calls so far",
@@ -84,7 +87,7 @@ def resources() -> list[Panel]:
             colours=OUTCOMES,
             stacked=True,
         ).decimals(0),
-        usage("CPU", "Muse and the session's commands. 100% is one core.", f"clamp_min(max({cpu}), 0)", "percentunit"),
+        usage("CPU", "Muse and the session's commands. 100% is one core.", cpu, "percentunit").axis_soft_max(1),
         usage(
             "Memory",
             "Resident, of Muse and the session's commands.",

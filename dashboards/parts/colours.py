@@ -1,6 +1,6 @@
 """One colour for each word, as on the pages and in the terminal.
 
-Blue is under way, green went well, yellow waits or is late, orange was cut off, and purple is not known. Red is for
+Blue is under way, green is well, yellow waits or is late, orange was cut off, and purple is not known. Red is for
 what the log says went wrong, never for silence.
 """
 
@@ -29,7 +29,7 @@ STATES: Colours = {
     State.IDLE: "#6a6f77",
 }
 HEARTBEATS: Colours = {
-    Heartbeat.CURRENT: STATES[State.RUNNING],
+    Heartbeat.CURRENT: "green",
     Heartbeat.HEARTBEAT_OVERDUE: "yellow",
     Heartbeat.STALE_UNKNOWN: UNKNOWN,
 }
