@@ -138,6 +138,20 @@ def test_a_reader_that_leaves_ends_the_command_as_usual(wrap):
     assert (wrapper.wait(), wrapper.stderr.read()) == (-signal.SIGPIPE, b"")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(("script", "code"), [("echo lost", 1), ("echo lost >&2", 1), ("echo lost; exit 7", 7)])
+def test_output_that_cannot_be_written_is_never_a_success(wrap, script, code):
+    with open("/dev/full", "wb") as full:
+        assert wrap("sh", "-c", script, stdout=full, stderr=full).wait() == code
+
+
+def test_output_that_nobody_reads_is_no_success_either(wrap):
+    wrapper = wrap("sh", "-c", "read go; echo lost")
+    wrapper.stdout.close()
+    wrapper.stdin.close()
+    assert wrapper.wait() == 128 + signal.SIGPIPE
+
+
 def test_a_background_process_keeps_its_output_and_does_not_hold_the_wrapper(wrap):
     wrapper = wrap("sh", "-c", "exec 3<&0; (read line <&3; echo $line) & echo first")
     assert wrapper.wait() == 0

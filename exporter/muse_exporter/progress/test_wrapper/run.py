@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 
+from muse_exporter.progress.test_wrapper.keyboard import CHECK_EVERY, Keyboard
 from muse_exporter.progress.test_wrapper.reporter import ProgressReporter
 from muse_exporter.progress.test_wrapper.signals import SignalRelay, exit_by_signal
 from muse_exporter.progress.test_wrapper.streams import Stream, open_streams
@@ -45,18 +46,38 @@ def run_tests(arguments: Sequence[str], reporter: ProgressReporter, warn: Callab
         os.close(stream.command_end)
     reporter.start(time.time())
     while command.poll() is None:
-        sources: list[int | Stream] = [woken, *(stream for stream in streams if stream.is_open)]
-        for source in select.select(sources, [], [], reporter.flush_if_due(time.time()))[0]:
-            if isinstance(source, Stream):
-                reporter.feed(source.pass_on(), time.time())
-            else:
-                os.read(woken, 512)
+        _relay_once(streams, woken, reporter)
     for stream in streams:
         _drain(stream, reporter)
     was_killed = command.returncode < 0 or command.returncode in _STOPPED_FROM_OUTSIDE
     reporter.finish(time.time(), by_itself=not (was_killed or signals.was_signalled))
     signals.close()
-    return exit_by_signal(-command.returncode) if command.returncode < 0 else command.returncode
+    if command.returncode < 0:
+        return exit_by_signal(-command.returncode)
+    return command.returncode or _code_for_lost_output(streams)
+
+
+def _relay_once(streams: Collection[Stream], woken: int, reporter: ProgressReporter) -> None:
+    """Waits for output, a key or a signal, and passes on what has come."""
+    keyboards = [stream.keyboard for stream in streams if stream.keyboard]
+    timeout = reporter.flush_if_due(time.time())
+    sources: list[int | Stream | Keyboard] = [woken, *filter(Keyboard.follow_modes, keyboards)]
+    sources += (stream for stream in streams if stream.is_open)
+    for source in select.select(sources, [], [], CHECK_EVERY if keyboards else timeout)[0]:
+        if isinstance(source, Stream):
+            reporter.feed(source.pass_on(), time.time())
+        elif isinstance(source, Keyboard):
+            source.pass_on()
+        else:
+            os.read(woken, 512)
+
+
+def _code_for_lost_output(streams: Collection[Stream]) -> int:
+    """The exit code of a command that succeeded, and never learned of a write that failed on its behalf."""
+    for stream in streams:
+        if stream.write_error:
+            return 128 + signal.SIGPIPE if stream.write_error.errno == errno.EPIPE else 1
+    return 0
 
 
 def _undo_locale_coercion() -> None:

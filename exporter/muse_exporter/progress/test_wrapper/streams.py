@@ -7,6 +7,8 @@ import subprocess
 import termios
 from contextlib import suppress
 
+from muse_exporter.progress.test_wrapper.keyboard import Keyboard
+
 _STDOUT, _STDERR = 1, 2
 _CHUNK = 2**16
 _OUTPUT_MODES = 1  # their index among a terminal's attributes
@@ -17,8 +19,10 @@ class Stream:
 
     def __init__(self, target: int) -> None:
         self.is_open = True
+        self.write_error: OSError | None = None
         self._target = target
         self._source, self.command_end = self._open_terminal() or os.pipe()
+        self.keyboard = Keyboard(target, self._source) if os.isatty(self.command_end) else None
         os.set_blocking(self._source, False)
         self.copy_window_size()
 
@@ -41,15 +45,22 @@ class Stream:
         if not chunk or not self._write(chunk):
             # If our reader has left, closing tells the command so, as a closed pipe would have.
             self.is_open = False
+            self._release_keyboard()
             os.close(self._source)
         return chunk
 
     def detach(self) -> None:
         """Leaves the stream to `cat`, so that a background process keeps its output after this one exits."""
+        self._release_keyboard()
         if self.is_open:
             os.set_blocking(self._source, True)
             with suppress(OSError):
                 subprocess.Popen(["cat"], stdin=self._source, stdout=self._target, stderr=subprocess.DEVNULL)
+
+    def _release_keyboard(self) -> None:
+        if self.keyboard:
+            self.keyboard.restore_modes()
+            self.keyboard = None
 
     def _open_terminal(self) -> tuple[int, int] | None:
         try:
@@ -69,6 +80,7 @@ class Stream:
             except BlockingIOError:
                 select.select([], [self._target], [])
             except OSError as error:
+                self.write_error = error
                 if error.errno != errno.EPIPE:
                     with suppress(OSError):
                         os.write(_STDERR, f"muse-exporter: cannot pass output on: {error.strerror}\n".encode())
