@@ -111,6 +111,22 @@ def test_a_child_that_is_bound_late_gets_its_spans_and_its_tokens_once(store):
         assert (running.settle().total("muse_tokens_total"), len(running.spans("chat"))) == (70, 1)
 
 
+def test_the_lines_of_a_child_that_is_bound_late_are_counted_once(store):
+    with service(store) as running:
+        log = live(store)
+        running.settle()
+        with log.buffered():
+            worker = log.spawn_worker()
+            worker.record("a.type.from.the.future", {})
+            worker.raw(b"{torn\n")
+            worker.model_call()
+            running.settle()
+        worker.command("ls")
+        lines = sum(path.read_bytes().count(b"\n") for path in (log.path, worker.path))
+        names = ("records", "unknown_records", "bad_lines")
+        assert [running.settle().total(f"muse_exporter_{name}_total") for name in names] == [lines, 1, 1]
+
+
 def test_a_lost_workers_open_call_is_sent_once_across_restarts(store):
     with service(store) as running:
         log = live(store)

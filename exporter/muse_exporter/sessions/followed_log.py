@@ -160,7 +160,7 @@ class FollowedLog:
         has_room = record_type in self.unknown_records or len(self.unknown_records) < _MAX_UNKNOWN_TYPES
         record_type = record_type if has_room else "other"
         self.unknown_records[record_type] += 1
-        if self._is_past_the_mark():
+        if self._is_past_the_mark() and self._line > self._lines_read_for_tokens:
             self._batch().unknown_records[record_type] += 1
 
     def bad_line(self, cause: str, message: str) -> None:
@@ -169,7 +169,8 @@ class FollowedLog:
         else:
             self._unlisted += 1
         if self._is_past_the_mark() or (self._mark is not None and self._line > self._mark.line):
-            self._batch().bad_lines[cause] += 1
+            if self._line > self._lines_read_for_tokens:
+                self._batch().bad_lines[cause] += 1
             self._advance_mark()
 
     def _emit(self, output: FoldOutput) -> None:
@@ -187,6 +188,11 @@ class FollowedLog:
             return self.log_id + _TOKENS_ONLY
         # Muse 1.2.1 writes a second log under a worker's id, with numbers of its own.
         return self.log_id + _WORKER if self.fold.worker else self.log_id
+
+    @property
+    def _lines_read_for_tokens(self) -> int:
+        """How many lines were counted before a parent claimed this log as a worker's."""
+        return self._tokens_mark.line if self._tokens_mark else 0
 
     @property
     def _position(self) -> Mark:
@@ -215,6 +221,6 @@ class FollowedLog:
     def _advance_mark(self) -> None:
         batch, before = self._batch(), self._mark or Mark(0, 0.0, 0)
         sequence, recorded_at, line = self._position
-        batch.records += max(0, line - before.line)
+        batch.records += max(0, line - max(before.line, self._lines_read_for_tokens))
         self._mark = Mark(max(sequence, before.sequence), max(recorded_at, before.recorded_at), line)
         batch.marks[self._mark_key] = self._mark

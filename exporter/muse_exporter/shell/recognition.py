@@ -75,7 +75,8 @@ def program_of(word: str) -> str:
 
 
 def is_listed(program: str) -> bool:
-    return program in _KNOWN_PROGRAMS
+    """Whether the rules know this program, or this phrase such as `git push`."""
+    return program in _KNOWN_PROGRAMS or tuple(program.split(" ")) in _PHRASES
 
 
 def recognise(program: str, call: Invocation) -> Recognition:

@@ -7,6 +7,7 @@ from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.steps import Call, FoldOutput, Retry, Run, TokenCost, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 from muse_exporter.outputs.prometheus.totals import Tally, Total, Totals
+from muse_exporter.shell.recognition import is_listed
 from muse_exporter.storage.entry import Entry
 from muse_exporter.storage.read_batch import ReadBatch
 from muse_exporter.views import safe
@@ -56,13 +57,18 @@ _KNOWN_LABELS: dict[Total, list[tuple[str, ...]]] = {
 
 def restore_totals(saved: Mapping[str, float]) -> Totals:
     """The saved totals, with the known series at 0 where they have not moved yet."""
-    totals, known = Totals(_KNOWN_LABELS, saved), Tally()
+    totals, known = Totals(_KNOWN_LABELS, saved, _is_built_in), Tally()
     for total, label_sets in _KNOWN_LABELS.items():
         for labels in label_sets:
             known.expect(total, *labels)
     totals.merge(known)
     totals.mark_saved()
     return totals
+
+
+def _is_built_in(label: str) -> bool:
+    """Whether it names one of the agent's own tools or a well-known command, which one-off names must not crowd out."""
+    return label in AGENT.common_tools or label in AGENT.rarer_tools or is_listed(label)
 
 
 def tally_of(entry: Entry) -> Tally:

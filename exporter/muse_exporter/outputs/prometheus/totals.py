@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -52,14 +52,20 @@ class Tally(dict[_Series, float]):
 class Totals:
     """The value of every series. One thread merges; any may collect."""
 
-    def __init__(self, definitions: Iterable[Total], saved: Mapping[str, float]) -> None:
+    def __init__(
+        self, definitions: Iterable[Total], saved: Mapping[str, float], is_built_in: Callable[[str], bool]
+    ) -> None:
+        """`is_built_in` tells the label values, of a fixed set, that never overflow."""
+        self._is_built_in = is_built_in
         self._definitions = list(definitions)
         self._values: dict[_Series, float] = {}
         self._unsaved: set[_Series] = set()
         self._label_values: defaultdict[tuple[str, int], set[str]] = defaultdict(set)
         for series, value in saved.items():
             name, labels, part = json.loads(series)
-            self._values[name, self._admit(name, labels), part] = value
+            self._values[name, tuple(labels), part] = value
+            for position, label in enumerate(labels):
+                self._label_values[name, position].update({label} - {OVERFLOW})
 
     def merge(self, tally: Tally) -> None:
         for (name, labels, part), amount in tally.items():
@@ -90,7 +96,7 @@ class Totals:
         admitted = []
         for position, value in enumerate(labels):
             known = self._label_values[name, position]
-            if value != OVERFLOW and len(known) < MAX_LABEL_VALUES:
+            if value != OVERFLOW and (len(known) < MAX_LABEL_VALUES or self._is_built_in(value)):
                 known.add(value)
             admitted.append(str(value) if value in known else OVERFLOW)
         return tuple(admitted)
