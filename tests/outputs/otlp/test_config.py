@@ -46,6 +46,19 @@ def test_a_timeout_is_milliseconds_unless_it_is_plainly_seconds(value, seconds):
     assert load(OTEL_EXPORTER_OTLP_TIMEOUT=value).timeout == seconds
 
 
+@pytest.mark.parametrize(("value", "seconds"), [("99", 99), ("120", 0.12), ("600", 0.6)])
+def test_a_timeout_that_could_be_in_either_unit_is_a_warning(value, seconds, caplog):
+    assert load(OTEL_EXPORTER_OTLP_TIMEOUT=value).timeout == seconds
+    assert f"OTEL_EXPORTER_OTLP_TIMEOUT={value} is read as {seconds} seconds" in caplog.text
+    assert f"write {value}000." in caplog.text
+
+
+@pytest.mark.parametrize("value", ["0", "10", "60", "1000", "120000"])
+def test_a_plain_timeout_is_no_warning(value, caplog):
+    load(OTEL_EXPORTER_OTLP_TIMEOUT=value)
+    assert caplog.text == ""
+
+
 def test_headers_for_traces_replace_those_for_all_signals():
     environ = {f"{OTLP}HEADERS": "a=1", f"{OTLP}TRACES_HEADERS": "Authorization=Basic YQ==, X-Team=a%2Cb,"}
     assert load(**environ).headers == {"authorization": "Basic YQ==", "x-team": "a,b"}

@@ -12,6 +12,8 @@ from muse_exporter.errors import UsageError
 from muse_exporter.outputs.delivery.environment import Variable, first_set
 from muse_exporter.views import safe
 
+logger = logging.getLogger(__name__)
+
 DEFAULT_TIMEOUT = 10.0
 _MAX_TIMEOUT = 600.0
 
@@ -60,7 +62,18 @@ def timeout(environ: Mapping[str, str]) -> float:
     if not (variable.value.isascii() and variable.value.replace(".", "", 1).isdigit()):
         raise _refusal(variable, "a number of milliseconds, such as 10000")
     number = float(variable.value)
-    return min(number if number < 100 else number / 1000, _MAX_TIMEOUT) or _MAX_TIMEOUT
+    seconds = number if number < 100 else number / 1000
+    if 60 < number < 1000:  # long for seconds, and short for milliseconds
+        logger.warning(
+            "%s=%s is read as %g seconds: under 100 it counts seconds, and from 100 milliseconds. "
+            "To say %g seconds beyond doubt, write %.0f.",
+            variable.name,
+            variable.value,
+            seconds,
+            number,
+            number * 1000,
+        )
+    return min(seconds, _MAX_TIMEOUT) or _MAX_TIMEOUT
 
 
 def headers(environ: Mapping[str, str]) -> dict[str, str]:
