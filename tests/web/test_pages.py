@@ -157,7 +157,7 @@ def test_an_old_session_has_its_runs_waterfall_and_trace_link(serve, store):
     log.start_run()
     log.command("echo second")
     log.end_run()
-    exporter = serve("--trace-url", "https://traces.example/t/{trace_id}")
+    exporter = serve("--trace-url", "https://traces.example/{session_id}/{trace_id}")
     address = f"/sessions/{log.session_id}"
 
     latest, first = exporter.get(address), exporter.get(address, params={"run": first_run})
@@ -167,7 +167,7 @@ def test_an_old_session_has_its_runs_waterfall_and_trace_link(serve, store):
     assert "exit 7" not in text_of(latest)
     for words in ("exit 7", "subagent reviewer", "3 / 3, 1 failed", "TESTING"):
         assert words in text_of(first)
-    assert f'href="https://traces.example/t/{first_run.replace("-", "")}"' in first.text
+    assert f'href="https://traces.example/{log.session_id}/{first_run.replace("-", "")}"' in first.text
     assert not re.search("hunter2|private", first.text)
     assert exporter.get(address, params={"run": "other"}).status_code == 404
     assert exporter.get("/sessions/unknown").status_code == 404

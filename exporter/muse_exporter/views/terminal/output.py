@@ -15,12 +15,12 @@ from muse_exporter.views import local
 _PIPE_WIDTH = 160
 _SHOWN_PROBLEMS = 20
 _STATE_STYLES = {
-    State.RUNNING: "green",
+    State.RUNNING: "blue",
     State.BLOCKED: "bold yellow",
     State.STALE_UNKNOWN: "bold magenta",  # never red: unknown is not failed
     State.INTERRUPTED: "bold dark_orange",
     State.FAILED: "bold red",
-    State.COMPLETED: "blue",
+    State.COMPLETED: "green",
 }
 
 

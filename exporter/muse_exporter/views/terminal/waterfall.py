@@ -13,7 +13,7 @@ from muse_exporter.views import local, wording
 from muse_exporter.views.terminal import output
 from muse_exporter.views.waterfall import rows
 
-_STYLES = {None: "cyan", Outcome.OK: "green", Outcome.ERROR: "red", Outcome.UNKNOWN: "magenta"}
+_STYLES = {None: "blue", Outcome.OK: "green", Outcome.ERROR: "red", Outcome.UNKNOWN: "magenta"}
 _OTHER_RUNS_SHOWN = 5
 _TIME_WIDTH = 7
 
