@@ -45,11 +45,19 @@ def expected(name):
     case = CASES[name]
     if "counts" not in case:
         return None
-    return TestCounts(*case["counts"], case.get("total"), case.get("finished", "killed" not in case))
+    finished = case.get("finished", "killed" not in case)
+    return TestCounts(*case["counts"], case.get("total"), finished, case.get("unit", "tests"))
+
+
+class NumbersOnly(TestCounter):
+    """Leaves out the names of failing tests, which `test_names` checks."""
+
+    def _named(self, counts):
+        return counts
 
 
 def fed(*chunks, hint=None):
-    counter = TestCounter(hint)
+    counter = NumbersOnly(hint)
     for chunk in chunks:
         counter.feed(chunk)
     return counter
@@ -77,7 +85,7 @@ class TestRealOutput:
         data, chance = output(name), random.Random(name)
         for _ in range(3):
             cuts = [0, *sorted(chance.choices(range(len(data)), k=40)), len(data)]
-            counter = TestCounter(runner(name))
+            counter = NumbersOnly(runner(name))
             for number, (start, stop) in enumerate(pairwise(cuts)):
                 counter.feed(data[start:stop])
                 if number % 10 == 0:
@@ -89,7 +97,7 @@ class TestRealOutput:
 @pytest.mark.parametrize("name", sorted(name for name in CASES.keys() - CORRECTED_LATER if expected(name)))
 def test_no_beginning_claims_more_than_the_whole(name):
     data, final = output(name), expected(name)
-    counter, step = TestCounter(runner(name)), len(data) // 700 + 1
+    counter, step = NumbersOnly(runner(name)), len(data) // 700 + 1
     for start in range(0, len(data), step):
         counter.feed(data[start : start + step])
         if counts := counter.counts():

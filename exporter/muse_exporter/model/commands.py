@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from muse_exporter.model.test_runs import Suite
 from muse_exporter.model.vocabulary import Phase
 
 
@@ -27,6 +28,23 @@ class Effect:
 
 
 @dataclass(frozen=True, slots=True)
+class TestLine:
+    """Which tests a line runs, and what the rest of the line does to their result."""
+
+    suite: Suite
+    exit_code_is_own: bool
+    edits_afterwards: bool
+    first_lines: int | None
+    """How many lines a `head` lets through."""
+    last_lines: int | None
+    """How many lines a `tail` lets through."""
+    is_searched: bool
+    """Only the lines that match a pattern are left."""
+    hides_failures: bool
+    """That pattern may drop the lines that report a failure."""
+
+
+@dataclass(frozen=True, slots=True)
 class Command:
     program: str
     """The most telling program and its subcommand (`git push`). It leaves the machine: never an argument or folder."""
@@ -34,6 +52,8 @@ class Command:
     runs_tests: bool = False
     runner: str | None = None
     """The test runner, where the command names one."""
+    test_line: TestLine | None = None
+    """Set if it runs tests."""
     ends_by_itself: bool = False
     """Known to: tests, a build, a check or an outside effect. Never a dev server or a watcher."""
     serves: bool = False

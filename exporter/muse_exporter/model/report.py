@@ -6,7 +6,9 @@ from typing import NamedTuple
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.events import Usage
 from muse_exporter.model.evidence import ProcessEvidence
+from muse_exporter.model.stall import Stall
 from muse_exporter.model.steps import Retry
+from muse_exporter.model.test_runs import TestRun
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State, TestCounts
 
 _STATES_THAT_NEED_A_PERSON = frozenset({State.BLOCKED, State.STALE_UNKNOWN, State.INTERRUPTED, State.FAILED})
@@ -80,7 +82,11 @@ class SessionReport:
     phase: str | None = None
     working_on: str | None = None
     next_checkpoint: str | None = None
+    stall: Stall | None = None
+    """Only while the state is `RUNNING`."""
     tests: TestCounts | None = None
+    earlier_failures: tuple[TestRun, ...] = ()
+    """Failed test runs before the latest that no run since has cleared. For deciding: `tests` is what is shown."""
     completed_milestones: tuple[str, ...] = ()
     remaining_milestones: tuple[str, ...] = ()
     blockers: tuple[Blocker, ...] = ()
@@ -90,6 +96,7 @@ class SessionReport:
     ended_at: float | None = None
     last_heartbeat_at: float | None = None
     last_material_change_at: float | None = None
+    last_advance_at: float | None = None
     last_test_advance_at: float | None = None
     last_commit_at: float | None = None
     active_at: float = 0.0
@@ -118,7 +125,7 @@ class SessionReport:
 
     @property
     def needs_person(self) -> bool:
-        return not self.acknowledged and (self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers))
+        return not self.acknowledged and (self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers or self.stall))
 
     @property
     def urgency(self) -> tuple[bool, bool, float]:

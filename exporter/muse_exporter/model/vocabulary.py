@@ -57,6 +57,9 @@ class Content(StrEnum):
     REDACTED = "redacted"
 
 
+MOST_FAILING_NAMES = 50
+
+
 class TestCounts(NamedTuple):
     """`total` is None unless the runner stated it or the suite ended."""
 
@@ -65,14 +68,44 @@ class TestCounts(NamedTuple):
     skipped: int = 0
     total: int | None = None
     finished: bool = False
+    unit: str = "tests"
+    """`packages` where the runner prints no more."""
+    failing: tuple[str, ...] = ()
+    """The first names of failing tests, sorted. They are raw text from the output."""
+    failing_in: tuple[str, ...] = ()
+    """The files or packages that fail, where the names do not say."""
+    outdated: bool = False
+    """A file has been edited since the run began. Only a report knows."""
+    failed_earlier: int = 0
+    """Failures of earlier runs that no run since has cleared. Only a report knows."""
 
     @property
     def done(self) -> int:
         return self.passed + self.failed + self.skipped
 
+    @property
+    def stated(self) -> dict[str, int | str | None]:
+        """What the runner said, without any name. The unit is there only if it is not the usual one."""
+        numbers = {name: getattr(self, name) for name in ("passed", "failed", "skipped", "total", "finished")}
+        return numbers if self.unit == "tests" else numbers | {"unit": self.unit}
+
+    @property
+    def progress(self) -> str:
+        """`84 / 127`, `84 done` or `3 / 3 packages`."""
+        unit = "" if self.unit == "tests" else f" {self.unit}"
+        return f"{self.done}{unit} done" if self.total is None else f"{self.done} / {self.total}{unit}"
+
+    @property
+    def caveats(self) -> list[str]:
+        """The reasons not to take the numbers for the state of the code."""
+        earlier = [f"{self.failed_earlier} failed earlier"] if self.failed_earlier else []
+        return [*earlier, "outdated"] if self.outdated else earlier
+
+    def without_names(self) -> "TestCounts":
+        return self._replace(failing=(), failing_in=())
+
     def __str__(self) -> str:
-        progress = f"{self.done} done" if self.total is None else f"{self.done} / {self.total}"
-        return f"{progress}, {self.failed} failed" if self.failed else progress
+        return ", ".join([self.progress, *([f"{self.failed} failed"] if self.failed else []), *self.caveats])
 
 
 def furthest(candidates: Iterable[TestCounts | None]) -> TestCounts | None:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from muse_exporter.model.vocabulary import TestCounts
-from muse_exporter.test_counts.lines import LineBuffer
+from muse_exporter.model.vocabulary import MOST_FAILING_NAMES, TestCounts
+from muse_exporter.test_counts.lines import LineBuffer, lines_matching
+from muse_exporter.test_counts.names import NameCollector
 from muse_exporter.test_counts.reader import Certainty, Reader, add_up
 from muse_exporter.test_counts.runners.cargo import Cargo
 from muse_exporter.test_counts.runners.ctest import CTest
@@ -23,7 +24,22 @@ from muse_exporter.test_counts.runners.tap import Tap
 from muse_exporter.test_counts.runners.unittest import Unittest
 from muse_exporter.test_counts.runners.vitest import Vitest
 
-_IN_ORDER = (Pytest, Unittest, Jest, Vitest, Tap, Node, Mocha, Cargo, Nextest, Go, CTest, Surefire, Gradle, RSpec)
+_IN_ORDER: tuple[type[Reader], ...] = (
+    Pytest,
+    Unittest,
+    Jest,
+    Vitest,
+    Tap,
+    Node,
+    Mocha,
+    Cargo,
+    Nextest,
+    Go,
+    CTest,
+    Surefire,
+    Gradle,
+    RSpec,
+)
 READERS: dict[str, type[Reader]] = {reader.runner: reader for reader in _IN_ORDER}
 
 
@@ -44,9 +60,18 @@ class TestCounter:
         self._reader = READERS[runner](expected=True) if runner in READERS else None
         self._earlier: TestCounts | None = None
         """What other runners reported before the present one."""
+        self._earlier_readers: frozenset[type[Reader]] = frozenset()
+        self._names = NameCollector(reader.naming for reader in _IN_ORDER)
+
+    @property
+    def runner(self) -> str | None:
+        """The runner whose output was read last."""
+        reader = self._with_last_line(unfinished=False)._reader
+        return reader.runner if reader else None
 
     def feed(self, chunk: str | bytes) -> None:
         for block in self._lines.feed(chunk):
+            self._names.read(block)
             position = 0
             while match := self._relevant_lines().search(block, position):
                 position = match.end()
@@ -55,12 +80,24 @@ class TestCounter:
     def counts(self) -> TestCounts | None:
         """The counts so far."""
         view = self._with_last_line(unfinished=True)
-        return add_up(view._earlier, view._reader.counts() if view._reader else None)
+        return view._named(add_up(view._earlier, view._reader.counts() if view._reader else None))
 
     def end(self) -> TestCounts | None:
         """The counts, given that the command exited by itself and nothing more will come."""
         view = self._with_last_line(unfinished=False)
-        return add_up(view._earlier, view._reader.end() if view._reader else None)
+        view._names = self._names.with_line(self._lines.unfinished)
+        return view._named(add_up(view._earlier, view._reader.end() if view._reader else None))
+
+    def _named(self, counts: TestCounts | None) -> TestCounts | None:
+        """Adds the names of what failed, as the runners that were read spell them."""
+        if counts is None or not counts.failed or self._reader is None:
+            return counts
+        namings = [reader.naming for reader in (*self._earlier_readers, self._reader)]
+        tests = sorted({name for naming in namings for name in self._names.tests(naming, counts.failed)})
+        places = sorted({name for naming in namings for name in self._names.places(naming)})
+        return counts._replace(
+            failing=tuple((tests or places)[:MOST_FAILING_NAMES]), failing_in=tuple(places[:MOST_FAILING_NAMES])
+        )
 
     def _with_last_line(self, *, unfinished: bool) -> "TestCounter":
         """A copy that has also read the line that has no newline yet."""
@@ -78,7 +115,10 @@ class TestCounter:
         if (self._reader is None or not self._reader.in_suite) and (next_reader := self._next_reader(line)):
             previous, self._reader = self._reader, next_reader()
             if previous is not None:
-                self._earlier = add_up(self._earlier, self._reader.take_over(previous))
+                counts = self._reader.take_over(previous)
+                self._earlier = add_up(self._earlier, counts)
+                if counts and counts.failed:
+                    self._earlier_readers |= {type(previous)}
         if self._reader is not None:
             self._reader.read(line, unfinished=unfinished)
 
@@ -100,14 +140,8 @@ def _reader_for(line: str, certainty: Certainty) -> type[Reader] | None:
 
 @cache
 def _relevant_line_pattern(runner: str | None, with_others: bool) -> re.Pattern[str]:
-    """Matches the lines that `runner` reads, and `with_others` those that identify another runner.
-
-    One search then skips all other lines, which are most, without a step in Python for each.
-    """
+    """Matches the lines that `runner` reads, and `with_others` those that identify another runner."""
     rules = list(READERS[runner].rules if runner else ())
     if with_others:
         rules += [rule for other in READERS.values() for rule in other.rules if rule.certainty is not Certainty.NONE]
-    patterns = dict.fromkeys(rule.pattern for rule in rules)
-    # Without groups, the engine rejects most alternatives by their first character alone.
-    plain = re.sub(r"(?<!\\)\((?!\?)", "(?:", "|".join(patterns))
-    return re.compile(rf"\n(?={plain})(.*)", re.MULTILINE | re.ASCII)
+    return lines_matching(tuple(rule.pattern for rule in rules))

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from functools import cache
 
 LONGEST_LINE = 128 * 1024
 """The rest of a longer line is dropped. unittest prints a whole suite's dots on one line."""
@@ -12,6 +13,14 @@ _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]?|\][^\x07\x1b\n]*\x07?|[()][0-
 
 def without_escapes(text: str) -> str:
     return _ESCAPE.sub("", text) if "\x1b" in text else text
+
+
+@cache
+def lines_matching(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    """Finds the lines of a block that start with one of the patterns, without a step in Python for the others."""
+    # Without groups, the engine rejects most alternatives by their first character alone.
+    plain = re.sub(r"(?<!\\)\((?!\?)", "(?:", "|".join(dict.fromkeys(patterns)))
+    return re.compile(rf"\n(?={plain})(.*)", re.MULTILINE | re.ASCII)
 
 
 class LineBuffer:

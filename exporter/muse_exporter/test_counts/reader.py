@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 
@@ -55,12 +56,14 @@ def add_up(first: TestCounts | None, second: TestCounts | None) -> TestCounts | 
     """Sums two suites. The total is known, and the sum finished, only if that holds for both."""
     if first is None or second is None:
         return first or second
+    is_alike = first.unit == second.unit
     return TestCounts(
         first.passed + second.passed,
         first.failed + second.failed,
         first.skipped + second.skipped,
-        None if first.total is None or second.total is None else first.total + second.total,
+        None if first.total is None or second.total is None or not is_alike else first.total + second.total,
         first.finished and second.finished,
+        first.unit if is_alike else "tests",
     )
 
 
@@ -92,6 +95,7 @@ class Reader:
     """Reads one runner. Its attributes hold immutable values only, so that a shallow copy is a snapshot."""
 
     runner: ClassVar[str]
+    naming: ClassVar[Naming]
     rules: ClassVar[tuple[Rule, ...]]
 
     def __init_subclass__(cls) -> None:

@@ -13,7 +13,7 @@ from muse_exporter.model.steps import Call, Run, Step, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Problem
 from muse_exporter.views import safe
 from muse_exporter.views.safe import optional
-from muse_exporter.views.steps import AnyStep, safe_retry, without_free_text
+from muse_exporter.views.steps import AnyStep, safe_retry, safe_stall, safe_tests, without_free_text
 
 ShownReport = NewType("ShownReport", SessionReport)
 
@@ -45,6 +45,9 @@ def report(raw: SessionReport) -> ShownReport:
         phase=optional(safe.phase, raw.phase),
         working_on=optional(safe.line, raw.working_on),
         next_checkpoint=optional(safe.line, raw.next_checkpoint),
+        stall=raw.stall and safe_stall(raw.stall, safe.name),
+        tests=raw.tests and safe_tests(raw.tests, safe.line),
+        earlier_failures=(),
         completed_milestones=tuple(map(safe.line, raw.completed_milestones[:_MAX_MILESTONES])),
         remaining_milestones=tuple(map(safe.line, raw.remaining_milestones[:_MAX_MILESTONES])),
         blockers=tuple(map(_blocker, raw.blockers)),

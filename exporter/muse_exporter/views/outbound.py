@@ -10,11 +10,12 @@ from muse_exporter import privacy
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.model.stall import Stall
 from muse_exporter.model.steps import Call, Retry, Wait
-from muse_exporter.model.vocabulary import Content
+from muse_exporter.model.vocabulary import Content, TestCounts
 from muse_exporter.views import safe
 from muse_exporter.views.safe import optional
-from muse_exporter.views.steps import AnyStep, safe_retry, without_free_text
+from muse_exporter.views.steps import AnyStep, safe_retry, safe_stall, safe_tests, without_free_text
 
 _ONE_WORD = re.compile(r"[A-Za-z_-]{1,32}")
 _STEP_TEXT_LIMIT = 1000  # Tempo cuts an attribute at 2 KB
@@ -38,6 +39,9 @@ class OutboundSession(NamedTuple):
     phase: str | None
     working_on: str | None
     next_checkpoint: str | None
+    stall: Stall | None
+    tests: TestCounts | None
+    """At the level `metadata`, without the names of failing tests."""
     retry: Retry | None
     blockers: tuple[Blocker, ...]
     """At the level `metadata`, the summary of each is only its program."""
@@ -78,6 +82,8 @@ class Outbound:
             phase=optional(self._phase, raw.phase),
             working_on=optional(self._line, raw.working_on) if self._tells_text else None,
             next_checkpoint=optional(self._line, raw.next_checkpoint) if self._tells_text else None,
+            stall=raw.stall and safe_stall(raw.stall, self._name),
+            tests=raw.tests and (safe_tests(raw.tests, self._line) if self._tells_text else raw.tests.without_names()),
             retry=raw.retry and safe_retry(raw.retry),
             blockers=tuple(map(self._blocker, raw.blockers)),
         )

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from muse_exporter.durations import format_instant
 from muse_exporter.model.report import Blocker, SessionReport
-from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Problem, State
+from muse_exporter.model.stall import StallKind
+from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Problem, State, TestCounts
 from muse_exporter.views import local
 
 
@@ -17,6 +18,17 @@ class TestsJson:
     done: int
     total: int | None
     finished: bool
+    unit: str
+    outdated: bool
+    failed_earlier: int
+    failing: list[str]
+
+
+@dataclass
+class StallJson:
+    kind: StallKind
+    since: str
+    summary: str
 
 
 @dataclass
@@ -86,6 +98,8 @@ class SessionJson:
     ended_at: str | None
     last_heartbeat_at: str | None
     last_material_change_at: str | None
+    last_advance_at: str | None
+    stall: StallJson | None
     tests: TestsJson | None
     milestones: MilestonesJson
     blockers: list[BlockerJson]
@@ -117,7 +131,7 @@ def sessions_json(reports: Iterable[SessionReport], problems: Iterable[Problem])
 
 def session_json(raw: SessionReport) -> SessionJson:
     report = local.report(raw)
-    tests, tokens = report.tests, report.tokens
+    stall, tokens = report.stall, report.tokens
     return SessionJson(
         session_id=report.session_id,
         run_id=report.run_id,
@@ -146,7 +160,9 @@ def session_json(raw: SessionReport) -> SessionJson:
         ended_at=_instant(report.ended_at),
         last_heartbeat_at=_instant(report.last_heartbeat_at),
         last_material_change_at=_instant(report.last_material_change_at),
-        tests=tests and TestsJson(tests.passed, tests.failed, tests.skipped, tests.done, tests.total, tests.finished),
+        last_advance_at=_instant(report.last_advance_at),
+        stall=stall and StallJson(stall.kind, format_instant(stall.since), stall.summary),
+        tests=report.tests and _tests(report.tests),
         milestones=MilestonesJson(list(report.completed_milestones), list(report.remaining_milestones)),
         blockers=list(map(_blocker, report.blockers)),
         open_calls=[
@@ -158,6 +174,21 @@ def session_json(raw: SessionReport) -> SessionJson:
         unconfirmed_effects=list(report.unconfirmed_effects),
         repeated_effects=list(report.repeated_effects),
         shares_workspace_with=list(report.shares_workspace_with),
+    )
+
+
+def _tests(tests: TestCounts) -> TestsJson:
+    return TestsJson(
+        passed=tests.passed,
+        failed=tests.failed,
+        skipped=tests.skipped,
+        done=tests.done,
+        total=tests.total,
+        finished=tests.finished,
+        unit=tests.unit,
+        outdated=tests.outdated,
+        failed_earlier=tests.failed_earlier,
+        failing=list(tests.failing),
     )
 
 

@@ -1,11 +1,14 @@
 """Copies a step with its names made safe. What becomes of its free text is up to `local` and `outbound`."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 from typing import TypeVar
 
 from muse_exporter.model.events import Arguments
+from muse_exporter.model.stall import Stall
 from muse_exporter.model.steps import Call, ModelCall, Retry, Run, Step, Wait, Worker
+from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.views import safe
 from muse_exporter.views.safe import optional
 
@@ -23,7 +26,7 @@ def without_free_text(raw: AnyStep) -> AnyStep:
     match step:
         case Call():
             step.call_id, step.tool = safe.identifier(step.call_id), safe.name(step.tool)
-            step.arguments = _NO_ARGUMENTS
+            step.arguments, step.tests = _NO_ARGUMENTS, step.tests and step.tests.without_names()
             if step.command and (program := safe.name(step.command.program)) != step.command.program:
                 step.command = replace(step.command, program=program)
         case ModelCall():
@@ -41,6 +44,18 @@ def without_free_text(raw: AnyStep) -> AnyStep:
             step.branch, step.verdict = optional(safe.name, step.branch), optional(safe.name, step.verdict)
             step.agent, step.reason = safe.name(step.agent), None
     return step
+
+
+def safe_stall(raw: Stall, name: Callable[[str], str]) -> Stall:
+    """A stall whose program has been through `name`, also inside its texts."""
+    program = name(raw.program)
+    summary, gist = (text.replace(f"`{raw.program}`", f"`{program}`") for text in (raw.summary, raw.gist))
+    return raw._replace(summary=summary, gist=gist, program=program)
+
+
+def safe_tests(raw: TestCounts, line: Callable[[str], str]) -> TestCounts:
+    """Counts whose names of failing tests have been through `line`."""
+    return raw._replace(failing=tuple(map(line, raw.failing)), failing_in=())
 
 
 def safe_retry(raw: Retry) -> Retry:

@@ -109,7 +109,7 @@ class SpanMaker:
         if call.effects:
             yield "muse.effects", tuple(dict.fromkeys(effect.kind for effect in call.effects))
         if call.tests is not None:
-            counts = {"done": call.tests.done, **call.tests._asdict()}
+            counts = {"done": call.tests.done, **call.tests.stated}
             yield from ((f"muse.tests.{name}", value) for name, value in counts.items() if value is not None)
         if call.arguments.command:
             yield "muse.command.line", call.arguments.command

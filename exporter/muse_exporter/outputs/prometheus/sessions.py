@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.report import SessionReport
+from muse_exporter.model.stall import StallKind
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State
 from muse_exporter.outputs.prometheus.exposition import Gauge, Labels
 from muse_exporter.settings import Settings
@@ -19,6 +20,7 @@ _WHOSE = ("session_id", "lane")
 _INFO = ("run_id", "trace_id", "session_name", "host", "repo", "branch", "model", "muse_version")
 _PROGRESS = ("head_sha", "pr", "working_on", "next_checkpoint")
 _BLOCKER = ("kind", "summary", *CheckIn._fields)
+_FAILING_IN_A_LABEL = 3
 
 _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
     "work_open": ("Whether the session has open work.", lambda r: r.work_open),
@@ -31,6 +33,8 @@ _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
         "The newest edit, commit or changed test result.",
         lambda r: r.last_material_change_at,
     ),
+    "last_advance_timestamp_seconds": ("When the work last did something new.", lambda r: r.last_advance_at),
+    "stalled_since_timestamp_seconds": ("When the present stall began.", lambda r: r.stall and r.stall.since),
     "last_test_advance_timestamp_seconds": ("When the test counter last moved.", lambda r: r.last_test_advance_at),
     "last_commit_timestamp_seconds": ("The newest commit since the session opened.", lambda r: r.last_commit_at),
     "command_start_timestamp_seconds": (
@@ -38,6 +42,11 @@ _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
         lambda r: min((c.since for c in r.open_calls if c.is_command and c.is_running and c.is_work), default=None),
     ),
     "tests_planned": ("The total that the test runner stated.", lambda r: r.tests.total if r.tests else None),
+    "tests_outdated": ("Whether a file was edited since the test result.", lambda r: r.tests and r.tests.outdated),
+    "tests_failed_earlier": (
+        "Failures of earlier test runs that no run since has cleared.",
+        lambda r: r.tests and r.tests.failed_earlier,
+    ),
     "process_alive": (
         "Whether the session's process is alive. Absent when it cannot be seen.",
         lambda r: None if r.process.liveness is Liveness.UNKNOWN else r.process.liveness is Liveness.ALIVE,
@@ -104,6 +113,20 @@ def _tests(session: _Session) -> Rows:
     return (((result,), getattr(session.report.tests, result)) for result in results)
 
 
+def _tests_info(session: _Session) -> Rows:
+    tests = session.text.tests
+    return [((tests.unit, ", ".join(tests.failing[:_FAILING_IN_A_LABEL])), 1)] if tests else ()
+
+
+def _stalled(session: _Session) -> Rows:
+    stall = session.report.stall
+    return _one_of(StallKind, stall.kind if stall else "") if session.report.work_open else ()
+
+
+def _stall_info(session: _Session) -> Rows:
+    return [((stall.kind, stall.gist), 1)] if (stall := session.text.stall) else ()
+
+
 def _milestones(session: _Session) -> Rows:
     completed, remaining = len(session.report.completed_milestones), len(session.report.remaining_milestones)
     return [(("completed",), completed), (("remaining",), remaining)] if completed or remaining else ()
@@ -137,6 +160,9 @@ _LABELLED: dict[str, tuple[str, tuple[str, ...], Callable[[_Session], Rows]]] = 
     "phase": ("1 for the present phase.", ("phase",), _phase),
     "heartbeat_state": ("1 for the heartbeat's state.", ("state",), _heartbeat),
     "tests": ("Results of the latest test command.", ("result",), _tests),
+    "tests_info": ("What the test counts count, and the first that fail.", ("unit", "failing"), _tests_info),
+    "stalled": ("1 for the kind of stall, if open work is getting nowhere.", ("kind",), _stalled),
+    "stall_info": ("What the present stall is.", ("kind", "summary"), _stall_info),
     "milestones": ("Todo items or declared milestones.", ("status",), _milestones),
     "blockers": ("Open blockers.", ("kind",), _blockers),
     "blocked_since_timestamp_seconds": ("When the oldest blocker opened.", ("kind",), _blocked_since),

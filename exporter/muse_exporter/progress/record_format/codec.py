@@ -131,7 +131,7 @@ def dump_record(record: ProgressRecord, extra: Mapping[str, object]) -> bytes:
     for key, (attribute, *_) in _KEYS.items():
         value = getattr(record, attribute)
         if isinstance(value, TestCounts):
-            fields[key] = value._asdict()
+            fields[key] = value.stated
         elif value and key in _TIMES:
             fields[key] = datetime.fromtimestamp(value, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         elif value:

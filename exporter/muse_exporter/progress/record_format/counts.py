@@ -73,7 +73,8 @@ def counts_from_object(fields: Mapping[str, object]) -> TestCounts | None:
             if not re.fullmatch(r"[0-9]{1,9}", spelled):
                 raise ValueError(f"has a `{key.lower()}` that is not a whole number from 0 to {_MAX_COUNT - 1:,}")
             stated[_WORDS[key.lower()]] = int(spelled)
-    return _add_up(stated, finished=fields.get("finished") is True) if stated else None
+    unit = "packages" if fields.get("unit") == "packages" else "tests"
+    return _add_up(stated, finished=fields.get("finished") is True)._replace(unit=unit) if stated else None
 
 
 def _add_up(stated: Mapping[str, int], *, finished: bool) -> TestCounts:

@@ -55,7 +55,8 @@ class ProgressReporter:
 
     def _count(self, ask: Callable[[TestCounter], TestCounts | None]) -> TestCounts | None:
         try:
-            return ask(self._counter) if self._counter else None
+            counts = ask(self._counter) if self._counter else None
+            return counts and counts.without_names()
         except Exception as error:  # as above
             self._counter = None
             self._warn(f"tests are no longer counted: {type(error).__name__}")

@@ -1,6 +1,7 @@
 """Reads `cargo test`, which runs one binary after another."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, MultiSuiteReader, on, parse_summary
 
 _OUTCOMES = {"ok": PASSED, "passed": PASSED, "measured": PASSED, "failed": FAILED, "ignored": SKIPPED}
@@ -9,6 +10,14 @@ _MARKS = {".": PASSED, "F": FAILED, "i": SKIPPED}
 
 class Cargo(MultiSuiteReader):
     runner = "cargo"
+    naming = Naming(
+        (
+            r"---- (.+) stdout ----$",
+            r"test (\S.*?) \.\.\. FAILED$",
+            r"(\S+) --- FAILED$",
+            r"thread '(.+?)' .*panicked at ",
+        )
+    )
     _start_is_missing = False
 
     def reset(self) -> None:

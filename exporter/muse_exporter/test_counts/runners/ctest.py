@@ -1,11 +1,18 @@
 """Reads CMake's CTest."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, finished_suite, on, with_total
 
 
 class CTest(Reader):
     runner = "ctest"
+    naming = Naming(
+        (
+            r"\t *\d+ - (.+?) \((?!Skipped|Disabled)",
+            r" *+\d+/\d+ Test +#\d+: (.+?) \.*\*\*\*(?!Skipped|Not Run \(Disabled)",
+        )
+    )
 
     def reset(self) -> None:
         super().reset()

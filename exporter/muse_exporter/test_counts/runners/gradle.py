@@ -1,11 +1,13 @@
 """Reads Gradle, which gives counts only where a test fails, or where the build logs passed tests."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, SKIPPED, Certainty, MultiSuiteReader, on, parse_summary, suite_of
 
 
 class Gradle(MultiSuiteReader):
     runner = "gradle"
+    naming = Naming((r"([\w.$]++ > .*) FAILED$",))
 
     @on(r"[\w.$]++ > .* (PASSED|FAILED|SKIPPED)$", Certainty.SURE)
     @on(r"\w[^>\n]*+> .* (PASSED|FAILED|SKIPPED)$")

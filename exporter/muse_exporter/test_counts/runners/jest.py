@@ -1,6 +1,7 @@
 """Reads Jest's list of tests and its summary."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, parse_summary
 
 _OUTCOMES = {"passed": PASSED, "failed": FAILED, "skipped": SKIPPED, "todo": SKIPPED}
@@ -11,6 +12,10 @@ class Jest(Reader):
     """Lets each summary replace the last until the run is over, since Jest redraws it on a terminal."""
 
     runner = "jest"
+    naming = Naming(
+        (r"  ● (?!Console$)(.+)", r"  ++[✕×] (.+?)(?: \(\d+ m?s\))?$"),  # noqa: RUF001
+        places=r" ?FAIL {1,2}(?:[\w-]+ +)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$",
+    )
 
     def reset(self) -> None:
         super().reset()

@@ -1,6 +1,7 @@
 """Reads Mocha's spec and dot reporters."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, finished_suite, on
 
 _DOTS = {".": PASSED, "․": PASSED, "!": FAILED, ",": SKIPPED}  # noqa: RUF001
@@ -8,6 +9,7 @@ _DOTS = {".": PASSED, "․": PASSED, "!": FAILED, ",": SKIPPED}  # noqa: RUF001
 
 class Mocha(Reader):
     runner = "mocha"
+    naming = Naming((r"    ++\d{1,9}\) (.*[^:\n])$", r"(?:  \d{1,9}\) |       ++)(.+):$"))
 
     @on(r"  ++✔ ", Certainty.LIKELY)
     @on(r"  ++[✓√] ")

@@ -1,5 +1,6 @@
 """Reads cargo-nextest, which calls both ignored and filtered tests skipped."""
 
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, parse_summary, with_total
 
 _OUTCOMES = {"passed": PASSED, "failed": FAILED, "exec": FAILED, "timed": FAILED, "skipped": SKIPPED}
@@ -7,6 +8,9 @@ _OUTCOMES = {"passed": PASSED, "failed": FAILED, "exec": FAILED, "timed": FAILED
 
 class Nextest(Reader):
     runner = "nextest"
+    naming = Naming(
+        (r" *+(?:TRY \d+ (?=.*\( *\d))?(?:FAIL|TIMEOUT|ABORT|SIG[A-Z]+) \[ *[\d.]+s\] (?:\( *\d+/\d+\) )?(.+)",)
+    )
 
     @on(
         r" ++Starting (\d{1,9}) tests? across \d+ binar\w+(?: \((\d{1,9})(?: tests?)? )?",

@@ -1,8 +1,9 @@
 """Reads the spec and TAP reporters of Node's built-in test runner."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, parse_summary
-from muse_exporter.test_counts.runners.tap import RESULT, Tap, outcome_of
+from muse_exporter.test_counts.runners.tap import FAILURE, RESULT, Tap, outcome_of
 
 _MARKS = {"✔": PASSED, "✖": FAILED, "﹣": SKIPPED, "⚠": SKIPPED}
 _OUTCOMES = {"pass": PASSED, "fail": FAILED, "cancelled": FAILED, "skipped": SKIPPED, "todo": SKIPPED}
@@ -12,6 +13,7 @@ class Node(Reader):
     """Counts nested tests and not the suites around them, unlike the reader of plain TAP."""
 
     runner = "node"
+    naming = Naming((r" *+✖ (.+?) \(\d+\.\d+ms\)$", FAILURE))
 
     def reset(self) -> None:
         super().reset()

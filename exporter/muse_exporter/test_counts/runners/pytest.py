@@ -1,6 +1,7 @@
 """Reads pytest, with or without xdist and sugar."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, parse_summary, with_total
 
 _MARKS = {".": PASSED, "X": PASSED, "F": FAILED, "E": FAILED, "s": SKIPPED, "x": SKIPPED}
@@ -27,6 +28,13 @@ _KINDS = "passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rer
 
 class Pytest(Reader):
     runner = "pytest"
+    naming = Naming(
+        (
+            r"(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?(?:FAILED|ERROR) ([^\s:]+\.py(?:::.+?)?)(?: - .*)? *$",
+            r"([^\s:]++::.+?) (?:FAILED|ERROR)\b",
+            r"_{3,} (?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _{3,}$",
+        )
+    )
 
     def reset(self) -> None:
         super().reset()

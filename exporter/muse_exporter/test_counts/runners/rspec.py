@@ -1,5 +1,6 @@
 """Reads RSpec's dots and its summary."""
 
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import (
     FAILED,
     PASSED,
@@ -17,6 +18,7 @@ _OUTCOMES = {"failure": FAILED, "failures": FAILED, "pending": SKIPPED}
 
 class RSpec(Reader):
     runner = "rspec"
+    naming = Naming((r"rspec \S+ # (.+)",), places=r"rspec '?\./([^\s:\[]+)")
 
     def reset(self) -> None:
         super().reset()

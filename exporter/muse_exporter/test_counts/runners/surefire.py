@@ -1,6 +1,7 @@
 """Reads Maven's Surefire and Failsafe, which report class by class and sum up each module."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import Certainty, MultiSuiteReader, on, suite_of
 
 _TALLY = r"(?:\[[A-Z]+\] )?Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})"
@@ -13,6 +14,12 @@ def _tally(numbers: tuple[str, ...]) -> TestCounts:
 
 class Surefire(MultiSuiteReader):
     runner = "surefire"
+    naming = Naming(
+        (
+            r"(?:\[ERROR\] )?(?!Tests run)(\S+)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!",
+            r"\[ERROR\]   (\w+\.\w+)[: >]",
+        )
+    )
 
     @on(r"(?:\[INFO\] )? T E S T S$", Certainty.SURE)
     def _module_begins(self) -> None:

@@ -1,9 +1,11 @@
 """Reads the Test Anything Protocol, and the summary of Perl's prove."""
 
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, suite_of
 
 RESULT = r"(not )?ok(?: (\d{1,9})\b| ?$| (?=- ))(?:.*?(?<!\\)# *(?i:(skip|todo)))?"
+FAILURE = r" *+not ok \d+ (?:- )?(?!.*# *(?i:todo|skip)|.*\{$)(.+?)(?: # time=.*)?$"
 
 
 def outcome_of(failed: str | None, directive: str | None) -> str:
@@ -16,6 +18,7 @@ class Tap(Reader):
     """Counts indented subtests only as their parent, except inside the braces that Vitest prints around a file."""
 
     runner = "tap"
+    naming = Naming((FAILURE, r"#   Failed test '(.+)'$"))
     last_outcome: str | None = None
 
     def reset(self) -> None:

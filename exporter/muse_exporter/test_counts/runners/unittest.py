@@ -2,6 +2,7 @@
 
 import re
 
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, Reader, on, suite_of, with_total
 
 _MARKS = {".": PASSED, "F": FAILED, "E": FAILED, "u": FAILED, "s": SKIPPED, "x": SKIPPED}
@@ -19,6 +20,7 @@ _NAME = r"\w++ \([\w.]++\)"
 
 class Unittest(Reader):
     runner = "unittest"
+    naming = Naming((r"(?:FAIL|ERROR): \w+ \(([\w.]+\.test\w*)\)", r"(?:FAIL|ERROR): (\w+ \([\w.]+\))"))
 
     def reset(self) -> None:
         super().reset()

@@ -1,5 +1,6 @@
 """Reads Vitest's default, verbose and dot reporters."""
 
+from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import (
     FAILED,
     PASSED,
@@ -19,6 +20,7 @@ _DOTS = {"·": PASSED, "x": FAILED, "-": SKIPPED}
 
 class Vitest(Reader):
     runner = "vitest"
+    naming = Naming((r" FAIL  (.+)", r" ++× (.+?)(?: \d+ms)?$"))  # noqa: RUF001
 
     @on(r" RUN  v\d+\.\d+", Certainty.SURE)
     def _begins(self) -> None:
