@@ -40,6 +40,14 @@ class LogReader(Protocol):
     """The last line stands for a command's output, and has no time of its own."""
     has_fake_clock: bool
 
+    @property
+    def has_real_times(self) -> bool:
+        """False where the records have no time, or a made-up one."""
+
+    @property
+    def flaws(self) -> list[str]:
+        """What is wrong with the log as a whole, once it has been read to its end."""
+
     def read(self, line: bytes) -> None:
         """Translates one line."""
 

@@ -1,5 +1,6 @@
 """The sentence of evidence that goes with a state."""
 
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from muse_exporter.assess.state import Situation, is_excused
@@ -81,6 +82,11 @@ def _interruption(log: Snapshot, run: LatestRun, now: float) -> Reason:
 
 
 def _verdict(log: Snapshot, run: LatestRun, now: float) -> Reason:
+    if log.spent_quota and (resets_at := log.spent_quota.resets_at) is not None:
+        instant = f"{datetime.fromtimestamp(resets_at, UTC):%Y-%m-%d %H:%M} UTC"
+        reset = f"it resets at {instant}, in {format_age(resets_at - now)}"
+        quota = f"the quota is spent; {reset}" if resets_at > now else f"the quota was spent; it was reset at {instant}"
+        return Reason(f"The log says that the run failed{_ago(log, run.ended_at, now)} because {quota}.")
     ended = {Outcome.OK: "completed", Outcome.ERROR: "failed"}.get(run.outcome or Outcome.UNKNOWN, "was cancelled")
     return _with_cause(f"The log says that the run {ended}{_ago(log, run.ended_at, now)}", run.reason)
 

@@ -28,9 +28,7 @@ def state_of(situation: Situation) -> State:
         return State.FAILED
     if log.run.outcome is Outcome.CANCELLED:
         return State.CANCELLED
-    if log.run.outcome is Outcome.OK and (
-        log.ends_with_check_in or any(b.kind is BlockerKind.DECLARED for b in blockers)
-    ):
+    if log.run.outcome is Outcome.OK and (log.hands_over or any(b.kind is BlockerKind.DECLARED for b in blockers)):
         return State.BLOCKED
     if not log.work_open:
         return State.COMPLETED

@@ -5,10 +5,12 @@ from collections import deque
 from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.fold.call_totals import CallTotals
 from muse_exporter.fold.calls import Calls
+from muse_exporter.fold.closing import Closing
 from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.model_calls import ModelCalls
 from muse_exporter.fold.runs import Runs
 from muse_exporter.fold.session_facts import SessionFacts
+from muse_exporter.fold.stated_usage import StatedUsage
 from muse_exporter.fold.waits import Waits
 from muse_exporter.fold.workers import Workers
 from muse_exporter.model import events
@@ -31,7 +33,11 @@ class AgentFold:
         self.waits = Waits(context)
         self.models = ModelCalls(context)
         self.workers = Workers(context)
+        self.closing = Closing()
+        self.spent_quota: events.SpentQuota | None = None
+        """Why the latest run failed, if that is why."""
         self.tokens = Usage()
+        self.stated_usage = StatedUsage()
         self.todos: events.TodosUpdated | None = None
         self.heartbeat_at = 0.0
         self.moves = 0
@@ -61,6 +67,7 @@ class AgentFold:
 
     def said(self, message: str) -> None:
         self.check_in, self._check_in_is_fresh = parse_check_in(message), True
+        self.closing.said(message)
 
     def output_seen(self, at: float) -> None:
         """Takes some command's output as a heartbeat, unless only a dev server is running."""
@@ -72,7 +79,8 @@ class AgentFold:
         if (run := self.runs.get(event.run_id)) is not None:
             return run
         self._abandon_open_run(event.at)
-        self.interruption = self.check_in = None
+        self.interruption = self.check_in = self.spent_quota = None
+        self.closing.person_spoke()
         self.totals.run_started(self.facts.branch or (self.worker.branch if self.worker else None))
         return self.runs.start(event.run_id or self.calls.log_id, event.at, self.facts)
 

@@ -4,7 +4,7 @@ from collections import Counter, deque
 
 from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.model.effects import EvidenceLevel, evidence_level
-from muse_exporter.model.events import Action
+from muse_exporter.model.events import Action, GoalStatus
 from muse_exporter.model.snapshot import Declaration
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome, Phase
@@ -26,7 +26,7 @@ class CallTotals:
         self.wrote_at: float | None = None
         self.commit: tuple[float, str] | None = None
         self.pull_request: str | None = None
-        self.goal_blocked_at: float | None = None
+        self.goal_stopped: tuple[float, GoalStatus] | None = None
         self.declaration: Declaration | None = None
         self.checked_out: str | None = None
         self._last_commit_at = 0.0
@@ -41,7 +41,7 @@ class CallTotals:
 
     def run_started(self, branch: str | None) -> None:
         self.checked_out = branch
-        self.phase = self.goal_blocked_at = self.declaration = None
+        self.phase = self.goal_stopped = self.declaration = None
 
     def call_opened(self, call: Call) -> None:
         self.last_call_at = call.started_at
@@ -77,8 +77,8 @@ class CallTotals:
         arguments = call.arguments
         if call.action is Action.EDIT:
             self.material_change_at = self.wrote_at = at
-        elif arguments.goal_is_blocked is not None:
-            self.goal_blocked_at = at if arguments.goal_is_blocked else None
+        elif arguments.goal is not None:
+            self.goal_stopped = None if arguments.goal is GoalStatus.FREE else (at, arguments.goal)
         elif arguments.current_work or arguments.next_work:
             self.declaration = Declaration(at, arguments.current_work, arguments.next_work)
 

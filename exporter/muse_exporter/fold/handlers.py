@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.model import events
-from muse_exporter.model.check_in import parse_check_in
 from muse_exporter.model.vocabulary import Outcome
 
 _Handler = Callable[[AgentFold, Any], bool]
@@ -46,7 +45,10 @@ def _on_run_ended(agent: AgentFold, event: events.RunEnded) -> bool:
     if run is not agent.runs.latest or run.verdict is not None:
         return False
     if event.last_message is not None:
-        agent.check_in = parse_check_in(event.last_message)
+        agent.said(event.last_message)
+    if event.outcome is Outcome.OK:
+        agent.closing.run_completed(event.at)
+    agent.spent_quota = event.spent_quota
     if event.outcome is not Outcome.CANCELLED:  # which may be no more than a resume tidying up
         agent.interruption = None
     agent.end_run(event.at, event)
@@ -135,7 +137,15 @@ def _on_model_completed(agent: AgentFold, event: events.ModelCompleted) -> bool:
     run = agent.working_run_of(event)
     run.model = agent.facts.model = agent.models.complete(event, run).model
     agent.spend(run.model, event.usage)
+    agent.stated_usage.itemised_run = run.key
     return True
+
+
+@_handles(events.RunUsageStated)
+def _on_usage_stated(agent: AgentFold, event: events.RunUsageStated) -> bool:
+    for model, usage in agent.stated_usage.uncounted(agent.run_of(event).key, event):
+        agent.spend(model or agent.facts.model, usage)
+    return False
 
 
 @_handles(events.TokensSpent)
@@ -147,6 +157,7 @@ def _on_tokens_spent(agent: AgentFold, event: events.TokensSpent) -> bool:
 @_handles(events.TodosUpdated)
 def _on_todos(agent: AgentFold, event: events.TodosUpdated) -> bool:
     agent.todos = event
+    agent.closing.todos_written(any_left=bool(event.remaining))
     return agent.run_of(event).outcome is None
 
 

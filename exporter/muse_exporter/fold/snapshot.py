@@ -7,7 +7,7 @@ from typing import NamedTuple
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import CLOCK_SLACK, Family
 from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
-from muse_exporter.model.events import Usage
+from muse_exporter.model.events import GoalStatus, Usage
 from muse_exporter.model.report import Blocker
 from muse_exporter.model.snapshot import LatestRun, LatestTest, ProcessExit, Snapshot
 from muse_exporter.model.steps import Call, Run
@@ -15,6 +15,12 @@ from muse_exporter.model.vocabulary import BlockerKind, Outcome
 
 RealTime = Callable[[float], float]
 """Corrects a timestamp that lies in the future."""
+
+_GOAL_STOPS = {
+    GoalStatus.BLOCKED: "marked its goal as blocked",
+    GoalStatus.OUT_OF_USAGE: "stopped work on its goal at the usage limit",
+    GoalStatus.OUT_OF_BUDGET: "has spent its goal's budget",
+}
 
 
 class LogFacts(NamedTuple):
@@ -74,7 +80,8 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         is_waiting_for_model=any(True for agent in at_work for _ in agent.models),
         retry=next((agent.models.retry for agent in at_work if agent.models.retry), None),
         blockers=tuple(_blockers(main, at_work, real, ends_with_check_in=ends_with_check_in)),
-        ends_with_check_in=ends_with_check_in,
+        hands_over=ends_with_check_in or main.closing.hand_over is not None,
+        spent_quota=main.spent_quota,
         last_call_at=real(max(agent.totals.last_call_at for agent in agents)),
         phase=max(phases)[1] if phases else None,
         is_testing=any(call.command and call.command.runs_tests for call in running),
@@ -116,12 +123,15 @@ def _blockers(
             if wait.person_needed_at is not None:
                 stops = agent is main and wait.call_key not in background
                 yield Blocker(wait.kind, real(wait.person_needed_at), wait.summary, wait.program, wait.check_in, stops)
-        if (since := agent.totals.goal_blocked_at) is not None:
-            summary = f"{'The agent' if agent is main else 'A subagent'} marked its goal as blocked."
+        if agent.totals.goal_stopped is not None:
+            since, why = agent.totals.goal_stopped
+            summary = f"{'The agent' if agent is main else 'A subagent'} {_GOAL_STOPS[why]}."
             yield Blocker(BlockerKind.DECLARED, real(since), summary, "goal", agent.check_in, agent is main)
     run, check_in = main.runs.latest, main.check_in
     if ends_with_check_in and run and run.ended_at and check_in:
         yield Blocker(BlockerKind.QUESTION, real(run.ended_at), check_in.about_to, "check-in", check_in)
+    elif (message := main.closing.hand_over) and message.asks:
+        yield Blocker(BlockerKind.QUESTION, real(message.at), message.asks, "question")
 
 
 def _latest_test(agents: list[AgentFold], real: RealTime) -> LatestTest | None:

@@ -36,6 +36,15 @@ class Action(Enum):
     OTHER = auto()
 
 
+class GoalStatus(Enum):
+    """What stops the agent from working on its goal. A goal that is active or complete is `FREE`."""
+
+    FREE = auto()
+    BLOCKED = auto()
+    OUT_OF_USAGE = auto()
+    OUT_OF_BUDGET = auto()
+
+
 class Tool(Struct, frozen=True, gc=False):
     """A tool's name, which is only shown and matched against the user's patterns, and what it does."""
 
@@ -57,7 +66,7 @@ class Arguments(Struct, frozen=True, gc=False):
     """The path, pattern, query, address or role that the call is about."""
     handle: int | None = None
     """The background command that a poll asks after."""
-    goal_is_blocked: bool | None = None
+    goal: GoalStatus | None = None
     """None unless the call sets the state of the agent's goal."""
     current_work: str | None = None
     next_work: str | None = None
@@ -131,12 +140,19 @@ class RunStarted(RunEvent):
     pass
 
 
+class SpentQuota(Struct, frozen=True, gc=False):
+    """The model's provider refuses all requests until the subscription's quota is reset."""
+
+    resets_at: float | None
+
+
 class RunEnded(RunEvent):
     outcome: Outcome
     verdict: str
     """The log's own word, to be shown where the outcome is unknown."""
     reason: str | None
     last_message: str | None
+    spent_quota: SpentQuota | None = None
 
 
 class RunOrphaned(RunEvent):
@@ -177,6 +193,12 @@ class TokensSpent(Event):
 
     model: str | None
     usage: Usage
+
+
+class RunUsageStated(RunEvent):
+    """The tokens of the whole run so far."""
+
+    by_model: list[tuple[str | None, Usage]]
 
 
 class TodosUpdated(RunEvent):

@@ -32,8 +32,8 @@ _OPENING = r"(?:^|[:;,\u2013—] ?|\b(?:so|and|but) )"
 _I = r"\b(?:i|we)(?: (?:still|now|just|really|also|only|first|do|simply))?"
 _GO_ON = (
     r"(?:continue|proceed|resume|carry on|keep going|go (?:on|ahead|(?:any )?further)|move (?:on|forward|ahead)"
-    r"|(?:get|take (?:this|it)) (?:any )?further|make (?:any |more |further )*progress|do (?:anything|any more|the rest)"
-    r"|finish|complete|pick (?:it |this )?(?:back )?up)\b"
+    r"|(?:get|take (?:this|it)) (?:any )?further|make (?:any |more |further )*progress"
+    r"|do (?:anything|any more|the rest)|finish|complete|pick (?:it |this )?(?:back )?up)\b"
 )
 _START = r"(?:start|begin|get started|get going|implement|execute|apply|make (?:the|these|those) (?:changes|edits))\b"
 _CANNOT = r"(?:cannot|(?:am|are) (?:unable|not able) to|will not be able to)(?: (?:safely|really|responsibly))?"
@@ -50,12 +50,13 @@ _STUCK = _any_of(
     rf"{_I} {_CANNOT} (?!{_VERIFY}){_GAP}\b(?:until you|unless you|without {_YOUR_WORD})",
     rf"{_I} (?:am|are|remain) (?:\w+ )?(?<!not )(?:blocked|stuck)\b",
     rf"^(?:(?:this|the|all|further|remaining) )*(?:task|work|this|progress) (?:is|remains) blocked {_GAP}\byour?\b",
-    rf"^blocked (?:on|until|pending) your?\b",
+    r"^blocked (?:on|until|pending) your?\b",
     rf"\bnothing (?:more|else|further) {_I} can do (?:until|without)\b",
     rf"(?:{_I} (?:will )?|^)need {_YOUR_WORD}",
     rf"{_I} (?:will )?need you to (?!know|be aware|note)",
     rf"{_I} (?:will )?need {_GAP}\b(?:before (?:i|we) (?:can )?|(?:in order )?to (?=continue|proceed|go on)){_GO_ON}",
-    rf"^(?:but |so )?(?:in order )?(?:to|before (?:i|we)(?: can)?) (?:{_GO_ON}|{_START}){_GAP}\b(?:i (?:will )?need|please)",
+    rf"^(?:but |so )?(?:in order )?(?:to|before (?:i|we)(?: can)?) (?:{_GO_ON}|{_START}){_GAP}"
+    r"\b(?:i (?:will )?need|please)",
     rf"\b(?:you (?:will )?(?:need|have) to|you must|please) {_GAP}\b(?:before|so(?: that)?) i (?:can )?{_GO_ON}",
     rf"\bbefore i (?:can )?(?:{_GO_ON}|{_START}){_GAP}[?:]$",
     rf"(?:^|status: |{_I} (?:am|are) (?:now |still )?)(?:waiting (?:for|on)|awaiting) (?:{_YOUR_WORD}|you to\b)",
@@ -63,9 +64,12 @@ _STUCK = _any_of(
     rf"(?: here| work)? (?:until you|(?:pending|for) {_YOUR_WORD})(?!.*\b(?:commit|push|merg|pull request))",
     rf"{_I} will not (?:{_GO_ON}|{_START}){_GAP}\b(?:until you|without {_YOUR_WORD})",
     rf"\b(?:once|after|as soon as|when) you\b(?! (?:want|like|are ready)){_GAP}\bi (?:will|can) (?:then )?{_GO_ON}",
-    rf"\b(?:let me know|tell me|ping me|reply) (?:when|once)\b(?! you (?:want|are ready)){_GAP}\bi (?:will|can) {_GO_ON}",
+    rf"\b(?:let me know|tell me|ping me|reply) (?:when|once)\b(?! you (?:want|are ready)){_GAP}"
+    rf"\bi (?:will|can) {_GO_ON}",
 )
-_SUPPOSES = _any_of(rf"{_OPENING}(?:if|in case|whenever|should (?:it|that|the)|otherwise|next time|in (?:the )?future)\b")
+_SUPPOSES = _any_of(
+    rf"{_OPENING}(?:if|in case|whenever|should (?:it|that|the)|otherwise|next time|in (?:the )?future)\b"
+)
 _WAITS_FOR_A_MACHINE = _any_of(
     r"\b(?:finish(?:es|ed)|complete[sd]|(?:is|are) (?:done|still running)|reports?(?: back| in)|returns|comes? back)\b",
     r"\b(?:until|while|on|for) (?:the |its |their )?(?:\w+ )?(?:ci|build|tests?|suite|job|(?:sub)?agents?|workers?)\b",
@@ -78,7 +82,8 @@ _ASKS_APPROVAL = _any_of(
     rf"(?:{_OPENING}|\bplease |\byou )(?:review and )?(?:approve|confirm|sign off on) (?:this|the|my) (?:\w+ )?{_PLAN}",
     rf"\b(?:once|after|if|when|as soon as) you (?:approve|sign off|give the go-ahead){_GAP}\bi (?:will|can) "
     rf"(?:\w+ly )?(?:{_GO_ON}|{_START})",
-    rf"^(?:(?:the|this|my) )?{_PLAN} (?:is )?(?:ready (?:for|and awaiting)|awaits|awaiting|needs|pending) (?:your )?approval",
+    rf"^(?:(?:the|this|my) )?{_PLAN} (?:is )?(?:ready (?:for|and awaiting)|awaits|awaiting|needs|pending) "
+    r"(?:your )?approval",
     r"^(?:status: )?(?:awaiting|waiting for) (?:plan )?approval\W*$",
     rf"^(?:reply|respond|answer|type|say)\b(?! the word){_GAP}\bto (?:approve|proceed)\b",
     r"^(?:(?:shall|should|may|can) i|(?:is it )?ok(?:ay)? (?:to|if i)) (?:proceed|go ahead)\?",
@@ -92,13 +97,15 @@ _INVITES_A_CHOICE = _any_of(
     r"\b(?:do|would) you\b",
 )
 _PROPOSES = _any_of(
-    r"^(?:(?:the|my|proposed|implementation|migration|refactor(?:ing)?|revised|updated) )*(?:plan|proposal)(?::| for |$)",
+    r"^(?:(?:the|my|proposed|implementation|migration|refactor(?:ing)?|revised|updated) )*"
+    r"(?:plan|proposal)(?::| for |$)",
     r"^proposed (?:changes|approach|fix|design|steps)\b",
-    rf"\bhere is (?:the|my|a) (?:\w+ )?(?:plan|proposal)\b(?! i (?:followed|used))",
+    r"\bhere is (?:the|my|a) (?:\w+ )?(?:plan|proposal)\b(?! i (?:followed|used))",
     r"\b(?:i (?:propose|plan to|intend to)|my plan is)\b",
 )
 _ASKS_TO_START = _any_of(
-    rf"\b(?:(?:shall|should|may|can) (?:i|we)|me to|ready to|ok(?:ay)? to|like to) (?:proceed|go ahead|{_START}){_GAP}\?",
+    rf"\b(?:(?:shall|should|may|can) (?:i|we)|me to|ready to|ok(?:ay)? to|like to) "
+    rf"(?:proceed|go ahead|{_START}){_GAP}\?",
     r"\b(?:looks?|sounds?) (?:good|right|ok|okay|reasonable)\b.{0,60}(?:\?|\bi will\b)",
     r"\b(?:work for you|happy with (?:this|that|the plan))\b.{0,60}(?:\?|\bi will\b)",
     r"^(?:proceed|approved?|go ahead|ok|agreed?)\?",

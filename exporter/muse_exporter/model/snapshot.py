@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from muse_exporter.model.effects import EffectAttempt
-from muse_exporter.model.events import TodosUpdated, Usage
+from muse_exporter.model.events import SpentQuota, TodosUpdated, Usage
 from muse_exporter.model.report import Blocker, OpenCall
 from muse_exporter.model.steps import Retry
 from muse_exporter.model.vocabulary import Outcome, Phase, TestCounts
@@ -83,7 +83,9 @@ class Snapshot:
     is_waiting_for_model: bool
     retry: Retry | None
     blockers: tuple[Blocker, ...]
-    ends_with_check_in: bool
+    hands_over: bool
+    """The last message is a check-in, or waits for a person in plain words."""
+    spent_quota: SpentQuota | None
     last_call_at: float
     phase: Phase | None
     is_testing: bool

@@ -5,6 +5,7 @@ import errno
 import io
 import json
 import os
+import re
 import stat
 
 from muse_exporter.model.stamp import Stamp
@@ -12,6 +13,7 @@ from muse_exporter.model.stamp import Stamp
 MAX_LINE_BYTES = 64 << 20
 _ANCHOR_BYTES = 512
 _SNIFFED_BYTES = 4
+_LONE_CR = re.compile(rb"\r(?=[^\r\n])")
 
 
 class RewrittenError(Exception):
@@ -79,6 +81,10 @@ class LineFollower:
         return self._transcoder.decode(data).encode() if self._transcoder else data
 
     def _split(self, data: bytes) -> list[bytes | None]:
+        if self._unfinished.endswith(b"\r"):  # only the byte after it says whether it ends a line by itself
+            data = bytes([self._unfinished.pop()]) + data
+        if b"\r" in data:
+            data = _LONE_CR.sub(b"\n", data)
         ended = io.BytesIO(data).readlines()  # three times as fast as `split`
         rest = ended.pop() if ended and not data.endswith(b"\n") else b""
         lines: list[bytes | None] = [*ended]

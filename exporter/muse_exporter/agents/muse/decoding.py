@@ -24,10 +24,10 @@ class BadJsonError(ValueError):
 
 
 class LenientDecoder(Generic[T]):
-    """Treats a field of the wrong type as absent, and broken Unicode as a question mark."""
+    """Takes a number in quotes as that number, any other wrong type as absent, and broken Unicode as `?`."""
 
     def __init__(self, shape: type[T]) -> None:
-        self.strictly = msgspec.json.Decoder(shape).decode
+        self.strictly = msgspec.json.Decoder(shape, strict=False).decode
 
     def __call__(self, data: bytes | str) -> T:
         try:

@@ -5,13 +5,16 @@ import msgspec
 from muse_exporter.agents.adapter import OnEvent, SkipListener
 from muse_exporter.agents.muse.call_records import CallRecords
 from muse_exporter.agents.muse.decoding import BadJsonError, LenientDecoder
+from muse_exporter.agents.muse.documents import MAX_DOCUMENT_BYTES, PrettyDocument, closes_document
 from muse_exporter.agents.muse.routes import route
-from muse_exporter.agents.muse.wire import Line
+from muse_exporter.agents.muse.wire import NO_ENVELOPE, Line
 from muse_exporter.model.events import Event, LogIdentified, OutputOmitted, RunOrphaned, TaskEnded
 from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.words import counted
 
 # Up to 1.4.11, `muse exec --json` counts microseconds from a fixed instant instead of reading a clock.
 _FAKE_CLOCK = range(1_780_531_400_000_000, 1_780_531_410_000_000)
+_USAGE_STREAM = "exec.usage"
 _GLUE_SEARCH_BYTES = 4 << 20
 _GLUE_SEARCH_TRIES = 500
 
@@ -34,8 +37,30 @@ class RecordReader:
         self.alive_at = 0.0
         self.ends_with_marker = False
         self.has_fake_clock = False
+        self._document: PrettyDocument | None = None
+        self._has_decoded_a_line = False
+        self._untimed = 0
+
+    @property
+    def has_real_times(self) -> bool:
+        return not self.has_fake_clock and not (self._untimed and self.first_at is None)
+
+    @property
+    def flaws(self) -> list[str]:
+        flaws = []
+        if self._document is not None:
+            flaws.append("the JSON document is cut off before its closing brace")
+        if self._has_decoded_a_line and self.log_id is None:
+            flaws.append("no record names its session in `stream.id`, so none can be shown or sent")
+        if self._untimed:
+            instead = "the file's time" if self.first_at is None else "the time of an earlier one"
+            untimed = counted(self._untimed, "record")
+            flaws.append(f"no time in microseconds (`recorded_at`) in {untimed}; {instead} stands in")
+        return flaws
 
     def read(self, line: bytes) -> None:
+        if self._document is not None and self._continues(self._document, line):
+            return
         try:
             record = _decode_strictly(line)
         except (ValueError, RecursionError):
@@ -44,6 +69,8 @@ class RecordReader:
         self._take(record)
 
     def is_whole(self, line: bytes) -> bool:
+        if self._document is not None:
+            return closes_document(line)
         if not line.rstrip().endswith(b"}"):
             return False
         try:
@@ -52,10 +79,29 @@ class RecordReader:
             return False
         return True
 
+    def _continues(self, document: PrettyDocument, line: bytes) -> bool:
+        """Whether the line belongs to the open document, which is read as soon as it is whole."""
+        if not document.takes(line):
+            self._document = None
+            self._bad_line("malformed", "the JSON before this line was cut off")
+            return False
+        if closes_document(line):
+            self._document = None
+            if document.is_too_long:
+                self._bad_line("too_long", f"the JSON document is longer than {MAX_DOCUMENT_BYTES >> 20} MiB")
+            else:
+                self.read(bytes(document.text))
+        return True
+
+    def _bad_line(self, cause: str, message: str) -> None:
+        if self._listener:
+            self._listener.bad_line(cause, message)
+
     def _take(self, record: Line) -> None:
         if record.payload_type is None:
             self._take_other(record)
             return
+        self._has_decoded_a_line = True
         if record.stream.id != self.log_id and self._is_foreign(record):
             self.ends_with_marker = False  # the file's mtime is no longer the marker's
             return
@@ -66,6 +112,7 @@ class RecordReader:
         translate, translate_call, proves_life, unknown_type = route(
             record.payload_type, payload.kind, payload.event.kind
         )
+        self._untimed += record.recorded_at is None and (translate or translate_call) is not None
         if translate is not None:
             if (event := translate(at, payload)) is not None:
                 self._on_event(event, self.alive_at)
@@ -99,7 +146,7 @@ class RecordReader:
             self.sequence += 1  # a capture's own numbers start again with each `muse exec`
             return self.file_time
         at = micros / 1e6
-        if sequence is not None:
+        if sequence is not None and record.stream.kind != _USAGE_STREAM:  # which has numbers of its own
             if sequence <= self.sequence and at <= self.newest_at:
                 return None
             self.sequence = sequence
@@ -118,22 +165,30 @@ class RecordReader:
         elif record.retained_frame is not None:
             for child in record.children:
                 self.read(child.record_json.encode())
-        elif self._listener and record.schema_version is not None:
-            self._listener.unknown_record("untyped")
+        elif record.export_schema_version is not None:
+            for entry in record.events:
+                if entry.envelope != NO_ENVELOPE:
+                    self.read(bytes(entry.envelope))
+        elif record.schema_version is None:
+            self._bad_line("malformed", "valid JSON, but not a Muse record")
+            return
         elif self._listener:
-            self._listener.bad_line("malformed", "valid JSON, but not a Muse record")
+            self._listener.unknown_record("untyped")
+        self._has_decoded_a_line = True
 
     def _read_damaged(self, line: bytes) -> None:
         line = line.decode("utf-8-sig", "replace").encode().strip()  # files joined with `cat` keep their marks
         if not line:
+            return
+        if line == b"{":
+            self._document = PrettyDocument()
             return
         try:
             record = _decode(line)
         except BadJsonError as error:
             glued = self._glued_record(line)
             saved = "; the whole record after it on the same line was read" if glued else ""
-            if self._listener:
-                self._listener.bad_line(error.cause, f"{error}{saved}")
+            self._bad_line(error.cause, f"{error}{saved}")
             if glued is None:
                 return
             record = glued

@@ -2,6 +2,7 @@
 
 from muse_exporter.agents.muse import wire
 from muse_exporter.agents.muse.decoding import text_of
+from muse_exporter.agents.muse.quota import spent_quota
 from muse_exporter.agents.muse.wire import Payload
 from muse_exporter.model import events
 from muse_exporter.model.events import Event
@@ -51,7 +52,7 @@ def renamed(at: float, payload: Payload) -> Event | None:
 
 
 def model_configured(at: float, payload: Payload) -> Event | None:
-    model = payload.record.model_id or payload.model_id
+    model = payload.record.effective.model_id or payload.record.model_id or payload.model_id
     return events.ModelConfigured(at, model) if model else None
 
 
@@ -77,7 +78,17 @@ def run_terminal(at: float, payload: Payload) -> Event:
     if reason and reason.startswith(ORPHANED):
         return events.RunOrphaned(at, run_id(payload))
     outcome = _RUN_OUTCOMES.get(verdict, Outcome.UNKNOWN)
-    return events.RunEnded(at, run_id(payload), outcome, verdict, reason, text_of(payload.text) or None)
+    quota = spent_quota(reason) if outcome is Outcome.ERROR else None
+    return events.RunEnded(at, run_id(payload), outcome, verdict, reason, text_of(payload.text) or None, quota)
+
+
+def run_retracted(at: float, payload: Payload) -> Event:
+    """The person took their message back, which cancels the run unless its `terminal` has done so."""
+    return events.RunEnded(at, run_id(payload), Outcome.CANCELLED, "cancelled", None, None)
+
+
+def run_usage(at: float, payload: Payload) -> Event:
+    return events.RunUsageStated(at, run_id(payload), [(each.model, usage(each)) for each in payload.models])
 
 
 def message(at: float, payload: Payload) -> Event:

@@ -137,6 +137,6 @@ def question_asked(at: float, payload: Payload) -> Event:
 
 
 def question_settled(at: float, payload: Payload) -> Event:
-    if _word(payload.event.outcome) == "answered":
+    if _word(payload.event.outcome) in ("answered", "clarified"):  # else cancelled, or `timedOut`
         return events.WaitSettled(at, payload.event.prompt_id or "", "answered", "person")
     return events.WaitSettled(at, payload.event.prompt_id or "", "unanswered", None)

@@ -6,7 +6,7 @@ from msgspec import Raw, Struct
 
 from muse_exporter.agents.muse.decoding import BadJsonError, LenientDecoder, text_of
 from muse_exporter.agents.muse.wire import Count
-from muse_exporter.model.events import Action, Arguments, CommandResult, Tool, ToolResult
+from muse_exporter.model.events import Action, Arguments, CommandResult, GoalStatus, Tool, ToolResult
 from muse_exporter.model.vocabulary import Outcome
 
 _ACTIONS = {
@@ -24,6 +24,11 @@ OUTCOMES = {
     "rejected": Outcome.DENIED,
 }
 
+_STOPPED_GOALS = {
+    "blocked": GoalStatus.BLOCKED,
+    "usage_limited": GoalStatus.OUT_OF_USAGE,
+    "budget_limited": GoalStatus.OUT_OF_BUDGET,
+}
 _OUTCOMES_BY_OPENING = {b"tool failed:": Outcome.ERROR, b"tool denied:": Outcome.DENIED}
 
 
@@ -79,7 +84,7 @@ def parse_arguments(tool: str, raw: Raw) -> Arguments:
         return Arguments(handle=int(handle) if handle.isdecimal() else None)
     if tool in ("create_goal", "update_goal"):
         status = given.status if tool == "update_goal" else "active"
-        return Arguments(goal_is_blocked=None if status is None else status == "blocked")
+        return Arguments(goal=None if status is None else _STOPPED_GOALS.get(status, GoalStatus.FREE))
     if tool == "report_progress":
         return Arguments(current_work=given.current_work, next_work=given.next_work)
     return Arguments(path=given.path, subject=given.pattern or given.path or given.query or given.url or given.role)

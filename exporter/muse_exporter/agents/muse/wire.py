@@ -9,14 +9,16 @@ from typing import Annotated
 from msgspec import Meta, Raw, Struct
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
-Micros = Annotated[int, Meta(gt=0, lt=2**53)]
-"""Up to the year 2255, which a span's nanoseconds can still hold."""
+Micros = Annotated[int, Meta(gt=10**14, lt=2**53)]
+"""From 1973, so that milliseconds are not taken for it, to 2255, which a span's nanoseconds can still hold."""
 Id = Annotated[str, Meta(max_length=512)]
 
 NO_TEXT = Raw(b'""')
+NO_ENVELOPE = Raw(b"null")
 
 
 class Stream(Struct, frozen=True, gc=False):
+    kind: str | None = None
     id: Id | None = None
 
 
@@ -32,6 +34,10 @@ class Usage(Struct, frozen=True, gc=False):
     cached_input_tokens: Count | None = None
     cache_write_tokens: Count | None = None
     reasoning_tokens: Count | None = None
+
+
+class ModelUsage(Usage, frozen=True, gc=False):
+    model: Id | None = None
 
 
 class Completion(Struct, frozen=True, gc=False):
@@ -52,9 +58,14 @@ class Reference(Struct, frozen=True, gc=False):
     name: str | None = None
 
 
+class Model(Struct, frozen=True, gc=False):
+    model_id: Id | None = None
+
+
 class Record(Struct, frozen=True, gc=False):
     workspace_root: str | None = None
     model_id: Id | None = None
+    effective: Model = Model()
     build: Build = Build()
     pid: Count | None = None
     cwd: str | None = None
@@ -77,10 +88,6 @@ class Record(Struct, frozen=True, gc=False):
     error_kind: str | None = None
     usage_family: str | None = None
     quantity: Usage | None = None
-
-
-class Model(Struct, frozen=True, gc=False):
-    model_id: Id | None = None
 
 
 class ToolCall(Struct, frozen=True, gc=False):
@@ -183,14 +190,21 @@ class Payload(Struct, frozen=True, gc=False):
     reason: str | None = None
     call_id: Id | None = None
     text: Raw = NO_TEXT
+    models: tuple[ModelUsage, ...] = ()
 
 
 class Child(Struct, frozen=True, gc=False):
     record_json: str = ""
 
 
+class Exported(Struct, frozen=True, gc=False):
+    """An entry of `muse export`. One that stands for a marker has no envelope."""
+
+    envelope: Raw = NO_ENVELOPE
+
+
 class Line(Struct, frozen=True, gc=False):
-    """An envelope, a frame of envelopes, or a marker."""
+    """An envelope, a frame of envelopes, a marker, or a whole export."""
 
     payload_type: str | None = None
     payload: Payload = Payload()
@@ -201,3 +215,5 @@ class Line(Struct, frozen=True, gc=False):
     retained_frame: str | None = None
     children: tuple[Child, ...] = ()
     retained_marker: str | None = None
+    export_schema_version: Count | None = None
+    events: tuple[Exported, ...] = ()
