@@ -89,13 +89,14 @@ class FollowedLog:
     @property
     def is_unreadable(self) -> bool:
         """Whether it has yielded nothing but problems, and so shows no session."""
-        return self.reader.log_id is None and bool(self.error or self._listed)
+        return self.reader.log_id is None and bool(self.problems)
 
     @property
     def problems(self) -> list[Problem]:
         more = [Problem(self.path, None, f"{self._unlisted} more unreadable lines")] if self._unlisted else []
         failed = [Problem(self.path, None, f"cannot read the file: {self.error.strerror}")] if self.error else []
-        return [*self._listed, *more, *failed]
+        flaws = [] if self.unread else [Problem(self.path, None, flaw) for flaw in self.reader.flaws]
+        return [*self._listed, *more, *failed, *flaws]
 
     def poll(self, limit: int, now: float) -> bool:
         """Reads up to `limit` bytes, and returns whether anything changed."""
