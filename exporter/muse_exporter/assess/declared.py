@@ -5,9 +5,10 @@ from typing import NamedTuple
 from muse_exporter.assess.reasons import Reason, blocked_reason
 from muse_exporter.assess.state import heartbeat_of, state_of_open_work
 from muse_exporter.durations import format_age
+from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.evidence import WakeGrace
 from muse_exporter.model.progress_record import ProgressRecord
-from muse_exporter.model.report import Acknowledgement, Blocker, SessionReport
+from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, Outcome, State
 from muse_exporter.settings import Lane
 
@@ -36,6 +37,7 @@ def declared_blockers(record: ProgressRecord, run_start: float = 0) -> tuple[Blo
 
 
 def assess_job(job: Job, now: float) -> SessionReport:
+    """The report without its alerts, which `fleet` adds."""
     record, blockers = job.record, declared_blockers(job.record)
     heartbeat_at, is_open = min(record.heartbeat_at, now), record.state in _OPEN_STATES
     heartbeat = heartbeat_of(heartbeat_at, job.lane, job.grace, now) if is_open else None
@@ -57,7 +59,6 @@ def assess_job(job: Job, now: float) -> SessionReport:
         reason_quote=reason.quote,
         lane=job.lane.name,
         host=job.host,
-        acknowledged=job.acknowledgement is not None and job.acknowledgement.covers(0, heartbeat_at),
         branch=record.branch,
         base_sha=record.base_sha,
         head_sha=record.head_sha,

@@ -1,8 +1,9 @@
 """What was over before the exporter's first start is acknowledged from the outset, so that old logs page nobody."""
 
 from muse_exporter.assess.declared import Job
-from muse_exporter.assess.fleet import Subject, assess_one
-from muse_exporter.model.report import Acknowledgement
+from muse_exporter.assess.fleet import assess_one
+from muse_exporter.assess.subject import Subject
+from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.vocabulary import Heartbeat, Liveness
 
 
@@ -15,4 +16,4 @@ def acknowledgement_as_history(subject: Subject, first_start: float) -> Acknowle
     is_quiet = report.heartbeat in (None, Heartbeat.STALE_UNKNOWN) or liveness is Liveness.GONE
     if not is_quiet or liveness is Liveness.ALIVE or report.active_at >= first_start:
         return None
-    return Acknowledgement(first_start, 0 if isinstance(subject, Job) else subject.log.moves, by_person=False)
+    return Acknowledgement(first_start, moves=0 if isinstance(subject, Job) else subject.log.moves, by_person=False)

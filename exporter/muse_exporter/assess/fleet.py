@@ -4,19 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from muse_exporter.assess.acknowledged import with_alerts
+from muse_exporter.assess.alerts import alerts_of
 from muse_exporter.assess.declared import Job, assess_job
 from muse_exporter.assess.repeats import cut_off_attempts, repeated_programs
 from muse_exporter.assess.session import Observation, assess
+from muse_exporter.assess.subject import Subject
+from muse_exporter.model.effects import EffectAttempt
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import State
 
-Subject = Observation | Job
-_Member = tuple[Snapshot, SessionReport]
+_Member = tuple[Observation, SessionReport]
 
 
 def assess_one(subject: Subject, now: float) -> SessionReport:
-    return assess_job(subject, now) if isinstance(subject, Job) else assess(subject, now)
+    """Judges a session or a job by itself."""
+    return _alerted(subject, _report(subject, now), now)
 
 
 def assess_all(subjects: Iterable[Subject], now: float) -> list[SessionReport]:
@@ -24,28 +28,41 @@ def assess_all(subjects: Iterable[Subject], now: float) -> list[SessionReport]:
     reports = []
     by_tree: defaultdict[str, list[_Member]] = defaultdict(list)
     for subject in subjects:
-        report = assess_one(subject, now)
+        report = _report(subject, now)
         if isinstance(subject, Observation) and subject.log.workspace and (subject.log.effects or subject.log.wrote_at):
             git = subject.evidence.git
-            by_tree[git.root if git else subject.log.workspace].append((subject.log, report))
+            by_tree[git.root if git else subject.log.workspace].append((subject, report))
         else:
-            reports.append(report)
+            reports.append(_alerted(subject, report, now))
     for members in by_tree.values():
-        reports += _with_neighbours(members)
+        reports += _with_neighbours(members, now)
     return sorted(reports, key=lambda report: report.urgency)
 
 
-def _with_neighbours(members: list[_Member]) -> Iterable[SessionReport]:
-    writers = [report.session_id for log, report in members if _is_writing(log, report)]
-    cut_off = [(log, attempt) for log, report in members for attempt in cut_off_attempts(log.effects, report.state)]
-    for log, report in members:
+def _report(subject: Subject, now: float) -> SessionReport:
+    return assess_job(subject, now) if isinstance(subject, Job) else assess(subject, now)
+
+
+def _alerted(
+    subject: Subject, report: SessionReport, now: float, elsewhere: Iterable[EffectAttempt] = ()
+) -> SessionReport:
+    return with_alerts(subject, report, alerts_of(subject, report, now, elsewhere), now)
+
+
+def _with_neighbours(members: list[_Member], now: float) -> Iterable[SessionReport]:
+    writers = [report.session_id for each, report in members if _is_writing(each.log, report)]
+    cut_off = [
+        (each, attempt) for each, report in members for attempt in cut_off_attempts(each.log.effects, report.state)
+    ]
+    for observation, alone in members:
+        effects, report = observation.log.effects, alone
         others = tuple(name for name in writers if name != report.session_id) if report.session_id in writers else ()
-        elsewhere = [attempt for other, attempt in cut_off if log.effects and other is not log]
+        elsewhere = [attempt for other, attempt in cut_off if effects and other is not observation]
         if others or elsewhere:
-            repeated = repeated_programs(log.effects, elsewhere)
-            yield replace(report, shares_workspace_with=others, repeated_effects=repeated)
-        else:
-            yield report
+            report = replace(
+                alone, shares_workspace_with=others, repeated_effects=repeated_programs(effects, elsewhere)
+            )
+        yield _alerted(observation, report, now, elsewhere)
 
 
 def _is_writing(log: Snapshot, report: SessionReport) -> bool:

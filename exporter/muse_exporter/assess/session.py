@@ -8,9 +8,10 @@ from muse_exporter.assess.declared import declared_blockers
 from muse_exporter.assess.reasons import reason_for
 from muse_exporter.assess.repeats import repeated_programs
 from muse_exporter.assess.state import Situation, heartbeat_of, state_of
+from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.evidence import Evidence, GitEvidence
 from muse_exporter.model.progress_record import ProgressRecord
-from muse_exporter.model.report import Acknowledgement, SessionReport
+from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import trace_id_of
 from muse_exporter.model.vocabulary import Phase, TestCounts, furthest
@@ -31,7 +32,8 @@ class Observation(NamedTuple):
 
 
 def assess(observation: Observation, now: float) -> SessionReport:
-    log, evidence, lane, host, acknowledgement = observation
+    """The report without its alerts, which `fleet` adds."""
+    log, evidence, lane, host, _ = observation
     record, git, run = evidence.progress or _NO_RECORD, evidence.git or _NO_GIT, log.run
     run_start = run.started_at if run else 0.0
 
@@ -46,7 +48,6 @@ def assess(observation: Observation, now: float) -> SessionReport:
     state = state_of(situation)
     reason = reason_for(state, situation, evidence, counted_from, now)
 
-    moved_at = _newest(now, last_heartbeat_at, *(blocker.since for blocker in declared))
     committed_at = git.committed_at if (git.committed_at or 0) >= int(log.opened_at) else None
     tests, tests_at = _tests(log, evidence)
     todos = log.todos if log.todos and (log.todos.completed or log.todos.remaining) else None
@@ -61,7 +62,6 @@ def assess(observation: Observation, now: float) -> SessionReport:
         reason_quote=reason.quote,
         lane=lane.name,
         host=evidence.process.host or host,
-        acknowledged=acknowledgement is not None and acknowledgement.covers(log.moves, moved_at),
         process=evidence.process,
         pid=evidence.process.pid or log.pid,
         tmux_pane=log.tmux_pane,
@@ -92,7 +92,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         tool_calls=log.tool_calls,
         tokens=log.tokens,
         retry=log.retry,
-        unconfirmed_effects=log.unconfirmed_effects,
+        unconfirmed_effects=tuple(log.unconfirmed_effects.values()),
         repeated_effects=repeated_programs(log.effects),
     )
 

@@ -37,7 +37,8 @@ class ModelCalls:
 
     def retrying(self, event: events.ModelRetrying, run: Run) -> None:
         call = self.open(event.task_id, run, event.at)
-        self.retry = Retry(event.at, event.attempt, event.max_attempts, event.delay, event.error_kind)
+        since = self.retry.since if self.retry and self.retry.error_kind == event.error_kind else event.at
+        self.retry = Retry(event.at, event.attempt, event.max_attempts, event.delay, event.error_kind, since)
         if len(call.retries) < _KEPT_RETRIES:
             call.retries.append(self.retry)
         self._emit(self.retry)

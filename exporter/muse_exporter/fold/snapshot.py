@@ -91,9 +91,11 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),
         tokens=sum((agent.tokens for agent in agents), logs.other_children_tokens),
         effects=tuple(attempt for call in effects for attempt in attempts_in(call, answers)),
-        unconfirmed_effects=tuple(
-            call.label for call in effects if evidence_level(call, answers) is EvidenceLevel.EFFECT_UNKNOWN
-        ),
+        unconfirmed_effects={
+            call.call_id: call.label
+            for call in effects
+            if evidence_level(call, answers) is EvidenceLevel.EFFECT_UNKNOWN
+        },
     )
 
 

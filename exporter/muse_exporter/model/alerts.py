@@ -3,6 +3,7 @@
 Thresholds that a lane can set are in the settings. Times are in seconds.
 """
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -29,6 +30,33 @@ class RunAlert(NamedTuple):
     delay: int = 0  # how long its condition must hold before it fires
     state: State | None = None  # the one state that it is about, which is also its label `state`
 
+
+class Alert(NamedTuple):
+    """A run alert whose condition holds."""
+
+    kind: RunAlert
+    since: float
+    incident: str
+    """Names the trouble within its session. Alerts about one trouble share it, and the next trouble has another."""
+
+    @property
+    def name(self) -> str:
+        return self.kind.name
+
+    @property
+    def severity(self) -> Severity:
+        return self.kind.severity
+
+
+def one_of_each(alerts: Iterable[Alert]) -> list[Alert]:
+    """The first alert of each kind, as Prometheus has them: two blockers raise one `MuseRunBlocked`."""
+    firsts: dict[RunAlert, Alert] = {}
+    for alert in alerts:
+        firsts.setdefault(alert.kind, alert)
+    return list(firsts.values())
+
+
+THROTTLED_ERROR = "rate_limited"
 
 # NO_MATERIAL_CHANGE: nothing changed for this long (its summary says so in words), and it ran for this share of it.
 NO_CHANGE_AFTER = HOUR
@@ -109,6 +137,12 @@ NO_MATERIAL_CHANGE = RunAlert(
     advice="No edit, no commit and no test advanced. Look at its latest calls for a loop.",
     delay=MINUTE,
 )
+STALLED = RunAlert(
+    "MuseRunStalled",
+    Severity.WARNING,
+    summary="It is at work, but getting nowhere.",
+    advice="It will not stop by itself. Look at its latest calls, then redirect it in its terminal or cancel it.",
+)
 FINISHED = RunAlert(
     "MuseRunFinished",
     Severity.INFO,
@@ -134,3 +168,25 @@ WORKSPACE_SHARED = RunAlert(
     advice="They can overwrite and commit each other's edits. Stop one, and give it a git worktree of its own.",
     delay=MINUTE,
 )
+
+GRAVEST_FIRST = (
+    REPEATED_EFFECT,
+    FAILED,
+    STALE_UNEXPLAINED,
+    BLOCKED_OVERDUE,
+    STALE_UNKNOWN,
+    INTERRUPTED,
+    BLOCKED,
+    UNCONFIRMED_EFFECT,
+    STALLED,
+    WORKSPACE_SHARED,
+    PROVIDER_THROTTLED,
+    NO_MATERIAL_CHANGE,
+    PAST_DEADLINE,
+    HEARTBEAT_OVERDUE,
+    FINISHED,
+)
+
+# The second kind follows from the first, and is no news beside it.
+OF_A_STOPPED_RUN = (STALE_UNKNOWN, BLOCKED, FAILED, INTERRUPTED)
+OF_A_SLOW_RUN = (HEARTBEAT_OVERDUE, NO_MATERIAL_CHANGE, PAST_DEADLINE, PROVIDER_THROTTLED)

@@ -1,8 +1,9 @@
 """Where a session stands. Times are Unix seconds. Text is raw: `views` makes it fit to show or send."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from muse_exporter.model.acknowledgement import Acknowledgement
+from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.events import Usage
 from muse_exporter.model.evidence import ProcessEvidence
@@ -12,17 +13,6 @@ from muse_exporter.model.test_runs import TestRun
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State, TestCounts
 
 _STATES_THAT_NEED_A_PERSON = frozenset({State.BLOCKED, State.STALE_UNKNOWN, State.INTERRUPTED, State.FAILED})
-
-
-class Acknowledgement(NamedTuple):
-    at: float
-    moves: int
-    by_person: bool = True
-    """False for what had already ended or gone silent at the exporter's first start."""
-
-    def covers(self, moves: int, heartbeat_at: float | None) -> bool:
-        """The next activity ends it."""
-        return moves <= self.moves and (heartbeat_at or 0) <= self.at
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +52,15 @@ class SessionReport:
     run_id: str | None = None
     trace_id: str | None = None
     session_name: str | None = None
+
+    alerts: tuple[Alert, ...] = ()
+    """Those that are raised: one for each incident, gravest first."""
+    silenced: tuple[Alert, ...] = ()
+    """Those whose condition holds, but which an acknowledgement stops."""
+    acknowledgement: Acknowledgement | None = None
+    """The one that covers something of the present, though perhaps not all."""
     acknowledged: bool = False
+    """Whether it leaves no alert raised."""
 
     process: ProcessEvidence = field(default_factory=ProcessEvidence)
     pid: int | None = None
@@ -122,6 +120,17 @@ class SessionReport:
     @property
     def is_alive_at_work(self) -> bool:
         return self.work_open and self.process.liveness is Liveness.ALIVE
+
+    @property
+    def command_started_at(self) -> float | None:
+        """When the oldest running command that is open work started."""
+        running = (call for call in self.open_calls if call.is_command and call.is_running and call.is_work)
+        return min((call.since for call in running), default=None)
+
+    @property
+    def is_history(self) -> bool:
+        """Whether it had ended or gone silent before the exporter's first start, and has not moved since."""
+        return self.acknowledgement is not None and not self.acknowledgement.by_person
 
     @property
     def needs_person(self) -> bool:

@@ -95,7 +95,10 @@ class Snapshot:
     tool_calls: dict[str, int]
     tokens: Usage
     effects: tuple[EffectAttempt, ...]
-    unconfirmed_effects: tuple[str, ...]
+    unconfirmed_effects: dict[str, str]
+    """The program of each, by its call's id."""
+    quit_at: float | None = None
+    """When the person quit with `/exit`, until their next message."""
 
 
 def workspace_path(workspace: str | None) -> Path | None:

@@ -82,6 +82,8 @@ class Retry(NamedTuple):
     max_attempts: int | None
     delay: float
     error_kind: str
+    since: float = 0.0
+    """When attempts first failed in this way, without a break."""
 
 
 @dataclass(slots=True, kw_only=True)

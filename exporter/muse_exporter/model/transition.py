@@ -2,8 +2,18 @@
 
 from dataclasses import dataclass
 
+from muse_exporter.model.alerts import Severity
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, State
+
+
+@dataclass(frozen=True, slots=True)
+class StandingAlert:
+    """An alert without its time, which evidence can move while the incident stays the same."""
+
+    name: str
+    severity: Severity
+    incident: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,11 +24,18 @@ class Standing:
     run_id: str | None = None
     blocker_kinds: frozenset[BlockerKind] = frozenset()
     acknowledged: bool = False
+    alerts: tuple[StandingAlert, ...] = ()
+    """Gravest first."""
+    silenced: tuple[StandingAlert, ...] = ()
 
     @classmethod
     def of(cls, report: SessionReport) -> "Standing":
         kinds = frozenset(blocker.kind for blocker in report.blockers)
-        return cls(report.state, report.run_id, kinds, report.acknowledged)
+        alerts, silenced = (
+            tuple(StandingAlert(alert.name, alert.severity, alert.incident) for alert in group)
+            for group in (report.alerts, report.silenced)
+        )
+        return cls(report.state, report.run_id, kinds, report.acknowledged, alerts, silenced)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from muse_exporter.assess.declared import Job
-from muse_exporter.assess.fleet import Subject, assess_one
+from muse_exporter.assess.fleet import assess_one
+from muse_exporter.assess.subject import Subject
 from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.outputs.prometheus.health import Health

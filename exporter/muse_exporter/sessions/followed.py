@@ -4,7 +4,8 @@ import math
 from enum import Enum, auto
 
 from muse_exporter.assess.first_start import acknowledgement_as_history
-from muse_exporter.assess.session import Observation, assess
+from muse_exporter.assess.fleet import assess_one
+from muse_exporter.assess.session import Observation
 from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import SessionReport
@@ -107,7 +108,7 @@ class Followed:
         observation = self._observe(log, evidence)
         if self._may_be_history and self._acknowledge_history(observation):
             observation = self._observe(log, evidence)
-        self.report = report = assess(observation, now)
+        self.report = report = assess_one(observation, now)
         if self.stage is Stage.NEEDS_EVIDENCE:
             self.stage = Stage.CURRENT
         self._ledger.enter(self._entry_for(observation, report, now))
@@ -141,9 +142,8 @@ class Followed:
 
     def _entry_for(self, observation: Observation, report: SessionReport, now: float) -> Entry:
         """The report, with what no record will ever say: that a run is silent, or that its steps were cut off."""
-        log, family, acknowledgement = observation.log, self.logs.family, observation.acknowledgement
-        is_history = report.acknowledged and acknowledgement is not None and not acknowledgement.by_person
-        if is_history or not self.logs.is_caught_up:
+        log, family = observation.log, self.logs.family
+        if report.is_history or not self.logs.is_caught_up:
             return Entry(log.session_id, report=report)
         # Twice in a row with no record between, since an agent writes its last records just before it exits.
         self._gone_reviews = self._gone_reviews + 1 if report.process.liveness is Liveness.GONE else 0

@@ -6,8 +6,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from muse_exporter.assess.fleet import Subject, assess_all, assess_one
+from muse_exporter.assess.fleet import assess_all, assess_one
 from muse_exporter.assess.session import Observation
+from muse_exporter.assess.subject import Subject
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import workspace_path

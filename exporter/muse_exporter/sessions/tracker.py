@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
-from muse_exporter.assess.declared import Job, assess_job
+from muse_exporter.assess.declared import Job
 from muse_exporter.assess.first_start import acknowledgement_as_history
-from muse_exporter.assess.fleet import Subject, assess_all
+from muse_exporter.assess.fleet import assess_all, assess_one
 from muse_exporter.assess.session import Observation
+from muse_exporter.assess.subject import Subject
 from muse_exporter.assess.transitions import transitions_since
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Liveness, Problem
@@ -164,7 +165,7 @@ class Tracker:
         self._review([each for each in originals if each.stage is Stage.NEEDS_EVIDENCE or each.is_due_for_review(now)])
         self.read_jobs()
         self._retained_jobs = [
-            job for job in self.jobs.values() if is_retained(assess_job(job, now), self._retain, now)
+            job for job in self.jobs.values() if is_retained(assess_one(job, now), self._retain, now)
         ]
         if self.is_ready:  # before any session retires, so that its last state is not missed
             self._enter_transitions(self._clock())

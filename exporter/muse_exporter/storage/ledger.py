@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from muse_exporter.errors import ExporterError
-from muse_exporter.model.report import Acknowledgement
+from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.transition import Standing
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.storage.database import connect_if_present

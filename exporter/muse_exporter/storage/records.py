@@ -3,15 +3,16 @@
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from muse_exporter.errors import ExporterError
+from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.effects import CallAnswers
-from muse_exporter.model.report import Acknowledgement
 from muse_exporter.model.transition import Standing, Transition
 from muse_exporter.storage.database import connect
 
@@ -89,15 +90,20 @@ class Records:
         self._execute_many("REPLACE INTO totals VALUES (?, ?)", totals.items())
 
     def answers(self) -> Answers:
-        rows = self._execute("SELECT session_id, at, moves, by_person FROM acknowledgements")
-        acknowledgements = {name: Acknowledgement(at, moves, bool(by_person)) for name, at, moves, by_person in rows}
+        acknowledgements = {}
+        rows = self._execute("SELECT * FROM acknowledgements")
+        for session_id, at, moves, by_person, listed, by, until, note in rows:
+            incidents = listed and msgspec.json.decode(listed, type=frozenset[str])
+            acknowledgements[session_id] = Acknowledgement(at, incidents, by, until, note, moves, bool(by_person))
         call_answers: defaultdict[str, dict[str, bool]] = defaultdict(dict)
         for session_id, call_id, happened in self._execute("SELECT session_id, call_id, happened FROM findings"):
             call_answers[session_id][call_id] = bool(happened)
         return Answers(acknowledgements, dict(call_answers))
 
-    def save_acknowledgement(self, session_id: str, acknowledgement: Acknowledgement) -> None:
-        self._execute("REPLACE INTO acknowledgements VALUES (?, ?, ?, ?)", (session_id, *acknowledgement))
+    def save_acknowledgement(self, session_id: str, given: Acknowledgement) -> None:
+        listed = None if given.incidents is None else msgspec.json.encode(sorted(given.incidents)).decode()
+        row = session_id, given.at, given.moves, given.by_person, listed, given.by, given.until, given.note
+        self._execute("REPLACE INTO acknowledgements VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def save_call_answer(self, session_id: str, call_id: str, happened: bool, now: float) -> None:
         self._execute("REPLACE INTO findings VALUES (?, ?, ?, ?)", (session_id, call_id, happened, now))
@@ -126,6 +132,16 @@ class Records:
     def version_of_others(self) -> int:
         """Changes whenever another connection commits."""
         return int(self._execute("PRAGMA data_version").fetchone()[0])
+
+
+@contextmanager
+def open_records(state_dir: Path) -> Iterator[Records]:
+    """Opens the state file for a person's answer, beside any `serve` that is using it."""
+    try:
+        with closing(connect(state_dir)) as connection:
+            yield Records(connection)
+    except sqlite3.Error as error:
+        raise ExporterError(f"cannot write the state file in {state_dir}: {error}") from error
 
 
 def set_first_start(state_dir: Path, at: float) -> None:

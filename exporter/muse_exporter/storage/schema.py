@@ -30,6 +30,10 @@ MIGRATIONS = (
     CREATE TABLE standings (session_id TEXT PRIMARY KEY, standing TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE transitions (id INTEGER PRIMARY KEY, session_id TEXT NOT NULL, transition TEXT NOT NULL);
     CREATE INDEX transitions_by_session ON transitions (session_id);
+    ALTER TABLE acknowledgements ADD COLUMN incidents TEXT;
+    ALTER TABLE acknowledgements ADD COLUMN person TEXT;
+    ALTER TABLE acknowledgements ADD COLUMN until REAL;
+    ALTER TABLE acknowledgements ADD COLUMN note TEXT;
     """,
 )
 """The script at index n takes a file from format version n to n + 1."""

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from muse_exporter.model.report import Acknowledgement
+from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.steps import Step
 from muse_exporter.model.transition import Standing, Transition
 from muse_exporter.storage.database import transaction

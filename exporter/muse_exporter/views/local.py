@@ -6,6 +6,8 @@ Each function returns a copy whose text is redacted and cut. A copy is for showi
 from dataclasses import replace
 from typing import NewType
 
+from muse_exporter.model.acknowledgement import Acknowledgement
+from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, OpenCall, SessionReport
@@ -32,6 +34,9 @@ def report(raw: SessionReport) -> ShownReport:
         reason=raw.reason.replace(raw.reason_quote, quote),
         reason_quote=quote,
         host=safe.name(raw.host),
+        alerts=tuple(map(_alert, raw.alerts)),
+        silenced=tuple(map(_alert, raw.silenced)),
+        acknowledgement=raw.acknowledgement and _acknowledgement(raw.acknowledgement),
         process=replace(raw.process, host=optional(safe.name, raw.process.host)),
         tmux_pane=optional(safe.name, raw.tmux_pane),
         model=optional(safe.name, raw.model),
@@ -82,6 +87,15 @@ def summary(raw: Step) -> str:
 def problem(raw: Problem) -> Problem:
     """A file or line that could not be read."""
     return Problem(safe.message(raw.path), raw.line, safe.message(raw.message))
+
+
+def _alert(raw: Alert) -> Alert:
+    return raw._replace(incident=safe.identifier(raw.incident))
+
+
+def _acknowledgement(raw: Acknowledgement) -> Acknowledgement:
+    incidents = raw.incidents and frozenset(map(safe.identifier, raw.incidents))
+    return replace(raw, incidents=incidents, by=optional(safe.line, raw.by), note=optional(safe.message, raw.note))
 
 
 def _blocker(raw: Blocker) -> Blocker:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from muse_exporter.durations import format_instant
+from muse_exporter.model.acknowledgement import Acknowledgement
+from muse_exporter.model.alerts import Alert, Severity, one_of_each
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.stall import StallKind
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Problem, State, TestCounts
@@ -70,6 +72,21 @@ class TokensJson:
 
 
 @dataclass
+class AlertJson:
+    name: str
+    severity: Severity
+    since: str
+
+
+@dataclass
+class AcknowledgementJson:
+    by: str | None
+    at: str
+    until: str | None
+    note: str | None
+
+
+@dataclass
 class SessionJson:
     session_id: str
     run_id: str | None
@@ -80,6 +97,10 @@ class SessionJson:
     pid: int | None
     tmux_pane: str | None
     acknowledged: bool
+    acknowledgement: AcknowledgementJson | None
+    before_first_start: bool
+    alerts: list[AlertJson]
+    silenced_alerts: list[AlertJson]
     workspace: str | None
     branch: str | None
     base_sha: str | None
@@ -142,6 +163,10 @@ def session_json(raw: SessionReport) -> SessionJson:
         pid=report.pid,
         tmux_pane=report.tmux_pane,
         acknowledged=report.acknowledged,
+        acknowledgement=_acknowledgement(report.acknowledgement),
+        before_first_start=report.is_history,
+        alerts=_alerts(report.alerts),
+        silenced_alerts=_alerts(report.silenced),
         workspace=report.workspace,
         branch=report.branch,
         base_sha=report.base_sha,
@@ -190,6 +215,16 @@ def _tests(tests: TestCounts) -> TestsJson:
         failed_earlier=tests.failed_earlier,
         failing=list(tests.failing),
     )
+
+
+def _acknowledgement(given: Acknowledgement | None) -> AcknowledgementJson | None:
+    if given is None or not given.by_person:
+        return None
+    return AcknowledgementJson(given.by, format_instant(given.at), _instant(given.until), given.note)
+
+
+def _alerts(alerts: Iterable[Alert]) -> list[AlertJson]:
+    return [AlertJson(alert.name, alert.severity, format_instant(alert.since)) for alert in one_of_each(alerts)]
 
 
 def _blocker(blocker: Blocker) -> BlockerJson:

@@ -39,7 +39,7 @@ _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
     "last_commit_timestamp_seconds": ("The newest commit since the session opened.", lambda r: r.last_commit_at),
     "command_start_timestamp_seconds": (
         "When the oldest running command that is open work started.",
-        lambda r: min((c.since for c in r.open_calls if c.is_command and c.is_running and c.is_work), default=None),
+        lambda r: r.command_started_at,
     ),
     "tests_planned": ("The total that the test runner stated.", lambda r: r.tests.total if r.tests else None),
     "tests_outdated": ("Whether a file was edited since the test result.", lambda r: r.tests and r.tests.outdated),
@@ -145,6 +145,11 @@ def _blocker_info(session: _Session) -> Rows:
     return (((each.kind, each.summary, *(each.check_in or [None] * 4)), 1) for each in oldest_of_each_kind)
 
 
+def _silenced(session: _Session) -> Rows:
+    raised, silenced = ({alert.name for alert in group} for group in (session.report.alerts, session.report.silenced))
+    return (((name,), 1) for name in sorted(silenced - raised))
+
+
 def _retry(session: _Session) -> Rows:
     return [((retry.error_kind,), retry.attempt)] if (retry := session.text.retry) else ()
 
@@ -167,6 +172,7 @@ _LABELLED: dict[str, tuple[str, tuple[str, ...], Callable[[_Session], Rows]]] = 
     "blockers": ("Open blockers.", ("kind",), _blockers),
     "blocked_since_timestamp_seconds": ("When the oldest blocker opened.", ("kind",), _blocked_since),
     "blocker_info": ("What the oldest blocker of each kind asks.", _BLOCKER, _blocker_info),
+    "alert_silenced": ("1 for each alert that an acknowledgement stops.", ("alert",), _silenced),
     "model_retry_attempt": ("The model attempt that last failed.", ("error_kind",), _retry),
     "tool_calls": ("The session's ended tool calls.", ("outcome",), _tool_calls),
 }

@@ -1,0 +1,85 @@
+"""Splits the alerts that hold into those that are raised and those that an acknowledgement stops."""
+
+from dataclasses import replace
+
+from muse_exporter.assess import incidents
+from muse_exporter.assess.declared import Job
+from muse_exporter.assess.subject import Subject
+from muse_exporter.model import alerts
+from muse_exporter.model.acknowledgement import Acknowledgement
+from muse_exporter.model.alerts import Alert, Severity
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import State
+
+_ENDINGS = (State.COMPLETED, State.CANCELLED, State.IDLE)
+
+
+def with_alerts(subject: Subject, report: SessionReport, holding: list[Alert], now: float) -> SessionReport:
+    """Fills in a report's alerts and its acknowledgement."""
+    stored = subject.acknowledgement
+    if not holding and stored is None:
+        return report
+    if stored and stored.until is not None and now >= stored.until:
+        stored = None
+    if stored and stored.incidents is None and _is_untouched_since(stored, subject, report):
+        return replace(report, silenced=tuple(holding), acknowledged=True, acknowledgement=stored)
+
+    given = [each for each in (stored, _of_quitting(subject, report)) if each]
+    seen = {alert: each for each in reversed(given) for alert in holding if _covers(each, subject, alert)}
+    raised = _without_consequences([alert for alert in holding if alert not in seen], list(seen), report)
+    acknowledgement = next(iter(seen.values()), None)
+    if stored and report.state in _ENDINGS and incidents.ending(subject) in (stored.incidents or ()):
+        acknowledgement = stored
+    acknowledged = acknowledgement is not None and all(alert.severity is Severity.INFO for alert in raised)
+    if acknowledged:
+        raised = []
+    return replace(
+        report,
+        alerts=tuple(raised),
+        silenced=tuple(alert for alert in holding if alert not in raised),
+        acknowledged=acknowledged,
+        acknowledgement=acknowledgement,
+    )
+
+
+def present_incidents(subject: Subject, report: SessionReport) -> frozenset[str]:
+    """What a person who acknowledges the session now has seen.
+
+    The silence is always among them, since `serve` may call it stale sooner than the caller does.
+    """
+    present = {alert.incident for alert in (*report.alerts, *report.silenced)}
+    present.add(incidents.ending(subject) if report.state in _ENDINGS else incidents.silence(subject))
+    return frozenset(present)
+
+
+def _covers(acknowledgement: Acknowledgement, subject: Subject, alert: Alert) -> bool:
+    """A silence is covered only if it was already too long: one that came to be so later is new."""
+    is_later_silence = alert.incident == incidents.silence(subject) and alert.since > acknowledgement.at
+    return alert.incident in (acknowledgement.incidents or ()) and not is_later_silence
+
+
+def _without_consequences(unseen: list[Alert], seen: list[Alert], report: SessionReport) -> list[Alert]:
+    """A run that is known to have stopped is slow as well, which is no news."""
+    has_stopped = report.state is not State.RUNNING and any(alert.kind in alerts.OF_A_STOPPED_RUN for alert in seen)
+    return [alert for alert in unseen if not (has_stopped and alert.kind in alerts.OF_A_SLOW_RUN)]
+
+
+def _is_untouched_since(acknowledgement: Acknowledgement, subject: Subject, report: SessionReport) -> bool:
+    """Whether no work has moved, no blocker has been declared and no crash has been found since then."""
+    if isinstance(subject, Job):
+        return report.active_at <= acknowledgement.at
+    log = subject.log
+    declared = (blocker.since for blocker in report.blockers if blocker not in log.blockers)
+    times = (report.last_heartbeat_at, log.interruption and log.interruption.noticed_at, *declared)
+    return log.moves <= acknowledgement.moves and max(filter(None, times), default=0) <= acknowledgement.at
+
+
+def _of_quitting(subject: Subject, report: SessionReport) -> Acknowledgement | None:
+    """A person's own `/exit` covers the work and the waits that it cut off, but no failure and no outside effect."""
+    if isinstance(subject, Job) or (quit_at := subject.log.quit_at) is None:
+        return None
+    cut_off = {incidents.wait(blocker) for blocker in report.blockers if blocker.since <= quit_at}
+    cut_off.add(incidents.death(subject))
+    if report.state is State.INTERRUPTED:
+        cut_off.add(incidents.ending(subject))
+    return Acknowledgement(quit_at, frozenset(cut_off), note="The person quit with /exit.")
