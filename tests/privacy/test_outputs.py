@@ -11,6 +11,7 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.model.alerts import FAILED, RunAlert
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call, ModelCall, Run, Wait, Worker
 from muse_exporter.model.vocabulary import BlockerKind, Content, Outcome, Problem
@@ -101,6 +102,8 @@ def planted(kind):
     arguments = [each for each in get_args(kind) if each not in (NoneType, Ellipsis)]
     if kind is str:
         return DIRTY
+    if kind is RunAlert:  # these are constants
+        return FAILED
     if arguments:
         return {tuple: (planted(arguments[0]),), list: [planted(arguments[0])], dict: {}}.get(
             get_origin(kind), planted(arguments[0])

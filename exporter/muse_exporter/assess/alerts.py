@@ -86,7 +86,9 @@ def _of_pace(report: SessionReport, lane: Lane, now: float) -> Iterator[Alert]:
         yield Alert(alerts.PAST_DEADLINE, due_at, incidents.named("deadline", report.started_at))
     if (retry := report.retry) and retry.error_kind == alerts.THROTTLED_ERROR:
         yield Alert(alerts.PROVIDER_THROTTLED, retry.since, incidents.named("throttling", retry.since))
-    changes = (report.started_at, report.last_material_change_at, report.last_test_advance_at)
+    if stall := report.stall:
+        yield Alert(alerts.STALLED, stall.since, incidents.named("stall", stall.since))
+    changes = (report.started_at, report.last_material_change_at, report.last_test_advance_at, report.last_advance_at)
     changed_at = max(filter(None, changes), default=now)
     is_busy = report.state is State.RUNNING and report.heartbeat is Heartbeat.CURRENT
     if is_busy and now - changed_at > alerts.NO_CHANGE_AFTER:
