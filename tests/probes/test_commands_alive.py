@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from muse_exporter.probes.processes import ProcessProbe
+from muse_exporter.probes.processes import LoggedCommand, ProcessProbe, live_commands
 from muse_exporter.probes.processes.cpu import CpuMeter
 from muse_exporter.probes.processes.process_table import ProcessTable, TrackedProcess
 from tests.support.exporter import EXECUTABLE, wait_for
@@ -29,7 +29,7 @@ def is_active_after(spawn, session_id, tmp_path):
         for now in (1000, 1001):
             command.stdout.readline()
             probe.refresh(now)
-            active_at = probe.observe(session_id, tmp_path, call_ids, now).cpu_active_at
+            active_at = probe.observe(session_id, tmp_path, list(map(LoggedCommand, call_ids)), now).cpu_active_at
             command.stdin.write(b"\n")
         return active_at == 1001
 
@@ -119,15 +119,14 @@ def test_a_command_that_outlived_muse_is_listed_once(spawn, session_id):
     muse = spawn("sh", "-c", script, session_id)
     pid = int(muse.stdout.readline())
     kill_without_reaping(muse)
-    probe = ProcessProbe("host")
-    (command,) = probe.commands_of({session_id, "another"})
+    (command,) = live_commands({session_id, "another"})
     assert (command.pid, command.call_id, command.started_at) == (pid, "call_1", psutil.Process(pid).create_time())
-    assert probe.commands_of({"another"}) == []
+    assert live_commands({"another"}) == []
     os.killpg(muse.pid, 9)
-    assert wait_for(lambda: probe.commands_of({session_id}) == [])
+    assert wait_for(lambda: live_commands({session_id}) == [])
 
 
 def test_the_command_that_asks_is_not_listed(spawn, session_id):
-    ask = f"from muse_exporter.probes.processes import ProcessProbe as P; print(P('h').commands_of([{session_id!r}]))"
+    ask = f"from muse_exporter.probes.processes import live_commands; print(live_commands([{session_id!r}]))"
     environment = in_session(session_id, MUSE_TOOL_USE_ID="call_1")
     assert spawn("sh", "-c", '"$0" -c "$1" | cat', sys.executable, ask, env=environment).stdout.read() == b"[]\n"

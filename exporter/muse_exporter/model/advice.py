@@ -73,6 +73,8 @@ class Survivor(Struct, frozen=True):
     call_id: str | None
     summary: str | None
     started_at: str | None
+    certain: bool
+    """False where its environment is hidden, and only its time and place fit the command."""
 
 
 class Interruption(Struct, frozen=True, kw_only=True):
@@ -103,6 +105,8 @@ class CallEvidence(Struct, frozen=True, kw_only=True):
     """The kinds of its outside effects."""
     happened: bool | None
     """What a person recorded with `ack --call`."""
+    confirmed_by: str | None
+    """What shows that its effect took place, where neither the log nor a person does."""
     how_to_check: str | None
     """Set where a person must find out what it did."""
 

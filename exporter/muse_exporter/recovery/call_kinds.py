@@ -14,6 +14,7 @@ BOOKKEEPING_FOLDERS = (AGENT.workspace_folder, ".muse-progress")
 _MOVES_HEAD = re.compile(
     r"\b(?:git|gh|glab)\b.*\b(?:checkout|switch|reset|pull|rebase|merge|revert|cherry-pick|am|bisect)\b"
 )
+_DELETES = re.compile(r"\b(?:rm|mv|unlink|delete|clean|apply|patch|checkout|switch|reset|pull|merge|rebase)\b")
 
 
 def is_lost(call: Call) -> bool:
@@ -55,10 +56,23 @@ def may_write(call: Call) -> bool:
     return not (call.command.read_only or call.command.serves)
 
 
+def only_tests(call: Call) -> bool:
+    """It runs tests and nothing else that writes. Tests leave caches, but do not rewrite or delete source files."""
+    command = call.command
+    return command is not None and command.runs_tests and not (command.edits_files or command.unknown_programs)
+
+
 def may_undo_edits(call: Call) -> bool:
     """Tests, a build or a push may write files, but do not take one back to what it was before the session."""
     command = call.command
     return command is None or command.edits_files or not command.ends_by_itself or may_move_head(call)
+
+
+def may_delete(call: Call) -> bool:
+    """It may delete a file without naming it."""
+    if call.command is None or call.command.unknown_programs:
+        return True
+    return _DELETES.search((call.arguments.command or "")[:4096]) is not None
 
 
 def may_move_head(call: Call) -> bool:

@@ -50,7 +50,8 @@ class EvidenceCollector:
         commands = logs.running_commands() if snapshot.open_calls else []
         process = ProcessEvidence()
         if logs.main.folder is not None:
-            process = self.processes.observe(session_id, logs.main.folder, [each.call_id for each in commands], now)
+            logged = logs.logged_commands() if commands else []
+            process = self.processes.observe(session_id, logs.main.folder, logged, now)
         if cpu_active_at is not None and cpu_active_at > (process.cpu_active_at or 0):
             process = replace(process, cpu_active_at=cpu_active_at)
         takes_unnamed = self._most_recent.get(snapshot.workspace) == session_id

@@ -11,9 +11,11 @@ from muse_exporter.fold.snapshot import LogFacts, take_snapshot
 from muse_exporter.fold.token_only import TokenOnlyFold
 from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.events import Action, Usage
-from muse_exporter.model.snapshot import Snapshot
+from muse_exporter.model.snapshot import Snapshot, workspace_path
+from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.probes.output import RunningCommand
+from muse_exporter.probes.processes import LoggedCommand
 from muse_exporter.sessions.children import Children
 from muse_exporter.sessions.followed_log import FollowedLog, Rules
 from muse_exporter.storage.read_batch import ReadBatch
@@ -121,19 +123,29 @@ class SessionLogs:
         return take_snapshot(self.family, facts, call_answers)
 
     def running_commands(self) -> list[RunningCommand]:
-        """The shell commands that are open work, oldest first."""
-        running = [
-            (each.call, Path(log.folder))
-            for log in self
-            if log.folder and isinstance(log.fold, AgentFold) and self.family.is_at_work(log.fold)
-            for each in log.fold.calls
-            if each.call.action is Action.SHELL and each.call.began_at is not None and each.call.is_work
-        ]
+        """The shell commands that are open work, oldest first, for reading their output."""
         return [
             RunningCommand(folder, call.call_id, call.command.runs_tests, call.command.runner)
             if call.command
             else RunningCommand(folder, call.call_id)
-            for call, folder in sorted(running, key=lambda pair: pair[0].began_at or 0)
+            for call, folder, _ in sorted(self._running_calls(), key=lambda running: running[0].began_at or 0)
+        ]
+
+    def logged_commands(self) -> list[LoggedCommand]:
+        """The same commands, for finding their processes."""
+        own = self.family.main.facts.workspace
+        return [
+            LoggedCommand.of(call, workspace_path(workspace or own)) for call, _, workspace in self._running_calls()
+        ]
+
+    def _running_calls(self) -> list[tuple[Call, Path, str | None]]:
+        """Each with its log's folder and workspace."""
+        return [
+            (each.call, Path(log.folder), log.fold.facts.workspace)
+            for log in self
+            if log.folder and isinstance(log.fold, AgentFold) and self.family.is_at_work(log.fold)
+            for each in log.fold.calls
+            if each.call.action is Action.SHELL and each.call.began_at is not None and each.call.is_work
         ]
 
 

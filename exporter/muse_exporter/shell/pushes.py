@@ -38,6 +38,11 @@ def on_branch(effects: tuple[Effect, ...], branch: str | None) -> tuple[Effect, 
     return tuple(_with_branch(effect, branch) if branch and effect.follows_head else effect for effect in effects)
 
 
+def sends_branch(effect: Effect, branch: str) -> bool:
+    """Whether a push goes to that branch of its remote."""
+    return _with_branch(effect, branch).identity == effect.identity
+
+
 def _with_branch(effect: Effect, branch: str) -> Effect:
     digest = hashlib.sha256(branch.encode(errors="replace")).hexdigest()
     return replace(effect, identity=f"{effect.identity.partition(':')[0]}:{digest[:16]}", follows_head=False)

@@ -8,12 +8,16 @@ from collections.abc import Sequence
 
 import msgspec
 
+from muse_exporter.settings.model import Settings
 from muse_exporter.views import safe
 
 
-def code(text: str, limit: int = 200) -> str:
-    """Shows text between backticks."""
-    return f"`{safe.excerpt(text, limit)}`"
+def code(text: str) -> str:
+    """Shows text whole between backticks. As in Markdown, text that has backticks gets more of them around it."""
+    shown = safe.whole(text)
+    inner = max(map(len, re.findall("`+", shown)), default=0)
+    fence, space = "`" * (inner + 1), " " if inner else ""
+    return f"{fence}{space}{shown}{space}{fence}"
 
 
 def safe_path(path: str) -> str:
@@ -41,6 +45,19 @@ def _escaped(character: str) -> str:
 
 def command_line(*words: str | os.PathLike[str]) -> str:
     return " ".join(quote(os.fspath(word)) for word in words)
+
+
+def exporter_command(settings: Settings, *words: str) -> str:
+    """Writes a command of ours, with the options that make it read the same logs and answers.
+
+    Defaults are spelled out too, since the shell that runs it may have other variables or another user.
+    """
+    # `serve` waits for a folder that is missing, but the other commands refuse it.
+    options = [("--logs", path) for path in settings.logs if os.path.exists(path)]
+    options.append(("--state-dir", settings.state_dir))
+    if settings.config_file:
+        options.append(("--config", settings.config_file))
+    return command_line("muse-exporter", *words, *(word for flag, path in options for word in (flag, str(path))))
 
 
 def listing(names: Sequence[str], most: int = 3) -> str:

@@ -7,7 +7,7 @@ import pytest
 from muse_exporter.errors import UsageError
 from muse_exporter.recovery.bundle import write_bundle
 from muse_exporter.views.redacted_log import redacted_lines
-from tests.recovery.scene import git, snapshot
+from tests.recovery.scene import HOUR, git, put, snapshot
 
 SECRET = "correct-horse9"
 KEY = "-----BEGIN PRIVATE KEY-----\nhorsehorsehorse\n-----END PRIVATE KEY-----\n"
@@ -134,3 +134,16 @@ def test_it_refuses_folders_that_must_stay_as_they_are(scene, bundle, tmp_path):
         with pytest.raises(UsageError, match=message):
             bundle(folder)
     assert snapshot(tmp_path) == before
+
+
+def test_the_sessions_files_come_first_and_installed_packages_stay_out(scene, bundle):
+    for number in range(600):
+        put(scene.root / f"data/{number}.csv", "mine\n", scene.now - HOUR)
+    put(scene.root / "todo.txt", "mine\n", scene.now - HOUR)
+    scene.run("npm ci", lambda: [scene.put(path, "made\n") for path in ("node_modules/a/index.js", "out/a.js")])
+    scene.write("src/ann@example.com.py", "pass\n")
+    scene.write("src/zeta.py", "pass\n")
+    files = bundle()
+    kept = [line.removeprefix("+++ b/") for line in files["untracked.patch"].splitlines() if line.startswith("+++")]
+    assert (kept[1:4], len(kept)) == (["src/zeta.py", "out/a.js", "todo.txt"], 500)
+    assert json.loads(files["manifest.json"])["left_out"][0] == "1 untracked file of installed packages and caches"

@@ -72,3 +72,12 @@ def test_a_push_from_a_session_in_the_folder_above_is_another_repositorys(scene)
     above.begin_command("cd other && git push")
     scene.run("git push")
     assert scene.advice().decision == "CONTINUE"
+
+
+@pytest.mark.parametrize(("happened", "repeats"), [(True, 1), (False, 0)])
+def test_an_attempt_that_did_not_happen_is_no_attempt(scene, happened, repeats):
+    first = scene.log.begin_command(COMMENT)
+    restart(scene)
+    scene.run(COMMENT)
+    answered = replace(scene.timeline(), call_answers={first.call_id: happened})
+    assert len(advise(answered, scene.settings, assume_stopped=True).repeated_effects) == repeats

@@ -279,3 +279,35 @@ def test_a_worker_in_a_worktree_of_its_own_edits_nothing_here(scene, tmp_path):
     worker.report()
     advice = scene.later().advice()
     assert (advice.decision, advice.workspace.outside) == ("CONTINUE", (str(tmp_path / "own/app.py"),))
+
+
+@pytest.mark.parametrize(
+    "touch_the_folder",
+    [
+        lambda scene: scene.write("new.py", "pass\n"),
+        lambda scene: scene.run("pytest", lambda: scene.put("cache.env", "")),
+        lambda scene: scene.put(".muse/settings.json", "{}"),
+    ],
+)
+def test_a_deletion_from_before_is_pre_existing_though_the_session_touched_its_folder(scene, touch_the_folder):
+    (scene.root / "notes.md").unlink()
+    touch_the_folder(scene)
+    advice = scene.advice()
+    assert (advice.decision, advice.workspace.pre_existing) == ("CONTINUE", ("notes.md",))
+
+
+def test_an_edit_in_another_folder_does_not_excuse_a_deletion(scene):
+    scene.remove("lib/util.py")
+    scene.write("new.py", "pass\n")
+    assert scene.advice().workspace.unexplained == ("lib/util.py",)
+
+
+@pytest.mark.parametrize(("command", "ago"), [("chmod +x app.py", HOUR), ("chmod 755 *.py", HOUR), ("./setup", 3)])
+def test_a_command_may_change_a_files_mode(scene, command, ago):
+    scene.later(HOUR - 10 - ago).run(command, lambda: (scene.root / "app.py").chmod(0o755))
+    assert explained(scene.advice()) == ["app.py"]
+
+
+def test_someone_elses_chmod_is_unexplained(scene):
+    (scene.root / "app.py").chmod(0o755)
+    assert scene.advice().workspace.unexplained == ("app.py",)

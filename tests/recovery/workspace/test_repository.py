@@ -9,7 +9,7 @@ import pytest
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.recovery.workspace import comparison
 from muse_exporter.recovery.workspace.repository import Repository
-from tests.recovery.scene import Scene, check, make_repository
+from tests.recovery.scene import Scene, check, git, make_repository
 
 
 @pytest.fixture(params=["reflog", "no reflog"])
@@ -217,3 +217,25 @@ def test_notes_behind_a_link_are_not_read(scene, tmp_path):
     (scene.root / ".muse").mkdir()
     (scene.root / ".muse/checkpoints").symlink_to(tmp_path)
     assert scene.advice().checkpoint is None
+
+
+@pytest.mark.parametrize("skew", [-1800, 1800])
+@pytest.mark.parametrize(
+    ("written", "command", "subjects", "moved"),
+    [
+        ("Ours\n\nWhy.\n", "git commit -F local.env", ["Ours"], False),
+        ("Ours\n\nWhy.\n", "git commit -F local.env", ["Theirs"], True),
+        (None, "git add -A && git commit -qF /tmp/message", ["Ours"], False),
+        (None, "git commit --file=/tmp/message", ["Ours", "Theirs"], True),
+        (None, "git commit -F - <<'EOF'\nOurs, in\ntwo lines\n\nWhy.\nEOF", ["Ours, in two lines"], False),
+        (None, "git commit -F /tmp/message || true", ["Theirs"], True),
+        (None, "git -C ../other commit -F /tmp/message", ["Theirs"], True),
+    ],
+)
+def test_a_commit_from_a_message_file_is_known_under_another_clock(scene, skew, written, command, subjects, moved):
+    if written:
+        scene.write("local.env", written)
+    scene.run(command)
+    for subject in subjects:
+        git(scene.root, "commit", "--allow-empty", "-m", subject, at=scene.now + skew)
+    assert scene.advice().workspace.base_moved is moved

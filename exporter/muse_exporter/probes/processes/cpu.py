@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-import psutil
-
 from muse_exporter.durations import MINUTE
 from muse_exporter.probes.processes.process_table import TrackedProcess
+from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
 
 BUSY_SHARE_OF_A_CORE = 0.05
 WINDOW = MINUTE
@@ -54,7 +53,7 @@ class CpuMeter:
         before, self._times = self._times, {}
         own = reaped = 0.0
         for member in members:
-            with suppress(psutil.Error, OSError):
+            with suppress(*PSUTIL_ERRORS):
                 cpu = member.process.cpu_times()
                 times = _Times(cpu.user + cpu.system, cpu.children_user + cpu.children_system)
                 self._times[member.process.pid] = times

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-import psutil
-
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.probes.files import stamp
 from muse_exporter.probes.processes.lock_file import LockFile, read_lock_file
 from muse_exporter.probes.processes.lock_holders import LockHolders, is_copy_of_held_lock, may_be_about_to_lock
+from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
 from muse_exporter.probes.processes.visibility import Visibility
 
 _TIME_TO_LOCK = 3.0
@@ -50,7 +49,7 @@ class LockWatch:
         self.liveness = Liveness.UNKNOWN
         try:
             self.holder = self._holders.find_holder(lock)
-        except (OSError, psutil.Error):
+        except PSUTIL_ERRORS:
             return
         if self.holder is not None or stamp(self._path) != lock.stamp:
             return

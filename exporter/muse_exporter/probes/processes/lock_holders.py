@@ -12,6 +12,7 @@ from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.probes.files import stamp
 from muse_exporter.probes.processes.lock_file import LockFile
+from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
 from muse_exporter.probes.processes.visibility import Visibility
 
 UNKNOWN_PID = 0
@@ -30,7 +31,7 @@ class LockHolders(Protocol):
         """Answers from what this round has already read, and so may miss a holder."""
 
     def find_holder(self, lock: LockFile) -> int | None:
-        """Answers from a fresh look. Raises OSError or psutil.Error where a holder could be hidden."""
+        """Answers from a fresh look. Raises one of PSUTIL_ERRORS where a holder could be hidden."""
 
 
 def holders_for(proc: Path, visibility: Visibility) -> LockHolders:
@@ -121,7 +122,7 @@ class OpenFiles:
     def _search_all(self) -> None:
         known, self._by_file, self._searched_at = set(self._by_file.values()), {}, self._now
         for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError):
+            with suppress(*PSUTIL_ERRORS):
                 if process in known or _is_agent(process):
                     self._note_files_of(process)
 
@@ -142,14 +143,14 @@ def may_be_about_to_lock(lock: LockFile) -> bool:
         )
     except psutil.NoSuchProcess:
         return False
-    except (psutil.Error, OSError):
+    except PSUTIL_ERRORS:
         return True
 
 
 def is_copy_of_held_lock(lock: LockFile) -> bool:
     """Whether the process that it names has the same session open in another folder."""
     ending = Path(lock.path).parts[-2:]
-    with suppress(psutil.Error, OSError):
+    with suppress(*PSUTIL_ERRORS):
         return lock.pid is not None and any(
             Path(file.path).parts[-2:] == ending and not _is_same_lock(file.path, lock.stamp)
             for file in psutil.Process(lock.pid).open_files()
@@ -163,7 +164,7 @@ def is_alive(process: psutil.Process) -> bool:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-    except (psutil.Error, OSError):
+    except PSUTIL_ERRORS:
         return True
 
 

@@ -14,21 +14,14 @@ from muse_exporter.model.evidence import ProcessEvidence
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.probes.files import is_plain_name, stamp
 from muse_exporter.probes.processes.cpu import CpuMeter
+from muse_exporter.probes.processes.hidden import LoggedCommand
 from muse_exporter.probes.processes.liveness import LockWatch
-from muse_exporter.probes.processes.lock_holders import holders_for, is_alive
-from muse_exporter.probes.processes.process_table import CommandIds, ProcessTable, TrackedProcess
+from muse_exporter.probes.processes.lock_holders import holders_for
+from muse_exporter.probes.processes.process_table import ProcessTable, TrackedProcess
+from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
 from muse_exporter.probes.processes.visibility import Visibility
 
 _MEASURE_EVERY = 15.0
-
-
-class CommandProcess(NamedTuple):
-    """A command that is alive, by its oldest process."""
-
-    pid: int
-    name: str
-    call_id: str | None
-    started_at: float
 
 
 class _Usage(NamedTuple):
@@ -42,6 +35,7 @@ class _Session:
     watch: LockWatch
     own_ids: set[str | None]
     meters: dict[str, CpuMeter] = field(default_factory=dict)
+    commands: Collection[LoggedCommand] = ()
     usage: _Usage = field(default_factory=_Usage)
     measured_pid: int | None = None
     measured_at: float = 0.0
@@ -80,8 +74,10 @@ class ProcessProbe:
         found = stamp(path)
         return found is not None and self._holders.cached_holder(path, found) is not None
 
-    def observe(self, session_id: str, folder: Path | str, call_ids: Collection[str], now: float) -> ProcessEvidence:
-        """Looks at one session. `call_ids` are the running commands whose CPU time is a heartbeat."""
+    def observe(
+        self, session_id: str, folder: Path | str, commands: Collection[LoggedCommand], now: float
+    ) -> ProcessEvidence:
+        """Looks at one session. `commands` are the running ones, whose CPU time is a heartbeat."""
         session = self._sessions.get(session_id)
         if session is None or session.watch.folder != folder:
             watch = LockWatch(folder, self._holders, self._visibility)
@@ -89,7 +85,8 @@ class ProcessProbe:
         watch = session.watch
         watch.look(now)
         self._has_seen_a_holder |= watch.liveness is Liveness.ALIVE
-        cpu_active_at = self._cpu_active_at(session, call_ids, now)
+        session.commands = commands
+        cpu_active_at = self._cpu_active_at(session, now)
         self._measure(session, now)
         pid = watch.holder or (watch.lock.pid if watch.lock else None)
         host = watch.lock.host if watch.lock and watch.lock.host else None
@@ -98,43 +95,26 @@ class ProcessProbe:
     def forget(self, session_id: str) -> None:
         self._sessions.pop(session_id, None)
 
-    def commands_of(self, session_ids: Collection[str]) -> list[CommandProcess]:
-        """The sessions' commands that are still alive, oldest first, except the one that we run in."""
-        members = [member for group in ProcessTable().by_call().values() for member in group]
-        our_pids = _own_pid_and_ancestors()
-        our_calls = {m.origin for m in members if m.process.pid == os.getpid() and m.origin and m.origin.call_id}
-        found: list[tuple[CommandIds, CommandProcess]] = []
-        for member in members:
-            process, origin = member.process, member.origin
-            if origin and origin.session_id in session_ids and origin not in our_calls and process.pid not in our_pids:
-                with suppress(psutil.Error, OSError):
-                    if is_alive(process):
-                        name = process.name()
-                        found.append((origin, CommandProcess(process.pid, name, origin.call_id, process.create_time())))
-        oldest: dict[CommandIds, CommandProcess] = {}
-        for origin, command in sorted(found, key=lambda pair: (pair[1].started_at, pair[1].pid)):
-            oldest.setdefault(origin, command)
-        return list(oldest.values())
-
-    def _cpu_active_at(self, session: _Session, call_ids: Collection[str], now: float) -> float | None:
-        session.meters = {call_id: session.meters.get(call_id) or CpuMeter() for call_id in call_ids}
-        for call_id, meter in session.meters.items():
-            if meter.is_due(now, len(self._sessions)):
-                meter.sample(self._members(session, call_id), now)
+    def _cpu_active_at(self, session: _Session, now: float) -> float | None:
+        session.meters = {each.call_id: session.meters.get(each.call_id) or CpuMeter() for each in session.commands}
+        for command in session.commands:
+            if (meter := session.meters[command.call_id]).is_due(now, len(self._sessions)):
+                meter.sample(self._members(session, command), now)
         return max((meter.active_at for meter in session.meters.values() if meter.active_at is not None), default=None)
 
-    def _members(self, session: _Session, call_id: str) -> list[TrackedProcess]:
+    def _members(self, session: _Session, command: LoggedCommand) -> list[TrackedProcess]:
         """The processes of one call. The session must match too, since some providers only number their calls."""
-        members = self._table.by_call().get(call_id, [])
+        members = self._table.by_call().get(command.call_id, [])
         for other_id in {member.origin.session_id for member in members if member.origin} - session.own_ids:
             if other_id and is_plain_name(other_id) and _has_subagent(session.watch.folder, other_id):
                 session.own_ids.add(other_id)
-        return [member for member in members if member.origin and member.origin.session_id in session.own_ids]
+        own = [member for member in members if member.origin and member.origin.session_id in session.own_ids]
+        return [*own, *self._table.matching(command)]
 
     def _measure(self, session: _Session, now: float) -> None:
         pid = session.watch.holder
         if pid != session.measured_pid or (pid and abs(now - session.measured_at) >= _MEASURE_EVERY):
-            commands = (member.process for call_id in session.meters for member in self._members(session, call_id))
+            commands = (member.process for command in session.commands for member in self._members(session, command))
             session.usage = _usage_of(pid, commands) if pid else _Usage()
             session.measured_pid, session.measured_at = pid, now
 
@@ -142,11 +122,11 @@ class ProcessProbe:
 def _usage_of(pid: int, commands: Iterable[psutil.Process]) -> _Usage:
     try:
         processes = {psutil.Process(pid), *commands}
-    except (psutil.Error, OSError):
+    except PSUTIL_ERRORS:
         return _Usage()
     cpu, memory, files = [], [], []
     for process in processes:
-        with suppress(psutil.Error, OSError):
+        with suppress(*PSUTIL_ERRORS):
             cpu.append(sum(process.cpu_times()[:4]))
             memory.append(process.memory_info().rss)
             files.append(process.num_fds())  # last, since another user's is refused
@@ -160,9 +140,3 @@ def _has_subagent(folder: Path | str, session_id: str) -> bool:
     except (OSError, ValueError):
         return False
     return session_id in children or any(_has_subagent(child, session_id) for child in children.values())
-
-
-def _own_pid_and_ancestors() -> set[int]:
-    with suppress(psutil.Error, OSError):
-        return {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
-    return {os.getpid(), os.getppid()}

@@ -1,4 +1,7 @@
-"""The processes that belong to an agent's commands, found by the two ids that it puts in their environment."""
+"""The processes that belong to an agent's commands, found by the two ids that it puts in their environment.
+
+Where an environment is hidden, the process is matched to the logged command instead.
+"""
 
 import os
 from collections import defaultdict
@@ -10,6 +13,8 @@ from typing import NamedTuple
 import psutil
 
 from muse_exporter.agents.watched import AGENT
+from muse_exporter.probes.processes.hidden import HiddenProcess, LoggedCommand
+from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS, ask
 
 # A process caught between fork and exec still shows its parent's environment.
 _LOOKS_AT_A_NEW_PROCESS = 2
@@ -33,6 +38,9 @@ class TrackedProcess:
     is_wrapper: bool = False
     """Our own `test` command, whose bookkeeping is not the agent's work."""
     looks: int = 0
+    parent_pid: int = 0
+    hidden: HiddenProcess | None = None
+    """Set where its environment cannot be read."""
 
 
 class ProcessTable:
@@ -41,6 +49,7 @@ class ProcessTable:
     def __init__(self) -> None:
         self._members: dict[int, TrackedProcess] = {}
         self._by_call: dict[str | None, list[TrackedProcess]] | None = None
+        self._unclaimed: list[TrackedProcess] = []
         self._now = 0.0
         self._scanned_at: float | None = None
 
@@ -52,6 +61,21 @@ class ProcessTable:
             self._by_call = self._scan()
         return self._by_call
 
+    def unclaimed(self) -> list[TrackedProcess]:
+        """The processes that no environment, their own or an ancestor's, ties to a command."""
+        self.by_call()
+        return self._unclaimed
+
+    def matching(self, command: LoggedCommand) -> list[TrackedProcess]:
+        """The processes with a hidden environment that run the command, and their descendants."""
+        found = {each.process.pid: each for each in self.unclaimed() if each.hidden and each.hidden.runs(command)}
+        parents = set(found)
+        while parents:
+            children = {each.process.pid: each for each in self._unclaimed if each.parent_pid in parents}
+            parents = children.keys() - found.keys()
+            found |= children
+        return list(found.values())
+
     def _scan(self) -> dict[str | None, list[TrackedProcess]]:
         if self._scanned_at is None or abs(self._now - self._scanned_at) > _TRUST_PIDS_FOR:
             self._members = {}
@@ -59,13 +83,14 @@ class ProcessTable:
         known, self._members = self._members, {}
         parents: dict[int, int] = {}
         for pid in _pids():
-            with suppress(psutil.Error, OSError):
+            with suppress(*PSUTIL_ERRORS):
                 member = self._members[pid] = known.get(pid) or TrackedProcess(psutil.Process(pid))
                 if member.looks < _LOOKS_AT_A_NEW_PROCESS:
                     member.looks += 1
-                    parents[pid] = member.process.ppid()
+                    parents[pid] = member.parent_pid = member.process.ppid()
                     _inspect(member)
         self._inherit(parents)
+        self._unclaimed = [member for member in self._members.values() if member.origin is None]
         by_call = defaultdict(list)
         for member in self._members.values():
             if member.origin:
@@ -86,16 +111,28 @@ class ProcessTable:
 def _pids() -> list[int]:
     try:
         return psutil.pids()
-    except (OSError, IndexError):
+    except (IndexError, *PSUTIL_ERRORS):
         return []
 
 
 def _inspect(member: TrackedProcess) -> None:
+    process = member.process
     # The rest of the environment holds the user's secrets, and is dropped here.
-    origin = CommandIds(*map(member.process.environ().get, (AGENT.session_variable, AGENT.call_variable)))
+    environment = ask(process.environ) or {}
+    origin = CommandIds(*map(environment.get, (AGENT.session_variable, AGENT.call_variable)))
+    member.hidden = None if environment or _is_the_kernels(member) else HiddenProcess.of(process)
     if any(origin):
         member.origin = origin
+    if member.origin or member.hidden:
         member.is_wrapper = any(
             os.path.basename(program) in ("muse-exporter", "muse_exporter") and subcommand == "test"
-            for program, subcommand in pairwise(member.process.cmdline()[:4])
+            for program, subcommand in pairwise((ask(process.cmdline) or [])[:4])
         )
+
+
+def _is_the_kernels(member: TrackedProcess) -> bool:
+    """Linux's kernel threads have no environment, and no memory of their own."""
+    try:
+        return member.process.memory_info().vms == 0
+    except PSUTIL_ERRORS:
+        return False

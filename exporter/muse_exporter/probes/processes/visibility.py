@@ -10,6 +10,7 @@ from typing import NamedTuple
 import psutil
 
 from muse_exporter.probes.processes.lock_file import LockFile
+from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
 
 _HOST_PID_NAMESPACE = "pid:[4026531836]"  # the kernel's PROC_PID_INIT_INO
 _LOCAL_FILE_SYSTEMS = frozenset(
@@ -69,7 +70,7 @@ class Visibility:
         try:
             newest_pid = int((self._proc / "loadavg").read_text().split()[-1])
             return lock.pid <= newest_pid and lock.stamp.changed_at >= psutil.Process(1).create_time()
-        except (OSError, ValueError, IndexError, psutil.Error):
+        except (ValueError, IndexError, *PSUTIL_ERRORS):
             return False
 
     def _read_mounts(self) -> list[Mount]:
@@ -78,7 +79,7 @@ class Visibility:
                 _parse_mount(line)
                 for line in os.fsdecode((self._proc / "self/mountinfo").read_bytes()).split("\n")[:-1]
             ]
-        with suppress(OSError):
+        with suppress(*PSUTIL_ERRORS):
             return [Mount(partition.mountpoint, partition.fstype) for partition in psutil.disk_partitions(all=True)]
         return []
 

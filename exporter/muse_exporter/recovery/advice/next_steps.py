@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.advice import Decision, Interruption, InterruptionKind, NextStep, RepeatedEffect
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Liveness
+from muse_exporter.recovery.advice.roll_back import PATHS_FILE, short_pathspecs
 from muse_exporter.recovery.checks.call_evidence import CallReview
 from muse_exporter.recovery.checks.session import how_it_ended
 from muse_exporter.recovery.workspace.comparison import Comparison
-from muse_exporter.settings.model import Settings, default_state_dir
+from muse_exporter.settings.model import Settings
 from muse_exporter.views import safe
-from muse_exporter.views.quoting import code, command_line, short
+from muse_exporter.views.quoting import code, command_line, exporter_command, short
 
 _READ_THE_LOG = NextStep(
     "Make the log readable if you can. If not, check by hand every outside effect that the task could have had."
@@ -29,6 +31,7 @@ class Guide:
     review: CallReview
     repeated: tuple[RepeatedEffect, ...]
     comparison: Comparison
+    assume_stopped: bool
 
     def steps_for(self, decision: Decision) -> tuple[NextStep, ...]:
         match decision:
@@ -48,6 +51,7 @@ class Guide:
 
     def _wait(self) -> Iterator[NextStep]:
         report = self.report
+        say_stopped = self._exporter("recover", "--assume-stopped")
         if report.process.liveness is Liveness.ALIVE and report.work_open:
             attach = (command_line("tmux", "attach", "-t", report.tmux_pane),) if report.tmux_pane else ()
             yield NextStep("Go back to its terminal. Do not resume it: that would hang on its lock.", attach)
@@ -57,10 +61,12 @@ class Guide:
             look = command_line("ps", "-o", "pid,etime,time,comm", "-p", pids)
             yield NextStep("Do not start a second one. Let its commands finish, or end them yourself.", (look,))
             yield NextStep("Then ask again.", (self._exporter("recover", *self._assumed),))
+            if not any(command.certain for command in self.interruption.live_commands):
+                yield NextStep("If these are not the session's, say so.", (say_stopped,))
         else:
             look = command_line("ps", "-p", str(report.pid)) if report.pid else command_line("pgrep", "-l", AGENT.name)
             yield NextStep("Do not start a second one yet. Look for Muse on the machine that ran it.", (look,))
-            yield NextStep("If it has stopped, say so.", (self._exporter("recover", "--assume-stopped"),))
+            yield NextStep("If it has stopped, say so.", (say_stopped,))
 
     def _checks_by_hand(self) -> Iterator[NextStep]:
         for call in self.review.calls:
@@ -77,8 +83,8 @@ class Guide:
         return tuple(self._exporter("ack", "--call", call_id, answer) for answer in ("--happened", "--did-not-happen"))
 
     def _keep_evidence(self) -> NextStep:
-        folder = self.settings.state_dir / "incidents" / self._tag
-        return NextStep("Keep the evidence.", (self._exporter("recover", *self._assumed, "--bundle", str(folder)),))
+        bundle = self._exporter("recover", *self._assumed, "--bundle", str(self._bundle))
+        return NextStep("Keep the evidence.", (bundle,))
 
     def _rebuild(self) -> Iterator[NextStep]:
         workspace, lineage, _, root = self.comparison
@@ -92,16 +98,25 @@ class Guide:
         yield NextStep("Start a new session there, with the task and the prompt below.")
 
     def _roll_back(self) -> Iterator[NextStep]:
-        workspace, lineage, keep, _ = self.comparison
-        paths = [".", *(f":(exclude,literal){path}" for path in keep)]
-        stash = ("stash", "push", "--include-untracked", "-m", f"{AGENT.name} {self._tag}")
-        commands = [self._in_workspace("git", *stash, "--", *paths)]
+        workspace, lineage, files, _ = self.comparison
+        commands = [self._stash()] if files.own else []
         if lineage.head != lineage.base:
             commands.append(self._in_workspace("git", "switch", "-c", f"retry/{self._tag}", short(lineage.base)))
         text = f"Set the session's work aside and go back to {short(workspace.base_sha)}. Nothing is deleted."
         yield NextStep(text, tuple(commands))
         # The old session's log would go on claiming edits that are gone.
         yield NextStep("Start a new session here, with the task and the prompt below.")
+
+    def _stash(self) -> str:
+        files = self.comparison.files
+        if pathspecs := short_pathspecs(files):
+            paths = ["--", *pathspecs]
+        else:
+            paths = [f"--pathspec-from-file={self._bundle / PATHS_FILE}", "--pathspec-file-nul"]
+        stash = ("git", "stash", "push", "--include-untracked", "-m", f"{AGENT.name} {self._tag}", *paths)
+        if files.must_unstage:
+            return f"{self._in_workspace('git', 'reset', '-q', *paths)} && {command_line(*stash)}"
+        return self._in_workspace(*stash)
 
     def _resume(self) -> NextStep:
         if self.report.process.liveness is Liveness.ALIVE:
@@ -110,26 +125,20 @@ class Guide:
         return NextStep("Resume the session, and give it the prompt below instead of the first one.", (resume,))
 
     @property
+    def _bundle(self) -> Path:
+        return self.settings.state_dir / "incidents" / self._tag
+
+    @property
     def _tag(self) -> str:
         # Session ids begin with the time, so their ends differ more.
         return "".join(filter(str.isalnum, self.report.session_id))[-8:]
 
     @property
     def _assumed(self) -> tuple[str, ...]:
-        is_unseen = self.report.work_open and self.report.process.liveness is Liveness.UNKNOWN
-        return ("--assume-stopped",) if is_unseen else ()
+        return ("--assume-stopped",) if self.assume_stopped else ()
 
     def _in_workspace(self, *words: str) -> str:
         return f"{command_line('cd', self.comparison.workspace.path or '.')} && {command_line(*words)}"
 
     def _exporter(self, command: str, *arguments: str) -> str:
-        """Writes a command of ours, with the options that make it read the same logs and findings."""
-        options = [
-            ("--logs", path) for path in self.settings.logs if self.settings.logs != (AGENT.store.default_root(),)
-        ]
-        if self.settings.state_dir != default_state_dir():
-            options.append(("--state-dir", self.settings.state_dir))
-        if self.settings.config_file:
-            options.append(("--config", self.settings.config_file))
-        words = [word for flag, path in options for word in (flag, str(path))]
-        return command_line("muse-exporter", command, self.report.session_id, *arguments, *words)
+        return exporter_command(self.settings, command, self.report.session_id, *arguments)

@@ -1,6 +1,7 @@
 """The prompt that tells the agent what is done, what is not and what it must not repeat."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from muse_exporter.model.advice import Check, Decision, Item, Result, Workspace
 from muse_exporter.model.effects import EvidenceLevel
@@ -20,6 +21,15 @@ _OPENINGS = {
     Decision.ROLL_BACK: "This task was cut off with failing tests, and its changes were rolled back. Try again.",
     Decision.CONTINUE: "Go on with the task from where it stopped. Do not start over.",
 }
+_CLAUSE_BREAK = re.compile(r"(?:[,;&+]|\b(?:and|then)\b)", re.IGNORECASE)
+_VERBS = {
+    **dict.fromkeys(("publish", "release"), "publish|release|(?:cut|create) (?:the |a )?release"),
+    "deploy": "deploy|roll out",
+    "message": "send|post|notify|announce|comment",
+    "migration": "migrate|(?:apply )?(?:the )?migrations?",
+    "pull_request": "(?:open|create) (?:the |a )?(?:pull request|PR)",
+}
+"""How a milestone asks for each kind of effect, where the kind's name is not enough."""
 _WARNINGS = (Item.NO_LEFTOVERS, Item.NO_REPEATED_COMMIT, Item.SUBAGENTS_CURRENT, Item.TESTS_PASS)
 
 
@@ -30,9 +40,17 @@ def resume_prompt(
     warnings = [check.detail for check in checklist if check.name in _WARNINGS and check.result is Result.FAILED]
     if workspace.pre_existing and decision is not Decision.REBUILD:
         warnings.append(f"Leave alone what was changed before you began: {file_listing(workspace.pre_existing, 20)}.")
+    overtaken = _overtaken_milestones(report.remaining_milestones, review)
+    finished = [milestone for milestone in overtaken if len(_CLAUSE_BREAK.split(milestone)) == 1]
+    warnings += (
+        f'Of "{milestone}", {code(command)} is done: do only the rest.'
+        for milestone, command in overtaken.items()
+        if milestone not in finished
+    )
+    remaining = [milestone for milestone in report.remaining_milestones if milestone not in overtaken]
     sections = {
-        "The earlier attempt had" if starts_again else "Done": _done(report, workspace),
-        "Not done": _not_done(report, review, workspace),
+        "The earlier attempt had" if starts_again else "Done": [*_done(report, review, workspace), *finished],
+        "Not done": [*remaining, *_not_done(review, workspace)],
         "Do not repeat": _not_to_repeat(review),
         "Take care": warnings,
     }
@@ -47,7 +65,20 @@ def _section(title: str, lines: list[str]) -> str:
     return "\n- ".join([f"{title}:", *lines]) if lines else ""
 
 
-def _done(report: ShownReport, workspace: Workspace) -> Iterator[str]:
+def _overtaken_milestones(remaining: Sequence[str], review: CallReview) -> dict[str, str]:
+    """Pairs each effect that the agent never saw succeed with the first open milestone that asks for it by its verb."""
+    overtaken: dict[str, str] = {}
+    for call, evidence in review.settled:
+        for effect in call.effects:
+            verbs = _VERBS.get(effect.kind, re.escape(effect.kind))
+            asks = re.compile(rf"\W*(?:\d+\W+)?(?:run\W+)?(?:{verbs}|{re.escape(effect.program)})\b", re.IGNORECASE)
+            asking = (each for each in remaining if any(map(asks.match, _CLAUSE_BREAK.split(each))))
+            if milestone := next(asking, None):
+                overtaken[milestone] = evidence.summary
+    return overtaken
+
+
+def _done(report: ShownReport, review: CallReview, workspace: Workspace) -> Iterator[str]:
     yield from report.completed_milestones
     yield from (f"Committed {safe.line(commit)}" for commit in workspace.commits)
     if workspace.matches:
@@ -58,12 +89,12 @@ def _done(report: ShownReport, workspace: Workspace) -> Iterator[str]:
     yield from (
         f"Changed by {safe.line(cause)}: {file_listing(paths, _MOST_FILES)}" for cause, paths in by_cause.items()
     )
+    yield from (f"Ran {code(evidence.summary)}" for _, evidence in review.settled)
     if workspace.outside:
         yield f"Edited outside the workspace (not checked): {file_listing(workspace.outside, 20)}"
 
 
-def _not_done(report: ShownReport, review: CallReview, workspace: Workspace) -> Iterator[str]:
-    yield from report.remaining_milestones
+def _not_done(review: CallReview, workspace: Workspace) -> Iterator[str]:
     yield from (f"The edit to {file_listing([path])} is missing" for path in workspace.missing)
     yield from (f"The last edit to {file_listing([path])} did not land" for path in workspace.not_applied)
     for call, evidence in review.unfinished:

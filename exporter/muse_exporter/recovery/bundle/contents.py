@@ -10,10 +10,13 @@ from rich.console import Console
 from muse_exporter import __version__
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import format_instant
-from muse_exporter.model.advice import Advice
+from muse_exporter.model.advice import Advice, Decision
 from muse_exporter.probes.files import open_regular
+from muse_exporter.recovery.advice.roll_back import PATHS_FILE, literal, short_pathspecs
 from muse_exporter.recovery.bundle.folder import PrivateFolder
 from muse_exporter.recovery.bundle.git_evidence import git_evidence
+from muse_exporter.recovery.workspace.activity import Activity
+from muse_exporter.recovery.workspace.comparison import compare
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local, safe
@@ -31,7 +34,11 @@ def write_bundle(path: Path, advice: Advice, timeline: Timeline, settings: Setti
     _write_verdict(folder, advice)
     _write_logs(folder, timeline.log_paths, left_out)
     if timeline.workspace and advice.workspace.base_moved is not None:
-        for name, text in git_evidence(timeline.workspace, left_out).items():
+        live_call_ids = {command.call_id for command in advice.interruption.live_commands if command.certain}
+        files = compare(timeline, Activity(timeline, live_call_ids)).files  # the advice's own paths are redacted
+        if advice.decision is Decision.ROLL_BACK and files.own and not short_pathspecs(files):
+            folder.write(PATHS_FILE, (f"{literal(path)}\0" for path in files.own))
+        for name, text in git_evidence(timeline.workspace, files, left_out).items():
             redacted, alterations = redact_patch(text) if name.endswith(".patch") else (redact_text(text), [])
             altered += [f"{name}: {alteration}" for alteration in alterations]
             folder.write(name, [redacted])

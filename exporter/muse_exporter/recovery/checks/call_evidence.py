@@ -1,5 +1,7 @@
 """Works out how far each call is known to have got, and which calls a person must look into."""
 
+from collections.abc import Mapping
+
 from muse_exporter.durations import format_instant
 from muse_exporter.model.advice import CallEvidence
 from muse_exporter.model.effects import EvidenceLevel, evidence_level, was_cut_off
@@ -7,9 +9,12 @@ from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.recovery.call_kinds import is_lost, is_unrecognised
+from muse_exporter.recovery.workspace.arrived_pushes import Arrival
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell.effects import is_harmless_tool
+from muse_exporter.views import safe
+from muse_exporter.views.quoting import short
 
 _HOW_TO_CHECK_A_PROGRAM = (
     "Read what it does. If it reaches beyond the workspace, look there for a finished or partial run."
@@ -19,7 +24,8 @@ _HOW_TO_CHECK_A_PROGRAM = (
 class CallReview:
     """The evidence for each of a session's calls, in order."""
 
-    def __init__(self, timeline: Timeline, patterns: CommandPatterns) -> None:
+    def __init__(self, timeline: Timeline, patterns: CommandPatterns, arrivals: Mapping[str, Arrival]) -> None:
+        self._arrivals = arrivals
         self._timeline = timeline
         self._patterns = patterns
         # Once a run has completed, the agent has dealt with what was cut off before that.
@@ -42,6 +48,15 @@ class CallReview:
         ]
 
     @property
+    def settled(self) -> list[tuple[Call, CallEvidence]]:
+        """Calls that a person or git has shown to have taken effect, which the agent never learnt."""
+        return [
+            (call, evidence)
+            for call, evidence in self._pairs
+            if (evidence.happened or evidence.confirmed_by) and call.started_at > self._dealt_with_until
+        ]
+
+    @property
     def last_confirmed(self) -> CallEvidence | None:
         confirmed = [
             (call.result_at or call.ended_at or call.started_at, position)
@@ -51,11 +66,12 @@ class CallReview:
         return self.calls[max(confirmed)[1]] if confirmed else None
 
     def _describe(self, call: Call) -> CallEvidence:
-        level = evidence_level(call, self._timeline.call_answers)
+        arrival = self._arrivals.get(call.call_id)
+        level = EvidenceLevel.EFFECT_CONFIRMED if arrival else evidence_level(call, self._timeline.call_answers)
         return CallEvidence(
             call_id=call.call_id,
             tool=call.tool,
-            summary=call.summary,
+            summary=call.summary if call.arguments.command else safe.whole(call.summary).replace("\n", " ", 1),
             evidence=level.value,
             outcome=call.outcome.value if call.outcome else None,
             exit_code=call.exit_code,
@@ -64,6 +80,7 @@ class CallReview:
             result_at=self._instant(call.result_at),
             effects=tuple(dict.fromkeys(effect.kind for effect in call.effects)),
             happened=self._timeline.call_answers.get(call.call_id),
+            confirmed_by=f"reflog shows {short(arrival.sha)} pushed to {arrival.ref}" if arrival else None,
             how_to_check=self._how_to_check(call, level),
         )
 

@@ -1,15 +1,17 @@
 """Names what stopped the work, as far as the log and the process table show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from muse_exporter.durations import format_instant
 from muse_exporter.model.advice import Interruption, InterruptionKind, Survivor
 from muse_exporter.model.effects import was_cut_off
+from muse_exporter.model.events import Action
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Liveness, Outcome, State
-from muse_exporter.probes.processes import CommandProcess
+from muse_exporter.probes.processes import CommandProcess, LoggedCommand
 from muse_exporter.recovery.call_kinds import is_lost
 from muse_exporter.recovery.checks.call_evidence import CallReview
+from muse_exporter.recovery.workspace.activity import RUN_ON_TIME
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.views import local, safe
 from muse_exporter.views.quoting import code, listing
@@ -18,6 +20,17 @@ from muse_exporter.views.quoting import code, listing
 def was_interrupted(report: SessionReport) -> bool:
     """Whether the latest run's work was cut off, given that nothing is at work any more."""
     return report.work_open or report.state in (State.INTERRUPTED, State.FAILED, State.CANCELLED)
+
+
+def commands_that_may_run(timeline: Timeline) -> Iterator[LoggedCommand]:
+    """Yields the commands that were lost or cut off, and those that left an outside effect running."""
+    for call in timeline.calls:
+        if call.action is not Action.SHELL or call.began_at is None:
+            continue
+        if is_lost(call) and (call.outcome is None or call.run_id == timeline.report.run_id):
+            yield LoggedCommand.of(call, timeline.workspace_of(call))
+        elif was_cut_off(call) or any(effect.unobserved for effect in call.effects):
+            yield LoggedCommand.of(call, timeline.workspace_of(call), (call.ended_at or call.began_at) + RUN_ON_TIME)
 
 
 def commands_at_work(timeline: Timeline, alive: Iterable[CommandProcess]) -> list[CommandProcess]:
@@ -41,8 +54,8 @@ def name_interruption(timeline: Timeline, review: CallReview, alive: Iterable[Co
     summaries = {call.call_id: call.summary for call in review.calls}
     kind, summary = _kind_and_summary(timeline, review)
     live_commands = tuple(
-        Survivor(each.pid, each.name, each.call_id, summaries.get(each.call_id or ""), format_instant(each.started_at))
-        for each in alive
+        Survivor(pid, name, call_id, summaries.get(call_id or ""), format_instant(started_at), is_certain)
+        for pid, name, call_id, started_at, is_certain in alive
     )
     return Interruption(
         kind=kind,
@@ -64,7 +77,8 @@ def whereabouts(report: SessionReport) -> str:
 def _kind_and_summary(timeline: Timeline, review: CallReview) -> tuple[InterruptionKind, str]:
     report = timeline.report
     liveness = report.process.liveness
-    cut_off = [code(call.label, 100) for call, _ in review.unfinished if call.began_at is not None]
+    began = [(call, evidence) for call, evidence in review.unfinished if call.began_at is not None]
+    cut_off = [code(call.label) for call, evidence in began if not (evidence.happened or evidence.confirmed_by)]
     unconfirmed = f" {listing(cut_off)} began and never confirmed." if cut_off else ""
     if not was_interrupted(report):
         return InterruptionKind.NONE, f"Nothing was interrupted. {local.report(report).reason}"
@@ -85,5 +99,5 @@ def _kind_and_summary(timeline: Timeline, review: CallReview) -> tuple[Interrupt
 def _failure(timeline: Timeline, review: CallReview) -> str:
     reason = timeline.runs[-1].reason if timeline.runs else None
     last = review.last_confirmed
-    after = f" after {code(last.summary, 60)} had run" if last else " before any tool ran"
+    after = f" after {code(last.summary)} had run" if last else " before any tool ran"
     return f"The run failed{after}" + (f": {safe.line(reason).rstrip('.')}." if reason else ".")

@@ -25,9 +25,13 @@ def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, as
     liveness = report.process.liveness
     if report.work_open and liveness is Liveness.ALIVE:
         return Check(Item.WORK_STOPPED, Result.FAILED, f"Work is open and Muse is alive{whereabouts(report)}.")
+    if certain := [process for process in at_work if process.is_certain]:
+        return Check(Item.WORK_STOPPED, Result.FAILED, f"A command of the session still runs: {_processes(certain)}.")
+    if at_work and assume_stopped:
+        return Check(Item.WORK_STOPPED, Result.PASSED, f"You said that it has stopped, despite {_processes(at_work)}.")
     if at_work:
-        names = listing([f"{safe.line(process.name)} (pid {process.pid})" for process in at_work])
-        return Check(Item.WORK_STOPPED, Result.FAILED, f"A command of the session still runs: {names}.")
+        detail = f"A process with a hidden environment may be a command of the session: {_processes(at_work)}."
+        return Check(Item.WORK_STOPPED, Result.UNKNOWN, detail)
     if not report.work_open:
         return Check(Item.WORK_STOPPED, Result.PASSED, "No work is open.")
     if liveness is Liveness.GONE:
@@ -37,12 +41,17 @@ def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, as
     return Check(Item.WORK_STOPPED, Result.UNKNOWN, "Work is open, and whether Muse is alive cannot be seen from here.")
 
 
+def _processes(processes: Sequence[CommandProcess]) -> str:
+    return listing(list(dict.fromkeys(f"{safe.line(process.name)} (pid {process.pid})" for process in processes)))
+
+
 def effects_known(review: CallReview) -> Check:
     if unknown := review.at_level(EvidenceLevel.EFFECT_UNKNOWN):
-        doubts = listing([f"{_named(call.summary)} ({how_it_ended(call)})" for call in unknown])
+        doubts = listing([f"{code(call.summary)} ({how_it_ended(call)})" for call in unknown])
         return Check(Item.EFFECTS_KNOWN, Result.UNKNOWN, f"Nothing shows whether this took effect: {doubts}.")
     confirmed = review.at_level(EvidenceLevel.EFFECT_CONFIRMED)
     detail = f"{counted(len(confirmed), 'outside effect')} confirmed, none in doubt."
+    detail += "".join(f" The {safe.line(call.confirmed_by)}." for call in confirmed if call.confirmed_by)
     return Check(Item.EFFECTS_KNOWN, Result.PASSED, detail if confirmed else "No outside effect took place.")
 
 
@@ -57,7 +66,7 @@ def how_it_ended(call: CallEvidence) -> str:
 def no_repeated_effect(repeated: Sequence[RepeatedEffect]) -> Check:
     if not repeated:
         return Check(Item.NO_REPEATED_EFFECT, Result.PASSED, "No outside effect ran again across an interruption.")
-    names = listing([_named(repeat.summary) for repeat in repeated])
+    names = listing([code(repeat.summary) for repeat in repeated])
     detail = f"This ran again after an interruption, so it may have happened twice: {names}."
     return Check(Item.NO_REPEATED_EFFECT, Result.FAILED, detail)
 
@@ -65,7 +74,7 @@ def no_repeated_effect(repeated: Sequence[RepeatedEffect]) -> Check:
 def programs_known(review: CallReview) -> Check:
     if not (calls := [call for call in review.at_level(EvidenceLevel.CALLED) if call.how_to_check]):
         return Check(Item.PROGRAMS_KNOWN, Result.PASSED, "No unknown program was cut off.")
-    names = listing([_named(call.summary) for call in calls])
+    names = listing([code(call.summary) for call in calls])
     detail = f"This was cut off, and no rule says whether it has outside effects: {names}."
     return Check(Item.PROGRAMS_KNOWN, Result.UNKNOWN, detail)
 
@@ -91,7 +100,7 @@ def tests_pass(timeline: Timeline) -> Check:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, "No tests were run.")
     last = max(runs, key=_began_at)
     edits = [call for call in timeline.calls if is_edit(call)]
-    result = _named(last.summary) + (f" ({last.tests})" if last.tests else "")
+    result = code(last.summary) + (f" ({last.tests})" if last.tests else "")
     if any(_began_at(edit) > _began_at(last) for edit in edits):
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Files were edited after the last test run, {result}.")
     if _failed(last) and not edits:
@@ -119,7 +128,3 @@ def subagents_current(stale: Sequence[StaleSubagent]) -> Check:
 
 def _began_at(call: Call) -> float:
     return call.began_at or 0.0
-
-
-def _named(summary: str) -> str:
-    return code(summary, 80)

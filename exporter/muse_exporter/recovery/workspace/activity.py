@@ -13,11 +13,11 @@ from muse_exporter.durations import MINUTE
 from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness
-from muse_exporter.recovery.call_kinds import is_lost, may_write
+from muse_exporter.recovery.call_kinds import is_lost, may_write, only_tests
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.shell import parsing
 
-_RUN_ON_TIME = 5 * MINUTE
+RUN_ON_TIME = 5 * MINUTE
 """How long a command that was cut off is taken to have run on after the session's last sign of life."""
 _START_UP_TIME = 30.0
 """For how long a command that is not meant to write may still explain a change."""
@@ -64,6 +64,11 @@ class Activity:
                 return window.call
         return None
 
+    def command_before(self, moment: float, able: Callable[[Call], bool], *, after: float = 0.0) -> Call | None:
+        """The last command to begin before `moment`, of those that are `able` and had not ended by `after`."""
+        earlier = (window.call for window in reversed(self.commands) if window.end > after and window.start < moment)
+        return next(filter(able, earlier), None)
+
     def quiet_command_at(self, moment: float) -> Call | None:
         """A reading command or a dev server that had just begun. They may leave a cache or a generated file."""
         began = (w for w in reversed(self._quiet_commands) if w.start <= moment <= min(w.end, w.start + _START_UP_TIME))
@@ -71,7 +76,7 @@ class Activity:
 
     def last_rework_before(self, moment: float) -> float:
         """When the last command began that may have rewritten source files, which tests alone do not."""
-        starts = (w.start for w in self.commands if w.start < moment and not _only_tests(w.call))
+        starts = (w.start for w in self.commands if w.start < moment and not only_tests(w.call))
         return max(starts, default=-math.inf)
 
     def remover_of(self, path: str, *, after: float) -> Call | None:
@@ -81,6 +86,10 @@ class Activity:
     def bringer_of(self, path: str, *, after: float) -> Call | None:
         """The command that moved something to `path`. A moved file keeps its old time."""
         return self._naming(path, after, self._targets)
+
+    def chmod_of(self, path: str) -> Call | None:
+        """The command that names `path` to change its mode."""
+        return self._naming(path, 0.0, self._named_by_chmod)
 
     def _naming(self, path: str, after: float, patterns: list[tuple[Window, str]]) -> Call | None:
         parts = path.split("/")
@@ -99,6 +108,11 @@ class Activity:
         return [(window, move.target) for window, move in self._moves if move.target]
 
     @cached_property
+    def _named_by_chmod(self) -> list[tuple[Window, str]]:
+        named = ((window, _paths_named(window.call, {"chmod"}, self._workspace)) for window in self.commands)
+        return [(window, path) for window, uses in named for _, paths in uses for path in paths]
+
+    @cached_property
     def _moves(self) -> list[tuple[Window, "_FileMove"]]:
         return [(window, move) for window in self.commands for move in _file_moves(window.call, self._workspace)]
 
@@ -113,12 +127,7 @@ class Activity:
             return Window(call, start, end)
         if call.outcome is None or call.run_id == self._report.run_id:
             end = max(end, self._report.last_heartbeat_at or end)
-        return Window(call, start, end + _RUN_ON_TIME)
-
-
-def _only_tests(call: Call) -> bool:
-    command = call.command
-    return command is not None and command.runs_tests and not (command.edits_files or command.unknown_programs)
+        return Window(call, start, end + RUN_ON_TIME)
 
 
 class _FileMove(NamedTuple):
@@ -129,12 +138,18 @@ class _FileMove(NamedTuple):
 
 
 def _file_moves(call: Call, workspace: str) -> Iterator[_FileMove]:
+    for verb, paths in _paths_named(call, _MOVING_VERBS, workspace):
+        yield _FileMove(paths[:-1], paths[-1]) if verb == "mv" else _FileMove(paths, None)
+
+
+def _paths_named(call: Call, verbs: Collection[str], workspace: str) -> Iterator[tuple[str, list[str]]]:
+    """Yields each use of one of `verbs` in a command line, with its operands as absolute paths or globs."""
     line = call.arguments.command or ""
-    if not any(verb in line for verb in _MOVING_VERBS):
+    if not any(verb in line for verb in verbs):
         return
     for simple in parsing.parse(line).calls:
-        words = list(dropwhile(lambda word: posixpath.basename(word) not in _MOVING_VERBS, simple.words))
+        words = list(dropwhile(lambda word: posixpath.basename(word) not in verbs, simple.words))
         folder = posixpath.join(workspace, call.arguments.workdir or "", *simple.place)
         paths = [posixpath.normpath(posixpath.join(folder, word)) for word in words[1:] if not word.startswith("-")]
         if paths:
-            yield _FileMove(paths[:-1], paths[-1]) if words[0].endswith("mv") else _FileMove(paths, None)
+            yield posixpath.basename(words[0]), paths

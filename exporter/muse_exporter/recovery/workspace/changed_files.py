@@ -9,11 +9,19 @@ from pathlib import Path
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.probes.files import read_regular, stamp
-from muse_exporter.recovery.call_kinds import may_have_landed, may_undo_edits, may_write
+from muse_exporter.recovery.call_kinds import (
+    BOOKKEEPING_FOLDERS,
+    may_delete,
+    may_have_landed,
+    may_undo_edits,
+    may_write,
+    only_tests,
+)
 from muse_exporter.recovery.workspace.activity import Activity, Window
 from muse_exporter.recovery.workspace.commits import Lineage
 from muse_exporter.recovery.workspace.logged_edits import Fit, fit
 from muse_exporter.recovery.workspace.repository import Change, Repository
+from muse_exporter.recovery.workspace.working_tree import locate
 
 LARGEST_FILE = 16 * 1024 * 1024
 
@@ -33,21 +41,6 @@ class Account(Enum):
 
 Finding = Account | Call
 """A call stands for a change that this command explains."""
-
-
-def locate(path: str, workspace: Path, logged_in: Path | None = None) -> str | None:
-    """A logged path as git would name it, or None if it leads out of the workspace."""
-    try:
-        real = Path(os.path.realpath((logged_in or workspace) / path))
-        return None if path.startswith("~/") else real.relative_to(os.path.realpath(workspace)).as_posix()
-    except (ValueError, OSError):
-        return None
-
-
-def working_tree_of(path: Path) -> Path | None:
-    """The top of the innermost repository or worktree that holds the path."""
-    real = Path(os.path.realpath(path))
-    return next((folder for folder in (real, *real.parents) if os.path.lexists(folder / ".git")), None)
 
 
 class Accountant:
@@ -78,7 +71,7 @@ class Accountant:
         # Git names a nested repository by its folder alone.
         nested = {str(folder) for path in findings for folder in Path(path).parents if self._is_repository(folder)}
         findings |= {path: self._changed(path) for path in changed - findings.keys() - nested}
-        for path, _, _, old_name in changes:
+        for path, old_name in ((change.path, change.renamed_from) for change in changes):
             # A renamed file keeps its time, and only looks older than the session.
             if old_name in findings and findings.get(path) is Account.PRE_EXISTING:
                 findings[path] = Account.UNEXPLAINED if findings[old_name] is Account.MISSING else findings[old_name]
@@ -117,13 +110,43 @@ class Accountant:
         return self._command_behind(path, modified_at, able, after=edited_at) or Account.MISSING
 
     def _changed(self, path: str) -> Finding:
-        modified_at = self._modified_at(path)
-        if command := self._command_behind(path, modified_at, may_write):
+        found = stamp(self._workspace / path)
+        if found is None:
+            return self._deleted(path)
+        latest = found.modified_at
+        if command := self._command_behind(path, latest, may_write):
             return command
-        latest = self._folder_modified_at(path) if modified_at is None else modified_at
+        # chmod leaves the mtime alone. The ctime is no witness otherwise, since a link or a backup moves it too.
+        if found.changed_at > latest and self._repository and path in self._repository.changed_in_mode_only:
+            latest = found.changed_at
+            if command := self._activity.command_at(latest, may_write) or self._activity.chmod_of(path):
+                return command
         if latest < self._activity.opened_at:
             return Account.PRE_EXISTING
         return self._activity.quiet_command_at(latest) or Account.UNEXPLAINED
+
+    def _deleted(self, path: str) -> Finding:
+        """Dates a deletion by its folder, unless the session has since left its own time there."""
+        activity, folder_at = self._activity, self._folder_modified_at(path)
+        command = activity.remover_of(path, after=0.0)
+        if command := command or activity.command_at(folder_at, lambda call: not only_tests(call)):
+            return command
+        if folder_at < activity.opened_at:
+            return Account.PRE_EXISTING
+        if not self._is_the_sessions_time(path, folder_at):
+            return Account.UNEXPLAINED
+        return activity.command_before(folder_at, may_delete) or Account.PRE_EXISTING
+
+    def _is_the_sessions_time(self, deleted: str, moment: float) -> bool:
+        """Whether an edit, a test run, a reading command or Muse's own notes could have touched the folder then."""
+        folder = Path(deleted).parent
+        edits = (edit for path, edits in self._edits.items() if Path(path).is_relative_to(folder) for edit in edits)
+        notes = (self._modified_at(folder / name) for name in BOOKKEEPING_FOLDERS)
+        return (
+            any(edit.covers(moment) for edit in edits)
+            or any(written_at is not None and abs(written_at - moment) < 1 for written_at in notes)
+            or bool(self._activity.command_at(moment, may_write) or self._activity.quiet_command_at(moment))
+        )
 
     def _command_behind(
         self, path: str, modified_at: float | None, able: Callable[[Call], bool], after: float = 0.0
@@ -138,8 +161,7 @@ class Accountant:
         if command := activity.remover_of(path, after=after) or activity.command_at(folder_at, able, after=after):
             return command
         if any(edit.covers(folder_at) for edit in activity.edits):
-            earlier = (w.call for w in reversed(activity.commands) if w.end > after and w.start < folder_at)
-            return next(filter(able, earlier), None)
+            return activity.command_before(folder_at, able, after=after)
         return None
 
     def _fit(self, path: str, text: str | None, edits: list[Window]) -> Fit:

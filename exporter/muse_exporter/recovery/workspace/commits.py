@@ -1,12 +1,17 @@
 """Finds whether HEAD is where the session left it: its own commits do not move its base, and anyone else's do."""
 
+import posixpath
 import re
 from dataclasses import dataclass
 
 from muse_exporter.recovery.call_kinds import commits, may_move_head
 from muse_exporter.recovery.workspace.activity import Activity, Window
+from muse_exporter.recovery.workspace.git_calls import git_calls
 from muse_exporter.recovery.workspace.repository import Move, Repository
 from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.shell.arguments import Arguments, unbundled
+
+_FILE_OPTIONS = ("-F", "--file")
 
 
 @dataclass(frozen=True)
@@ -86,9 +91,32 @@ def _own_moves(moves: list[Move], timeline: Timeline, activity: Activity) -> set
 
 
 def _claims(window: Window, commit: Move, timeline: Timeline) -> bool:
-    """The command line holds the commit's subject, or it was the next HEAD that Muse saw."""
+    """The command gave the commit's subject, or the commit was the next HEAD that Muse saw."""
     line = window.call.arguments.command or ""
     if commit.subject and re.search(rf"""[\s"'=]{re.escape(commit.subject)}(?:[\s"']|$)""", line):
         return True
+    if _claims_by_message_file(window, commit, timeline):
+        return True
     seen_next = next((sha for at, sha in timeline.heads if at >= window.end), None)
     return window.call.exit_code == 0 and seen_next is not None and commit.sha.startswith(seen_next)
+
+
+def _claims_by_message_file(window: Window, commit: Move, timeline: Timeline) -> bool:
+    """Whether `git commit -F` made the commit: by the message where the log has it, else by having succeeded."""
+    call = window.call
+    is_here = timeline.workspace_of(call) == timeline.workspace
+    for _, invocation in git_calls(call, "commit", timeline.workspace) if timeline.workspace and is_here else ():
+        for name in Arguments(unbundled(invocation.words, _FILE_OPTIONS), _FILE_OPTIONS).values(*_FILE_OPTIONS):
+            message = invocation.stdin if name == "-" else _last_written(name, timeline, before=window.start)
+            if message:
+                return " ".join(message.split()).startswith(" ".join(commit.subject.split()))
+            return call.exit_code == 0 and not invocation.masked
+    return False
+
+
+def _last_written(name: str, timeline: Timeline, *, before: float) -> str | None:
+    """The text of a file, if the last call that names it wrote all of it."""
+    name = posixpath.basename(name)
+    earlier = (call.arguments for call in reversed(timeline.calls) if (call.began_at or before) < before)
+    naming = (each for each in earlier if posixpath.basename(each.path or "") == name or name in (each.command or ""))
+    return next((arguments.content for arguments in naming), None)

@@ -24,13 +24,23 @@ from muse_exporter.recovery.workspace.repository import Change, Repository
 from muse_exporter.sessions.timeline import Timeline
 
 
+class Ownership(NamedTuple):
+    """The paths that `git status` lists, by whose change they are."""
+
+    own: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
+    edited: tuple[str, ...] = ()
+    """Those of its own that the session wrote with an editing tool."""
+    must_unstage: bool = False
+    """`git stash` would fail on one of the session's paths as it is staged."""
+
+
 class Comparison(NamedTuple):
     """The findings, with what the next steps need beside them."""
 
     workspace: Workspace
     lineage: Lineage = Lineage()
-    not_the_sessions: tuple[str, ...] = ()
-    """Changed paths that a roll-back must leave alone."""
+    files: Ownership = Ownership()
     root: Path | None = None
     """The top of the working tree."""
 
@@ -88,8 +98,16 @@ def _compare_with_git(known: Workspace, timeline: Timeline, activity: Activity, 
         commits=tuple(f"{commit.sha[:12]} {commit.subject}" for commit in lineage.own),
         repeated_commits=tuple(subject for subject, times in subjects.items() if times > 1),
     )
-    bookkeeping = {_top(change.path) for change in everything}.intersection(BOOKKEEPING_FOLDERS)
-    return Comparison(found, lineage, (*found.pre_existing, *sorted(bookkeeping)), repository.root)
+    return Comparison(found, lineage, _ownership(found, everything, folder), repository.root)
+
+
+def _ownership(found: Workspace, changes: list[Change], folder: Path) -> Ownership:
+    changed = {change.path for change in changes}
+    accounted = (*found.matches, *(change.path for change in found.explained))
+    # A repository inside the workspace cannot be stashed.
+    own = dict.fromkeys(path for path in accounted if path in changed and not os.path.lexists(folder / path / ".git"))
+    must_unstage = any(change.trips_stash and change.path in own for change in changes)
+    return Ownership(tuple(own), tuple(sorted(changed - own.keys())), found.matches, must_unstage)
 
 
 def _with_files(known: Workspace, accountant: Accountant, changes: list[Change]) -> Workspace:

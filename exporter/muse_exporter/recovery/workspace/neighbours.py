@@ -6,7 +6,7 @@ from pathlib import Path
 from muse_exporter.model.advice import OtherSession
 from muse_exporter.model.steps import Call
 from muse_exporter.recovery.call_kinds import commits, is_edit, ran_since
-from muse_exporter.recovery.workspace.changed_files import locate, working_tree_of
+from muse_exporter.recovery.workspace.working_tree import locate, working_tree_of
 from muse_exporter.sessions.reading import load_timelines
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings

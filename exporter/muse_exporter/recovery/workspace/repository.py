@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,10 +34,12 @@ class Change(NamedTuple):
     unmerged: bool = False
     untracked: bool = False
     renamed_from: str | None = None
+    trips_stash: bool = False
+    """It was removed from the index, or only announced with `git add -N`. `git stash` fails on such a path."""
 
 
 class Move(NamedTuple):
-    """HEAD came to `sha`."""
+    """HEAD, or another ref, came to `sha`."""
 
     sha: str
     at: float
@@ -73,7 +76,9 @@ class Repository:
                 fields = entry.split(" ", _FIELDS_BEFORE_PATH[kind])
                 source = next(entries).removeprefix(self.prefix) if kind == "2" else None
                 renamed_from = source if "R" in fields[1] else None
-                yield Change(fields[-1].removeprefix(self.prefix).rstrip("/"), kind == "u", kind == "?", renamed_from)
+                path = fields[-1].removeprefix(self.prefix).rstrip("/")
+                trips_stash = kind != "?" and (fields[1] in ("D.", ".A") or renamed_from is not None)
+                yield Change(path, kind == "u", kind == "?", renamed_from, trips_stash)
                 if renamed_from:
                     yield Change(renamed_from)
 
@@ -84,9 +89,25 @@ class Repository:
     def paths_between(self, old: str, new: str) -> set[str]:
         return set(self._text("diff-tree", "-r", "-z", "--name-only", "--relative", old, new).split("\0"))
 
-    def reflog(self) -> list[Move]:
-        """Lists the moves of HEAD, oldest first. Empty where git keeps no reflog."""
-        entries = self._records("--walk-reflogs", "--date=unix", "--format=%H%n%gd%n%gs%n%s", "HEAD")
+    @cached_property
+    def changed_in_mode_only(self) -> set[str]:
+        """The files that have their committed content, and another mode."""
+        if self.head is None:
+            return set()
+        counts = self._text("diff", "--numstat", "-z", "--relative", "--no-renames", "--diff-filter=M", "HEAD", "--")
+        return {entry.removeprefix("0\t0\t") for entry in counts.split("\0") if entry.startswith("0\t0\t")}
+
+    def refs_below(self, prefix: str) -> list[str]:
+        refs = self._text("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").splitlines()
+        return [ref for ref in refs if ref.startswith(prefix)]
+
+    def pushes_to(self, ref: str) -> list[Move]:
+        """Lists the moves of a remote-tracking ref that a push made. A fetch does not say who pushed."""
+        return self.reflog(ref, "--grep-reflog=^update by push")
+
+    def reflog(self, ref: str = "HEAD", *filters: str) -> list[Move]:
+        """Lists the moves of a ref, oldest first. Empty where git keeps no reflog."""
+        entries = self._records("--walk-reflogs", "--date=unix", "--format=%H%n%gd%n%gs%n%s", *filters, ref)
         return [
             Move(sha, float(selector.rpartition("{")[2].rstrip("}")), subject, action.startswith(_MAKES_A_COMMIT))
             for sha, selector, action, subject in entries

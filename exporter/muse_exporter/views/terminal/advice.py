@@ -91,9 +91,11 @@ def _what_happened(advice: Advice) -> Iterator[str]:
     if last := advice.last_confirmed:
         when = f" at {_local(last.result_at, '%H:%M:%S on %d %b')}" if last.result_at else ""
         yield f"Last confirmed: {code(last.summary)}{when}."
+    yield from (f"{code(call.summary)} arrived: the {call.confirmed_by}." for call in advice.calls if call.confirmed_by)
     verb = "Outlived Muse" if advice.interruption.process == "gone" else "Still running"
     for command in advice.interruption.live_commands:
-        yield f"{verb}: {code(command.summary or command.name)} (pid {command.pid})."
+        doubt = "" if command.certain else ", perhaps"
+        yield f"{verb}{doubt}: {code(command.summary or command.name)} (pid {command.pid})."
 
 
 def _checklist(advice: Advice) -> Table:
