@@ -25,11 +25,13 @@ ADVICE = {
 }
 
 CURRENT_STATE = MANY.current("muse_run_state")
-# A subagent's wait leaves its session RUNNING.
+# A subagent's wait and a stall leave a session RUNNING.
 NEEDS_A_PERSON = MANY.unacknowledged(
-    first_of(MANY.in_state(*ADVICE), f"{MANY.chosen('muse_run_blockers')} > 0", key=SESSION)
+    first_of(
+        MANY.in_state(*ADVICE), f"{MANY.chosen('muse_run_blockers')} > 0", MANY.current("muse_run_stalled"), key=SESSION
+    )
 )
-WAITING_FOR = first_of(MANY.age_of("blocked_since"), MANY.age_of("end"), MANY.age_of("last_heartbeat"), key=SESSION)
+WAITING_FOR = first_of(*map(MANY.age_of, ("blocked_since", "end", "stalled_since", "last_heartbeat")), key=SESSION)
 
 STATE = Text("State", "state", CURRENT_STATE, colours=STATES, filled=True, width=145)
 
@@ -80,15 +82,15 @@ def _needs_a_person() -> Panel:
     rows = f"({MANY.ranked(WAITING_FOR)}) and on ({SESSION}) ({NEEDS_A_PERSON})"
     texts = {
         "state": CURRENT_STATE,
-        "blocker": first_of(MANY.blocker_text, *advice, MANY.info, key=SESSION),
+        "blocker": first_of(MANY.blocker_text, *advice, MANY.stall_text, MANY.info, key=SESSION),
         "process": MANY.process_text,
     }
     for label, source in texts.items():
         rows = with_labels(rows, label, source, key=SESSION)
     return table(
         "Needs a person",
-        "Sessions that are blocked, stale, failed or interrupted, or have any open blocker; the longest wait first. "
-        "`muse-exporter ack SESSION` takes one off this list until its next activity.",
+        "Sessions that are blocked, stale, failed, interrupted or stalled, or have any open blocker; the longest wait "
+        "first. `muse-exporter ack SESSION` takes one off this list until its next activity.",
         [
             replace(STATE, query=None),
             shared.SESSION_NAME,
@@ -133,7 +135,7 @@ def _sessions() -> Panel:
             Number("Heartbeat", heartbeat, words=heartbeats, width=95),
             Number("Heartbeat age", f"round({MANY.series('muse_run_heartbeat_age_seconds')})", CLOCK, width=125),
             Number("Last change", MANY.age_of("last_material_change"), CLOCK, width=110),
-            Text("Tests", "tests", MANY.tests_text, width=105),
+            Text("Tests", "tests", MANY.tests_text, width=170),
             Number("Failing", MANY.series("muse_run_tests", 'result="failed"'), colour="red", width=75),
             Text("Blocker", "blocker", MANY.blocker_text),
             Number("Ack", MANY.series("muse_run_acknowledged"), words={BLANK: PLAIN, "yes": PLAIN}, width=55),

@@ -74,7 +74,9 @@ class Sessions:
     @property
     def tests_text(self) -> str:
         done = f"sum by ({SESSION}) ({self.chosen('muse_run_tests')})"
-        return fraction_text(done, self.series("muse_run_tests_planned"), "tests", key=SESSION)
+        text = fraction_text(done, self.series("muse_run_tests_planned"), "tests", key=SESSION)
+        outdated = f"({text}) and on ({SESSION}) {self.series('muse_run_tests_outdated')} == 1"
+        return first_of(f'label_replace({outdated}, "tests", "$1, outdated", "tests", "(.+)")', text, key=SESSION)
 
     @property
     def milestones_text(self) -> str:
@@ -89,6 +91,11 @@ class Sessions:
         info = f"{self.series('muse_run_blocker_info')} and on ({BLOCKER}) {oldest}"
         joined = f'label_join({info}, "blocker", ": ", "kind", "summary")'
         return f'label_replace({joined}, "blocker", "$1", "blocker", "([a-z]+): ")'
+
+    @property
+    def stall_text(self) -> str:
+        """A label `blocker` that says how the work is getting nowhere."""
+        return f'label_replace({self.series("muse_run_stall_info")}, "blocker", "Stalled: $1", "summary", "(.*)")'
 
     @property
     def process_text(self) -> str:
