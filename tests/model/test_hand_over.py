@@ -1,7 +1,8 @@
 import pytest
 
-from muse_exporter.model.hand_over import Todos, asking_part
-from tests.model.closing_messages import DONE, FINISHED, OFFERS, PLAN, QUESTIONS, WAITING
+from muse_exporter.model.hand_over import asking_part
+from muse_exporter.model.todos import Todos
+from tests.model.closing_messages import CAVEATS, DONE, FINISHED, OFFERS, PLAN, QUESTIONS, WAITING
 
 
 def ending(message):
@@ -25,6 +26,11 @@ def test_a_question_hands_over_while_todos_remain(message):
 @pytest.mark.parametrize("message", OFFERS, ids=ending)
 def test_an_offer_hands_over_only_if_this_turn_left_todos(message):
     assert hands_over_with(message) == {Todos.LEFT}
+
+
+@pytest.mark.parametrize("message", CAVEATS, ids=ending)
+def test_a_caveat_to_finished_work_does_not_hand_over(message):
+    assert asking_part(message, Todos.NONE_LEFT) is None
 
 
 @pytest.mark.parametrize("message", FINISHED, ids=ending)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from muse_exporter.model.hand_over import Todos, asking_part
+from muse_exporter.model.todos import Todos
 
 
 @dataclass
@@ -16,6 +16,8 @@ class ClosingMessage:
 
     @cached_property
     def asks(self) -> str | None:
+        from muse_exporter.model.hand_over import asking_part  # slow to load, and `backfill` never asks
+
         return asking_part(self.text, self.todos)
 
 

@@ -51,12 +51,18 @@ class Sentence(NamedTuple):
 
 
 def blocks_of(message: str) -> list[Block]:
-    """The message without its code blocks, tables and block quotes."""
+    """The message without its code blocks, tables and quotations.
+
+    A block quote that ends the message, and that no colon leads up to, is a call-out in the agent's own voice.
+    """
     blocks: list[Block] = []
     quotes, bullet, opened = 0, "", ""
-    for token in _MARKDOWN.parse(message):
+    tokens = _MARKDOWN.parse(message)
+    last_block = next((token for token in reversed(tokens) if token.level == 0 and token.nesting >= 0), None)
+    for token in tokens:
         if token.tag == "blockquote":
-            quotes += token.nesting
+            is_call_out = token is last_block and not (blocks and blocks[-1].text.rstrip("*").endswith(":"))
+            quotes += 0 if is_call_out else token.nesting
         elif token.tag == "li":
             bullet = token.info + token.markup if token.nesting > 0 else ""
         elif token.type == "inline" and not quotes and opened in ("paragraph_open", "heading_open"):
