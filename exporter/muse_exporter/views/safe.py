@@ -39,11 +39,26 @@ message = remembered(lambda text: privacy.for_display(text, LONG_TEXT))
 @remembered
 def whole(text: str) -> str:
     """Text that a person must judge, with its lines. Past `WHOLE_TEXT`, its middle goes and a notice says so."""
-    shown = redact(text).replace("\r", "").strip("\n").rstrip()
+    shown = _redact_across_lines(text).replace("\r", "").strip("\n").rstrip()
     if len(shown) <= WHOLE_TEXT:
         return shown
     kept = (WHOLE_TEXT - _NOTICE_ROOM) // 2
     return f"{shown[:kept]}\n[… {len(shown) - 2 * kept:,} characters cut from the middle …]\n{shown[-kept:]}"
+
+
+def _redact_across_lines(text: str) -> str:
+    """Also blanks a value whose name ends the line above it."""
+    redacted = redact(text)
+    joined = " ".join(redacted.split())
+    if joined == redacted or redact(joined) == joined:
+        return redacted
+    shown, above = [], ""
+    for each in redacted.split("\n"):
+        first = "".join(each.split()[:1])
+        is_value = first and not above.endswith(REDACTED) and redact(f"{above} {first}").endswith(f" {REDACTED}")
+        shown.append(each.replace(first, REDACTED, 1) if is_value else each)
+        above = shown[-1].rstrip()[-SHORT_TEXT:] or above
+    return "\n".join(shown)
 
 
 def one_line(shown: str) -> str:

@@ -36,7 +36,7 @@ def without_free_text(raw: AnyStep) -> AnyStep:
             step.program, step.text, step.check_in = safe.name(step.program), "", None
             step.decision, step.decided_by = optional(safe.name, step.decision), optional(safe.name, step.decided_by)
         case Worker():
-            step.role = safe.name(step.role)
+            step.role, step.subagent_id = safe.name(step.role), safe.identifier(step.subagent_id)
             step.branch, step.base_sha = optional(safe.name, step.branch), optional(safe.name, step.base_sha)
         case Run():
             step.model, step.muse_version = optional(safe.name, step.model), optional(safe.name, step.muse_version)

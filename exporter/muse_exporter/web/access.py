@@ -109,7 +109,9 @@ class Guard:
         challenge = {"WWW-Authenticate": "Bearer"}
         if "text/html" not in request.headers.get("accept", ""):
             return JSONResponse({"detail": "Send the token as `Authorization: Bearer TOKEN`."}, 401, challenge)
-        page = self._renderer.page(request, "token.html", status=401, refused="token" in request.query_params)
+        query = [(name, value) for name, value in request.query_params.multi_items() if name != "token"]
+        refused = "token" in request.query_params
+        page = self._renderer.page(request, "token.html", status=401, refused=refused, query=query)
         page.headers.update(challenge)
         return page
 

@@ -5,7 +5,8 @@ from fastapi import FastAPI
 from muse_exporter import __version__
 from muse_exporter.service.view import View
 from muse_exporter.settings import Settings
-from muse_exporter.web import access, api, pages
+from muse_exporter.web import access, api, errors, pages
+from muse_exporter.web.rendering import Renderer
 
 
 def create_app(view: View, settings: Settings, token: str | None, *, demo: bool = False) -> FastAPI:
@@ -13,5 +14,6 @@ def create_app(view: View, settings: Settings, token: str | None, *, demo: bool 
     app = FastAPI(title="muse-exporter", version=__version__, docs_url=None, redoc_url=None)
     app.include_router(api.router(view, settings))
     app.include_router(pages.router(view, settings, demo=demo))
+    errors.explain_with_pages(app, Renderer(settings, demo=demo))
     access.protect(app, settings, token)
     return app

@@ -17,10 +17,10 @@ from starlette.responses import HTMLResponse
 from muse_exporter import __version__
 from muse_exporter.durations import format_age, format_elapsed, format_instant
 from muse_exporter.settings.model import Settings
-from muse_exporter.views import wording
+from muse_exporter.views import safe, wording
 from muse_exporter.words import counted
 
-_CODE_SPAN = re.compile(r"`([^`]+)`")
+_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
 
 class Renderer:
@@ -43,6 +43,7 @@ class Renderer:
             instant=format_instant,
             time_of_day=time_of_day,
             with_code=with_code,
+            one_line=safe.line,
             around_check_in=wording.around_check_in,
             check_in_lines=wording.check_in_lines,
             retries=wording.retries,
@@ -70,7 +71,7 @@ class Renderer:
 def time_of_day(timestamp: float, now: float) -> str:
     """In the exporter's time zone, and with the date unless it is today."""
     moment = _local_time(timestamp)
-    return moment.strftime("%H:%M:%S" if moment.date() == _local_time(now).date() else "%b %d %H:%M")
+    return moment.strftime("%H:%M:%S" if moment.date() == _local_time(now).date() else "%b %d %H:%M:%S")
 
 
 def _local_time(timestamp: float) -> datetime:
@@ -78,9 +79,11 @@ def _local_time(timestamp: float) -> datetime:
 
 
 def with_code(sentence: str) -> Markup:
-    """Sets what is between backticks as code. Markup's `format` and `join` escape every piece."""
-    pieces = enumerate(_CODE_SPAN.split(sentence))
-    return Markup().join(Markup("<code>{}</code>").format(piece) if index % 2 else piece for index, piece in pieces)
+    """Sets what is between equal runs of backticks as code. Markup's `format` and `join` escape every piece."""
+    pieces = _CODE_SPAN.split(sentence)
+    spans = zip(pieces[2::3], pieces[3::3], strict=True)
+    marked = (Markup("<code>{}</code>{}").format(code.strip(" "), after) for code, after in spans)
+    return Markup().join([pieces[0], *marked])
 
 
 def element_id(key: str) -> str:

@@ -15,6 +15,7 @@ from muse_exporter.service.view import View
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local, safe, waterfall
+from muse_exporter.views.phases import phase_changes
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.phases import build_phase_chart
 from muse_exporter.web.pages.runs import build_run_list
@@ -98,7 +99,7 @@ class Pages:
             problems=list(map(local.problem, timeline.problems)),
             report=local.report(timeline.report),
             has_advice=timeline.report.state in STATES_WITH_ADVICE and bool(timeline.log_paths),
-            phases=build_phase_chart(waterfall.phase_changes(timeline.steps), now) if timeline.has_real_times else None,
+            phases=build_phase_chart(phase_changes(timeline.steps), now) if timeline.has_real_times else None,
             runs=runs,
             show=show,
             running_tests=_running_tests(timeline),

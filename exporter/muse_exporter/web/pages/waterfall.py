@@ -8,7 +8,7 @@ from typing import NamedTuple
 from muse_exporter.model.steps import ModelCall, Run, Step
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.views import local, wording
-from muse_exporter.views.waterfall import Row
+from muse_exporter.views.waterfall import Row, with_parents
 
 ROWS_PER_PAGE = 200
 NARROWEST_BAR = 0.003
@@ -45,6 +45,8 @@ class Bar(NamedTuple):
     seconds: float
     left: float
     width: float
+    is_context: bool
+    """It is here only as a parent of the rows that were asked for."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Waterfall:
     end: float
     counts: dict[Show, int]
     first: int
-    """The page holds the rows `first` up to `last` of `total`, and the open ones from before it."""
+    """The page holds the rows `first` up to `last` of `total`, the open ones from before it, and their parents."""
     last: int
     total: int
 
@@ -81,8 +83,9 @@ def build_waterfall(rows: Sequence[Row], show: Show, first: int | None, now: flo
     timed = page if len(page) == len(chosen) else [row for row in page if not isinstance(row.step, Run)]
     start = min((row.step.started_at for row in timed), default=now)
     end = max((end_of(row.step, now) for row in timed), default=now)
+    wanted = {row.step.key for row in (*still_open, *page)}
     return Waterfall(
-        bars=[_bar(row, start, end, now) for row in [*still_open, *page]],
+        bars=[_bar(row, start, end, now, is_context=row.step.key not in wanted) for row in with_parents(rows, wanted)],
         start=start,
         end=end,
         counts={choice: len(matching) for choice, matching in admitted.items()},
@@ -96,7 +99,7 @@ def end_of(step: Step, now: float) -> float:
     return max(step.started_at, now if step.ended_at is None else step.ended_at)
 
 
-def _bar(row: Row, start: float, end: float, now: float) -> Bar:
+def _bar(row: Row, start: float, end: float, now: float, *, is_context: bool) -> Bar:
     def place(moment: float) -> float:
         return min(1.0, max(0.0, (moment - start) / (end - start or 1)))
 
@@ -104,4 +107,5 @@ def _bar(row: Row, start: float, end: float, now: float) -> Bar:
     ended_at = end_of(step, now)
     left = min(place(step.started_at), 1 - NARROWEST_BAR)
     width = max(place(ended_at) - left, NARROWEST_BAR)
-    return Bar(local.step(step), wording.step_kind(step), row.depth, ended_at - step.started_at, left, width)
+    seconds = ended_at - step.started_at
+    return Bar(local.step(step), wording.step_kind(step), row.depth, seconds, left, width, is_context)

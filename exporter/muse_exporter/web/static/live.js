@@ -7,6 +7,7 @@ const REST_PER_WORK = 10; // a page that is slow to render must not keep the exp
 const LONGEST_REST_MS = 5000;
 const PATIENCE_MS = 4000;
 const GIVE_UP_MS = 30000;
+const FILTERS = "filters";
 
 const main = document.getElementById("main");
 const banner = document.getElementById("offline");
@@ -77,29 +78,43 @@ async function fillFragment(slot, address) {
   else slot.replaceChildren(advice);
 }
 
-async function go(address) {
+// Changes only the named parameters. The rest come from the address, since the page may be a choice behind it.
+function choose(names, chosen) {
+  const address = new URL(location);
+  for (const name of names) {
+    if (chosen.get(name)) address.searchParams.set(name, chosen.get(name));
+    else address.searchParams.delete(name);
+  }
   history.pushState(null, "", address);
-  await followAddress();
+  followAddress();
 }
 
-async function followAddress() {
-  await refresh();
-  document.getElementById("filters")?.reset(); // to the choices that the server rendered
+function followAddress() {
+  keepFilters();
+  refresh();
+}
+
+// Makes the menus agree with the address, and remembers it for the way back from a session.
+function keepFilters() {
+  if (!document.getElementById("sessions-heading")) return;
+  const chosen = new URLSearchParams(location.search);
+  for (const menu of main.querySelectorAll("select")) menu.value = chosen.get(menu.name) ?? "";
+  sessionStorage.setItem(FILTERS, location.search);
 }
 
 function onClick(event) {
   const link = event.target.closest("a");
+  if (link?.id === "all-sessions") link.search = sessionStorage.getItem(FILTERS) ?? "";
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   const slot = link.closest("[data-fragment]");
   if (slot && "refetch" in link.dataset) fillFragment(slot, link.href);
-  else if ("inPlace" in link.dataset) go(link.href);
+  else if (link.dataset.sets) choose(link.dataset.sets.split(" "), new URLSearchParams(link.search));
   else return;
   event.preventDefault();
 }
 
-function onChange({ target: { form } }) {
-  if (!form || !("inPlace" in form.dataset)) return;
-  go(`?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`);
+function onChange({ target }) {
+  if (target.dataset.sets) choose([target.dataset.sets], new FormData(target.form));
 }
 
 // The cookie has the token by now. Out of the address, it is not copied along with a link.
@@ -116,4 +131,5 @@ if ("live" in main.dataset) {
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
   showOnline();
   timer = setTimeout(refresh, EVERY_MS);
+  keepFilters();
 }
