@@ -1,6 +1,6 @@
 """The recording rules. Each may read those above it."""
 
-from alert_rules.promql import ON_SESSION, ON_TARGET, UNLESS_ACKNOWLEDGED, bracketed, duration, in_state, lines
+from alert_rules.promql import ON_SESSION, ON_TARGET, bracketed, duration, in_state, lines
 from alert_rules.rule import SCRAPE_GAP, Record
 from dashboards.queries.exporters import TARGET
 from dashboards.queries.sessions import SESSION
@@ -35,8 +35,9 @@ RECORDS = (
                 f"group by ({SESSION})",
                 f"muse_run_heartbeat_state == 1 or {in_state(State.RUNNING, State.STALE_UNKNOWN)}",
             ),
-            UNLESS_ACKNOWLEDGED,
+            f"unless {ON_SESSION} (muse_run_acknowledged == 1 unless {ON_SESSION} {in_state(State.RUNNING)})",
         ),
+        why="A run that works on beside an acknowledged incident is still open.",
     ),
     Record(
         "muse:exporter:work_open",

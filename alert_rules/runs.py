@@ -1,4 +1,8 @@
-"""The condition of each run alert. Names, severities, texts and thresholds are in `muse_exporter.model.alerts`."""
+"""The condition of each run alert, as `muse_exporter.assess.alerts` has it in Python.
+
+Names, severities, texts and thresholds are in `muse_exporter.model.alerts`. A hub is upgraded before its hosts, so a
+condition may use a series that an older exporter lacks only to say more.
+"""
 
 from alert_rules.annotations import ABOUT_RUN
 from alert_rules.promql import (
@@ -20,6 +24,11 @@ from muse_exporter.model import alerts
 from muse_exporter.model.vocabulary import State
 
 
+def _silenced(alert: alerts.RunAlert) -> str:
+    """The sessions in which an acknowledgement covers this alert, though perhaps not their others."""
+    return f'muse_run_alert_silenced{{alert="{alert.name}"}}'
+
+
 def _rule(alert: alerts.RunAlert, *condition: str, why: str = "", shares_name: bool = False) -> Alert:
     """A rule that an acknowledgement stops, and that is neither raised nor resolved while the exporter is not heard.
 
@@ -34,6 +43,7 @@ def _rule(alert: alerts.RunAlert, *condition: str, why: str = "", shares_name: b
         expr=lines(
             *condition,
             UNLESS_ACKNOWLEDGED,
+            f"unless {ON_SESSION} {_silenced(alert)}",
             f"unless {ON_TARGET} muse:exporter:unheard",
             or_held(ON_SESSION, alertname=alert.name, **severity),
         ),
@@ -49,6 +59,8 @@ def _rule(alert: alerts.RunAlert, *condition: str, why: str = "", shares_name: b
 
 
 _NO_CHANGE_WINDOW = duration(alerts.NO_CHANGE_AFTER)
+_LAST_ADVANCE = "muse_run_last_advance_timestamp_seconds"
+_IS_QUIET = 'muse_run_heartbeat_state{state!="CURRENT"} == 1'
 
 RUN_RULES = (
     _rule(
@@ -85,7 +97,7 @@ RUN_RULES = (
     ),
     _rule(
         alerts.PROVIDER_THROTTLED,
-        'max without (error_kind) (muse_run_model_retry_attempt{error_kind="rate_limited"} > 0)',
+        f'max without (error_kind) (muse_run_model_retry_attempt{{error_kind="{alerts.THROTTLED_ERROR}"}} > 0)',
         why="One back-off lasts up to a minute, and is routine.",
     ),
     _rule(
@@ -93,18 +105,24 @@ RUN_RULES = (
         f"max without (state) ({in_state(State.RUNNING)})",
         bracketed(
             f"and {ON_SESSION} time() - max by ({SESSION})",
-            '{__name__=~"muse_run_(start|last_material_change|last_test_advance)_timestamp_seconds"}',
+            '{__name__=~"muse_run_(start|last_material_change|last_test_advance|last_advance)_timestamp_seconds"}',
         )
         + f" > {alerts.NO_CHANGE_AFTER}",
-        f"unless {ON_SESSION} changes(muse_run_tests[{_NO_CHANGE_WINDOW}]) > 0",
+        f"unless {ON_SESSION} ({_IS_QUIET} and {ON_SESSION} {_LAST_ADVANCE})",
+        f"unless {ON_SESSION} (changes(muse_run_tests[{_NO_CHANGE_WINDOW}]) > 0 unless {ON_SESSION} {_LAST_ADVANCE})",
         bracketed(
             f"unless {ON_SESSION}",
             f'(avg_over_time(muse_run_state{{state="RUNNING"}}[{_NO_CHANGE_WINDOW}]) < {alerts.BUSY_SHARE}'
-            ' or muse_run_heartbeat_state{state!="CURRENT"} == 1)',
+            f" or {_IS_QUIET})",
             f"unless {ON_SESSION} {firing(alerts.NO_MATERIAL_CHANGE.name)}",
+            f"unless {ON_SESSION} {_LAST_ADVANCE}",
         ),
-        why="Time spent waiting or silent was not work. Once raised, a quiet spell does not clear it.",
+        why=(
+            "An older exporter does not say when work advanced, so its history is read instead: time spent waiting\n"
+            "or silent was not work, and once the alert is raised, a quiet spell does not clear it."
+        ),
     ),
+    _rule(alerts.STALLED, "group without (kind) (muse_run_stalled > 0)"),
     _rule(
         alerts.FINISHED,
         "(muse_run_end_timestamp_seconds or muse_run_last_heartbeat_timestamp_seconds)"
@@ -120,6 +138,7 @@ RUN_RULES = (
             f"and {ON_SESSION}",
             in_state(State.FAILED, State.INTERRUPTED),
             f"or {firing(alerts.STALE_UNKNOWN.name)}",
+            f"or {_silenced(alerts.STALE_UNKNOWN)}",
         ),
         why="It follows the stale alert rather than the state, so that the two arrive as one notification.",
     ),

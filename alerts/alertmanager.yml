@@ -114,6 +114,15 @@ inhibit_rules:
     target_matchers: [alertname=~"MuseRun(HeartbeatOverdue|NoMaterialChange|PastDeadline|ProviderThrottled)"]
     equal: [instance, session_id]
 
+  - source_matchers: [alertname="MuseRunStalled"]
+    target_matchers: [alertname=~"MuseRun(HeartbeatOverdue|NoMaterialChange)"]
+    equal: [instance, session_id]
+
+  # A run is stale with a blocker open only if its process is gone, and then no reviewer can answer.
+  - source_matchers: [alertname="MuseRunStaleUnknown", severity="critical"]
+    target_matchers: [alertname=~"MuseRunBlocked|MuseRunBlockedOverdue"]
+    equal: [instance, session_id]
+
   # The critical page counts the unconfirmed effects itself. Beside a warning, this alert joins the same page.
   - source_matchers: [alertname=~"MuseRunStaleUnknown|MuseRunFailed", severity="critical"]
     target_matchers: [alertname="MuseRunUnconfirmedEffect"]

@@ -31,12 +31,13 @@ groups:
           muse:exporter:listed_timestamp_seconds{ephemeral!="true"}
           unless on (job, instance) (up{job="muse-exporter"} == 1 unless on (job, instance) muse:exporter:stuck)
 
+      # A run that works on beside an acknowledged incident is still open.
       - record: muse:run:open
         expr: |-
           group by (job, instance, session_id) (
             muse_run_heartbeat_state == 1 or muse_run_state{state=~"RUNNING|STALE_UNKNOWN"} == 1
           )
-          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) (muse_run_acknowledged == 1 unless on (job, instance, session_id) muse_run_state{state="RUNNING"} == 1)
 
       # The next three keep their last value while the exporter is away.
       - record: muse:exporter:work_open
@@ -66,6 +67,7 @@ groups:
           max without (state) (muse_run_heartbeat_state{state="HEARTBEAT_OVERDUE"} == 1)
           unless on (job, instance, session_id) muse_run_state{state="BLOCKED"} == 1
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunHeartbeatOverdue"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunHeartbeatOverdue"}
         keep_firing_for: 15s
@@ -101,6 +103,11 @@ groups:
               {{ end }}{{ with .Labels.if_no }}If no: {{ . }}
               {{ end }}
               {{ end -}}
+              {{- range query (printf "muse_run_stall_info%s" $run) -}}
+              Stalled ({{ .Labels.kind }})
+                {{- range query (printf "floor(clamp_min(time() - muse_run_stalled_since_timestamp_seconds%s, 0))" $run) }} for {{ humanizeDuration .Value | reReplaceAll "m .*" "m" }}{{ end }}: {{ .Labels.summary }}
+
+              {{ end -}}
               {{- range query (printf "muse_run_info%s" $run) }}{{ with .Labels.repo }}Repo: {{ . }}
               {{ end }}{{ with .Labels.branch }}Branch: {{ . }}
               {{ end }}{{ end -}}
@@ -112,6 +119,9 @@ groups:
               {{- range query (printf "sum(muse_run_tests%s)" $run) }}Tests: {{ printf "%.0f" .Value }}
                 {{- range query (printf "muse_run_tests_planned%s" $run) }} / {{ printf "%.0f" .Value }}{{ else }} done{{ end }}
                 {{- range query (printf "muse_run_tests%s > 0" $run) }}{{ if eq .Labels.result "failed" }}, {{ printf "%.0f" .Value }} not passing{{ end }}{{ end }}
+                {{- range query (printf "muse_run_tests_info%s" $run) }}{{ if eq .Labels.unit "packages" }} (packages){{ end }}{{ end }}
+                {{- range query (printf "muse_run_tests_failed_earlier%s > 0" $run) }}; {{ printf "%.0f" .Value }} more did not pass in an earlier run{{ end }}
+                {{- range query (printf "muse_run_tests_outdated%s == 1" $run) }}; outdated by an edit{{ end }}
               {{ end -}}
               {{- range query (printf "floor(clamp_min(time() - muse_run_last_heartbeat_timestamp_seconds%s, 0) or muse_run_heartbeat_age_seconds%s)" $run $run) -}}
               Last heartbeat: {{ humanizeDuration .Value | reReplaceAll "m .*" "m" }} ago
@@ -146,6 +156,7 @@ groups:
         expr: |-
           muse_run_state{state="STALE_UNKNOWN"} == 1
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunStaleUnknown"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunStaleUnknown", severity="warning"}
         for: 1m
@@ -174,6 +185,7 @@ groups:
           unless on (job, instance, session_id)
             muse_run_last_commit_timestamp_seconds > muse_run_last_heartbeat_timestamp_seconds
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunStaleUnknown"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunStaleUnknown", severity="critical"}
         for: 1m
@@ -193,6 +205,7 @@ groups:
         expr: |-
           group without (kind, state) (muse_run_blockers > 0 or muse_run_state{state="BLOCKED"} == 1)
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunBlocked"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunBlocked"}
         for: 1m
@@ -211,6 +224,7 @@ groups:
             > on (job, instance, lane) group_left ()
               max by (job, instance, lane) (muse_lane_threshold_seconds{threshold="approval_deadline"})
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunBlockedOverdue"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunBlockedOverdue"}
         keep_firing_for: 15s
@@ -226,6 +240,7 @@ groups:
         expr: |-
           muse_run_state{state="FAILED"} == 1
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunFailed"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunFailed"}
         keep_firing_for: 15s
@@ -243,6 +258,7 @@ groups:
         expr: |-
           muse_run_state{state="INTERRUPTED"} == 1
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunInterrupted"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunInterrupted"}
         keep_firing_for: 15s
@@ -263,6 +279,7 @@ groups:
               max by (job, instance, lane) (muse_lane_threshold_seconds{threshold="run_deadline"})
           and on (job, instance, session_id) muse:run:open
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunPastDeadline"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunPastDeadline"}
         keep_firing_for: 15s
@@ -279,6 +296,7 @@ groups:
         expr: |-
           max without (error_kind) (muse_run_model_retry_attempt{error_kind="rate_limited"} > 0)
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunProviderThrottled"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunProviderThrottled"}
         for: 2m
@@ -291,19 +309,23 @@ groups:
           runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunProviderThrottled.md'
           <<: *about_run
 
-      # Time spent waiting or silent was not work. Once raised, a quiet spell does not clear it.
+      # An older exporter does not say when work advanced, so its history is read instead: time spent waiting
+      # or silent was not work, and once the alert is raised, a quiet spell does not clear it.
       - alert: MuseRunNoMaterialChange
         expr: |-
           max without (state) (muse_run_state{state="RUNNING"} == 1)
           and on (job, instance, session_id) time() - max by (job, instance, session_id) (
-            {__name__=~"muse_run_(start|last_material_change|last_test_advance)_timestamp_seconds"}
+            {__name__=~"muse_run_(start|last_material_change|last_test_advance|last_advance)_timestamp_seconds"}
           ) > 3600
-          unless on (job, instance, session_id) changes(muse_run_tests[1h]) > 0
+          unless on (job, instance, session_id) (muse_run_heartbeat_state{state!="CURRENT"} == 1 and on (job, instance, session_id) muse_run_last_advance_timestamp_seconds)
+          unless on (job, instance, session_id) (changes(muse_run_tests[1h]) > 0 unless on (job, instance, session_id) muse_run_last_advance_timestamp_seconds)
           unless on (job, instance, session_id) (
             (avg_over_time(muse_run_state{state="RUNNING"}[1h]) < 0.9 or muse_run_heartbeat_state{state!="CURRENT"} == 1)
             unless on (job, instance, session_id) ALERTS{alertname="MuseRunNoMaterialChange", alertstate="firing"}
+            unless on (job, instance, session_id) muse_run_last_advance_timestamp_seconds
           )
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunNoMaterialChange"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunNoMaterialChange"}
         for: 1m
@@ -316,6 +338,22 @@ groups:
           runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunNoMaterialChange.md'
           <<: *about_run
 
+      - alert: MuseRunStalled
+        expr: |-
+          group without (kind) (muse_run_stalled > 0)
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunStalled"}
+          unless on (job, instance) muse:exporter:unheard
+          or on (job, instance, session_id) muse:alert:held{alertname="MuseRunStalled"}
+        keep_firing_for: 15s
+        labels:
+          severity: warning
+        annotations:
+          summary: It is at work, but getting nowhere.
+          advice: It will not stop by itself. Look at its latest calls, then redirect it in its terminal or cancel it.
+          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunStalled.md'
+          <<: *about_run
+
       # A run of 30m or more, for 15m after its end.
       - alert: MuseRunFinished
         expr: |-
@@ -323,6 +361,7 @@ groups:
             >= muse_run_start_timestamp_seconds + 1800
           and on (job, instance, session_id) muse_run_state{state="COMPLETED"} == 1
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunFinished"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunFinished"}
         keep_firing_for: 15s
@@ -341,8 +380,10 @@ groups:
           and on (job, instance, session_id) (
             muse_run_state{state=~"FAILED|INTERRUPTED"} == 1
             or ALERTS{alertname="MuseRunStaleUnknown", alertstate="firing"}
+            or muse_run_alert_silenced{alert="MuseRunStaleUnknown"}
           )
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunUnconfirmedEffect"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunUnconfirmedEffect"}
         keep_firing_for: 15s
@@ -358,6 +399,7 @@ groups:
         expr: |-
           muse_run_repeated_effects > 0
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunRepeatedEffect"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseRunRepeatedEffect"}
         keep_firing_for: 15s
@@ -373,6 +415,7 @@ groups:
         expr: |-
           muse_run_workspace_shared > 0
           unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseWorkspaceShared"}
           unless on (job, instance) muse:exporter:unheard
           or on (job, instance, session_id) muse:alert:held{alertname="MuseWorkspaceShared"}
         for: 1m

@@ -94,3 +94,36 @@ tests:
         expr: count by (session_id, severity) (ALERTS{alertname="MuseRunNoMaterialChange", alertstate="firing"})
         exp_samples:
           - {value: 1, labels: '{session_id="looping", severity="warning"}'}
+
+  - name: an hour without a change is work for as long as the exporter says that it advances
+    interval: 1m
+    input_series:
+      - series: muse_run_state{session_id="reading", state="RUNNING"}
+        values: 1x90
+      - series: muse_run_start_timestamp_seconds{session_id="reading"}
+        values: 0x90
+      - series: muse_run_last_advance_timestamp_seconds{session_id="reading"}
+        values: 0+60x19 1200x70
+    alert_rule_test:
+      - {eval_time: 80m, alertname: MuseRunNoMaterialChange, exp_alerts: []}
+    promql_expr_test:
+      - eval_time: 82m
+        expr: count by (session_id, severity) (ALERTS{alertname="MuseRunNoMaterialChange", alertstate="firing"})
+        exp_samples:
+          - {value: 1, labels: '{session_id="reading", severity="warning"}'}
+
+  - name: a stall is one alert, though its kind changes
+    interval: 1m
+    input_series:
+      - series: muse_run_stalled{instance="a", session_id="looping", kind="repeating"}
+        values: 0 1x29 0x20
+      - series: muse_run_stalled{instance="a", session_id="looping", kind="circling"}
+        values: 0x30 1x14 0x5
+    alert_rule_test:
+      - {eval_time: 0m, alertname: MuseRunStalled, exp_alerts: []}
+      - {eval_time: 48m, alertname: MuseRunStalled, exp_alerts: []}
+    promql_expr_test:
+      - eval_time: 42m
+        expr: count by (session_id, severity) (count_over_time(ALERTS{alertname="MuseRunStalled"}[30m]))
+        exp_samples:
+          - {value: 1, labels: '{session_id="looping", severity="warning"}'}

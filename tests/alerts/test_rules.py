@@ -42,6 +42,7 @@ def test_every_run_alert_is_held_and_can_be_acknowledged():
     for rule in alert_rules():
         if "session_url" in rule["annotations"]:
             assert "unless on (job, instance, session_id) muse_run_acknowledged == 1" in rule["expr"], rule["alert"]
+            assert f'muse_run_alert_silenced{{alert="{rule["alert"]}"}}' in rule["expr"]
             assert "unless on (job, instance) muse:exporter:unheard" in rule["expr"], rule["alert"]
             assert f'muse:alert:held{{alertname="{rule["alert"]}"' in rule["expr"]
 

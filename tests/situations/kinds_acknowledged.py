@@ -1,0 +1,182 @@
+"""What an acknowledgement, a person's own exit or the first start covers, and what it does not."""
+
+from muse_exporter.durations import MINUTE
+from tests.situations.frame import situation
+
+STALE, FAILED, INTERRUPTED = "MuseRunStaleUnknown", "MuseRunFailed", "MuseRunInterrupted"
+BLOCKED = "MuseRunBlocked"
+
+
+def acknowledged_wait(scene, log=None, **request):
+    command = (log or scene.log).announce_command("make clean")
+    approval = command.request_approval()
+    scene.wait(2, 5)
+    scene.acknowledge(**request)
+    return command, approval
+
+
+def acknowledged_silence(scene):
+    command = scene.log.begin_command("make")
+    scene.wait(22, 40)
+    scene.acknowledge()
+    return command
+
+
+@situation()
+def an_acknowledged_wait_passes_every_deadline(scene):
+    acknowledged_wait(scene)
+    scene.wait(scene.pick(40, 800))
+
+
+@situation()
+def a_parent_works_on_beside_an_acknowledged_wait(scene):
+    acknowledged_wait(scene, scene.log.spawn_worker())
+    scene.work(40)
+
+
+@situation()
+def an_acknowledged_silence_goes_on(scene):
+    acknowledged_silence(scene)
+    scene.wait(scene.pick(5, 150, 800))
+
+
+@situation()
+def an_acknowledged_death(scene):
+    scene.log.begin_command("git push")
+    scene.kill()
+    scene.wait(2, 5)
+    scene.acknowledge()
+    scene.wait(scene.pick(30, 800))
+
+
+@situation()
+def an_acknowledged_failure_is_opened_and_closed_again(scene):
+    scene.log.end_run("failed", "API error 500")
+    scene.acknowledge()
+    scene.log.end()
+    scene.wait(5, 60)
+    scene.log.resume()
+
+
+@situation()
+def a_run_may_go_on_past_its_deadline(scene):
+    scene.wait(730)
+    scene.work()
+    scene.acknowledge()
+    scene.work(20)
+    scene.wait(scene.pick(1, 15))
+
+
+@situation()
+def an_acknowledged_job_stays_silent(scene):
+    scene.job(phase="TESTING")
+    scene.wait(22, 60)
+    scene.acknowledge()
+    scene.wait(5, 600)
+
+
+@situation(BLOCKED)
+def an_acknowledgement_runs_out(scene):
+    acknowledged_wait(scene, lasts=10 * MINUTE)
+    scene.wait(11, 20)
+
+
+@situation(STALE)
+def a_death_after_an_acknowledged_wait(scene):
+    acknowledged_wait(scene)
+    scene.kill()
+    scene.wait(scene.pick(2, 60))
+
+
+@situation(STALE)
+def a_death_after_an_acknowledged_silence(scene):
+    acknowledged_silence(scene)
+    scene.kill()
+    scene.wait(2, 60)
+
+
+@situation(STALE)
+def a_second_silence_after_an_acknowledged_one(scene):
+    command = acknowledged_silence(scene)
+    scene.pick(command.exit, lambda: command.spool("Linking\n"))()
+    scene.wait(22, 60)
+
+
+@situation(STALE)
+def a_silence_after_a_healthy_run_was_acknowledged(scene):
+    scene.log.begin_command("make")
+    scene.wait(1, 15)
+    scene.acknowledge()
+    scene.wait(22, 60)
+
+
+@situation(INTERRUPTED)
+def a_crash_found_at_resume_after_an_acknowledged_silence(scene):
+    acknowledged_silence(scene)
+    scene.wait(1, 60)
+    scene.log.resume(crashed=True)
+
+
+@situation(BLOCKED)
+def a_second_blocker_beside_an_acknowledged_one(scene):
+    acknowledged_wait(scene, scene.log.spawn_worker())
+    scene.work(scene.pick(0, 35))
+    scene.log.spawn_worker().announce_command("make clean").request_approval()
+    scene.wait(2, 8)
+
+
+@situation(BLOCKED)
+def the_same_approval_is_asked_for_again(scene):
+    command, approval = acknowledged_wait(scene)
+    approval.approve()
+    command.begin().exit()
+    scene.log.announce_command("make clean").request_approval()
+    scene.wait(2, 28)
+
+
+@situation(FAILED)
+def a_failure_beside_an_acknowledged_wait(scene):
+    acknowledged_wait(scene, scene.log.spawn_worker())
+    scene.log.end_run("failed", "API error 500")
+
+
+@situation(FAILED)
+def a_second_failure_after_an_acknowledged_one(scene):
+    scene.log.end_run("failed", "API error 500")
+    scene.acknowledge()
+    scene.log.start_run("Try again.")
+    scene.log.end_run("failed", "API error 500")
+
+
+@situation(FAILED)
+def an_acknowledged_job_fails_again(scene):
+    scene.job(state="FAILED")
+    scene.acknowledge()
+    scene.wait(60, 600)
+    scene.job(state="FAILED")
+
+
+@situation()
+def over_before_the_first_start(scene):
+    scene.log.begin_command("git push")
+    scene.pick(lambda: scene.log.end_run("failed"), scene.log.end, lambda: None)()
+    scene.kill()
+    scene.wait(1, 60)
+    scene.first_start()
+    scene.wait(1, 800)
+
+
+@situation(BLOCKED)
+def a_live_wait_from_before_the_first_start(scene):
+    scene.log.ask("Which database?")
+    scene.wait(21, 25)
+    scene.first_start()
+    scene.wait(1)
+
+
+@situation(STALE)
+def silent_only_after_the_first_start(scene):
+    scene.hide_process()
+    scene.wait(1, 15)
+    scene.first_start()
+    scene.wait(22, 60)
