@@ -4,6 +4,7 @@ import time
 import pytest
 
 from muse_exporter.model.evidence import LiveOutput
+from muse_exporter.model.stall import Printing
 from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.probes import output
 from muse_exporter.probes.output import OutputReader, RunningCommand, full_output_counts
@@ -35,10 +36,10 @@ def test_the_count_follows_the_file_and_counts_nothing_twice(folder):
     reader = OutputReader()
     assert reader.live([suite(folder)], NOW) == LiveOutput()
     spool(folder, "a", output_of_pytest("..", 9))
-    assert reader.live([suite(folder)], NOW) == LiveOutput(1000, TestCounts(2, total=9), 1000)
+    assert reader.live([suite(folder)], NOW) == LiveOutput(1000, TestCounts(2, total=9), 1000, Printing(1000))
     spool(folder, "a", "F.", at=1010)
     for _ in range(2):
-        assert reader.live([suite(folder)], NOW) == LiveOutput(1010, TestCounts(3, 1, total=9), 1010)
+        assert reader.live([suite(folder)], NOW) == LiveOutput(1010, TestCounts(3, 1, total=9), 1010, Printing(1010))
 
 
 def test_output_that_finishes_no_test_is_a_heartbeat_but_no_advance(folder):
@@ -46,7 +47,7 @@ def test_output_that_finishes_no_test_is_a_heartbeat_but_no_advance(folder):
     spool(folder, "a", output_of_pytest("..", 9) + " [ 22%]\n")
     reader.live([suite(folder)], NOW)
     spool(folder, "a", "waiting for the database\n", at=1010)
-    assert reader.live([suite(folder)], NOW) == LiveOutput(1010, TestCounts(2, total=9), 1000)
+    assert reader.live([suite(folder)], NOW) == LiveOutput(1010, TestCounts(2, total=9), 1000, Printing(1010))
 
 
 def test_only_the_latest_test_command_is_counted(folder):
@@ -54,7 +55,7 @@ def test_only_the_latest_test_command_is_counted(folder):
     spool(folder, "b", output_of_pytest(".", 5), at=1005)
     spool(folder, "cat", WHOLE, at=1010)
     calls = [suite(folder), suite(folder, "b"), RunningCommand(folder, "cat")]
-    assert OutputReader().live(calls, NOW) == LiveOutput(1010, TestCounts(1, total=5), 1005)
+    assert OutputReader().live(calls, NOW) == LiveOutput(1010, TestCounts(1, total=5), 1005, Printing(1010))
 
 
 @pytest.mark.parametrize("failures", [1, 6], ids=["shorter", "longer"])
@@ -119,4 +120,4 @@ def test_full_output_past_the_limit_gives_its_closing_summary_or_no_count(folder
     assert full_output_counts(folder, str(path), "pytest") == (None, None)
     with path.open("a") as file:
         file.write("\n==== 4 failed, 123 passed in 9.10s ====\n")
-    assert full_output_counts(folder, str(path), "pytest").at_exit == (123, 4, 0, 127, True)
+    assert full_output_counts(folder, str(path), "pytest").at_exit == TestCounts(123, 4, 0, 127, True)

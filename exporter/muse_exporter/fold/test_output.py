@@ -3,6 +3,7 @@
 import re
 import zlib
 
+from muse_exporter.model.commands import TestLine
 from muse_exporter.model.vocabulary import TestCounts, furthest
 from muse_exporter.test_counts import TestCounter
 
@@ -36,6 +37,11 @@ class TestOutput:
         self.has_gap = False
         self._all, self._since_first, self._last = _Stretch(), _Stretch(), _Stretch()
 
+    @property
+    def runner(self) -> str | None:
+        """The runner that printed the output, or else the one that the command names."""
+        return (self._streamed or self._returned).runner
+
     def stream(self, text: str) -> None:
         """Takes a worker's live output, which its results repeat."""
         self._streamed = self._streamed or TestCounter(self._runner)
@@ -67,3 +73,14 @@ class TestOutput:
         if self._streamed is None:
             return returned
         return furthest((returned, self._streamed.end() if ended else self._streamed.counts()))
+
+
+def as_far_as_shown(counts: TestCounts, line: TestLine, output: str) -> TestCounts:
+    """Drops the total, and the end, of a runner that has no summary if a pipe may have cut them off."""
+    lines = len(output.splitlines())
+    lost_end = line.first_lines is not None and lines >= line.first_lines
+    lost_start = line.last_lines is not None and lines >= line.last_lines
+    if not (lost_start or lost_end or line.is_searched):
+        return counts
+    may_hide_failure = lost_end or (line.hides_failures and not counts.failed)
+    return counts._replace(total=None, finished=counts.finished and not may_hide_failure)

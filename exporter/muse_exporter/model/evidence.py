@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.stall import Printing
 from muse_exporter.model.vocabulary import Liveness, TestCounts
 
 
@@ -35,6 +36,8 @@ class LiveOutput:
     written_at: float | None = None
     tests: TestCounts | None = None
     tests_at: float | None = None
+    printing: Printing | None = None
+    """None where no spool file has anything in it."""
 
 
 @dataclass(frozen=True, slots=True)

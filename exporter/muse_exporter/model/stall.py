@@ -1,5 +1,6 @@
 """Work that has a heartbeat and gets nowhere, and the facts from a log that it is judged by."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -58,6 +59,11 @@ class Printing(NamedTuple):
     """Anything that is not known to be a repeat."""
     news_at: float | None = None
     """Lines that were read, and are unlike those before them."""
+
+    @classmethod
+    def newest(cls, several: Sequence["Printing"]) -> "Printing":
+        at = max((each.at for each in several if each.at), default=None)
+        return cls(at, max((each.news_at for each in several if each.news_at), default=None))
 
 
 class Pace(NamedTuple):

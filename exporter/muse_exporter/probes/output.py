@@ -9,16 +9,18 @@ from typing import BinaryIO, NamedTuple
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import LiveOutput
+from muse_exporter.model.stall import Printing
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.model.vocabulary import SavedCounts, TestCounts
 from muse_exporter.probes.files import is_plain_name, open_regular, stamp
+from muse_exporter.shell.fingerprints import OutputWatch
 from muse_exporter.test_counts import TestCounter
 
 MAX_BYTES_PER_LOOK = 16 * 2**20
 MAX_FULL_OUTPUT_BYTES = 16 * 2**20
 
 _CHUNK = 2**16
-_COMPARED_BYTES = 1024
+_COMPARED_BYTES = 4096
 _FORGET_AFTER = 5 * MINUTE
 
 
@@ -45,7 +47,9 @@ class OutputReader:
         for spool in spools:
             spool.look(now, count=spool is counted)
         written_at = max((spool.written_at for spool in spools if spool.written_at is not None), default=None)
-        return LiveOutput(written_at, counted.tests, counted.tests_at) if counted else LiveOutput(written_at)
+        watched = [spool.watch.printing for spool in spools if spool.watch]
+        tests, tests_at = (counted.tests, counted.tests_at) if counted else (None, None)
+        return LiveOutput(written_at, tests, tests_at, Printing.newest(watched) if watched else None)
 
     def _spool(self, call: RunningCommand) -> "_Spool":
         if call not in self._spools:
@@ -67,6 +71,7 @@ class _Spool:
         self.written_at: float | None = None
         self.tests: TestCounts | None = None
         self.tests_at: float | None = None
+        self.watch: OutputWatch | None = None
         self._relative = AGENT.store.live_output(call.call_id)
         self._path = f"{call.folder}/{self._relative}" if is_plain_name(call.call_id) else None
         self._seen: Stamp | None = None
@@ -84,6 +89,9 @@ class _Spool:
         with suppress(OSError), open_regular(self.call.folder, self._relative) as file:
             if found != self._seen:
                 self._seen, self.written_at = found, found.written_at(now)
+                if found.size:
+                    self.watch = self.watch or OutputWatch()
+                    self.watch.see(_bytes_before(file, found.size).decode(errors="replace"), self.written_at)
             if count:
                 self._count(file, found.size)
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from muse_exporter.model.commands import Command, Effect
+from muse_exporter.model.commands import Command, Effect, TestLine
 from muse_exporter.model.vocabulary import Phase
 from muse_exporter.settings.model import CommandPatterns
-from muse_exporter.shell import parsing, pushes
+from muse_exporter.shell import parsing, pushes, test_lines
 from muse_exporter.shell.clients import curl_reports_http_errors
 from muse_exporter.shell.effects import make_effect, target_of
 from muse_exporter.shell.parsing import Invocation
@@ -55,6 +55,7 @@ class _Part(NamedTuple):
     detached: bool = False
     names_pull_request: bool = False
     switches_to: str | None = None
+    call: Invocation | None = None
 
 
 class Classifier:
@@ -126,7 +127,8 @@ class _LineSplitter:
         inner = unwrap(program, call) if chosen is None and depth < MOST_WRAPPERS else None
         if inner is None:
             recognised = recognise(program, call)
-            yield from _parts(recognised._replace(actions=[chosen]) if chosen else recognised, call, alias)
+            recognised = recognised._replace(actions=[chosen]) if chosen else recognised
+            yield from (part._replace(call=call) for part in _parts(recognised, call, alias))
             return
         if not inner.nameable:
             alias = alias or ("source" if program == "." else program)
@@ -135,7 +137,8 @@ class _LineSplitter:
         else:
             parts = list(self.script(inner.script, inner.call, alias, depth + 1))
         if program == "muse-exporter" and parts and all(part.role is not Role.TESTS for part in parts):
-            yield _Part(max(parts, key=lambda part: part.role).program, Role.TESTS)
+            wrapped = max(parts, key=lambda part: part.role)
+            yield _Part(wrapped.program, Role.TESTS, call=wrapped.call or call)
             parts = [part for part in parts if part.role not in (Role.SERVES, Role.UNKNOWN)]
         yield from parts
 
@@ -207,6 +210,7 @@ def _combine(parts: list[_Part]) -> Command:
         runs_tests=Role.TESTS in roles,
         runner=next((part.runner for part in parts if part.runner), None),
         ends_by_itself=ends and not serves,
+        test_line=_test_line(parts),
         serves=serves,
         commits=Role.COMMITS in roles,
         edits_files=Role.EDITS in roles,
@@ -216,6 +220,16 @@ def _combine(parts: list[_Part]) -> Command:
         effects=effects,
         unknown_programs=tuple(dict.fromkeys(part.program for part in parts if part.role is Role.UNKNOWN)),
     )
+
+
+def _test_line(parts: list[_Part]) -> TestLine | None:
+    tests = {index: part.call for index, part in enumerate(parts) if part.role is Role.TESTS and part.call}
+    if not tests:
+        return None
+    following = parts[max(tests) + 1 :]
+    calls = [part.call for part in following if part.call and part.call not in tests.values()]
+    edits = any(part.role is Role.EDITS for part in following)
+    return test_lines.describe(parts[min(tests)].program, list(tests.values()), calls, edits=edits)
 
 
 def _effects(parts: list[_Part]) -> tuple[Effect, ...]:

@@ -92,7 +92,7 @@ class TestCounter:
         """Adds the names of what failed, as the runners that were read spell them."""
         if counts is None or not counts.failed or self._reader is None:
             return counts
-        namings = [reader.naming for reader in (*self._earlier_readers, self._reader)]
+        namings = [reader.naming for reader in self._earlier_readers | {type(self._reader)}]
         tests = sorted({name for naming in namings for name in self._names.tests(naming, counts.failed)})
         places = sorted({name for naming in namings for name in self._names.places(naming)})
         return counts._replace(
