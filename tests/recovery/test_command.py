@@ -8,7 +8,10 @@ from contextlib import suppress
 import msgspec
 import pytest
 
+from muse_exporter.recovery.advice import advise
+from muse_exporter.settings.model import Settings
 from muse_exporter.views.quoting import quote
+from tests.recovery.scene import commands
 from tests.support.exporter import cli, cli_json
 
 
@@ -69,3 +72,35 @@ def test_an_unknown_session_is_a_usage_error(scene):
 def test_a_quoted_word_reaches_the_program_unchanged(word):
     assert quote(word).isprintable()
     assert subprocess.run(["bash", "-c", f"printf %s {quote(word)}"], capture_output=True).stdout == word.encode()
+
+
+def test_a_long_command_is_whole_and_keeps_its_lines(scene):
+    line = f"git commit -m '{'Move the `totals`. ' * 150}'\n# then\ngit push origin release-24"
+    scene.log.begin_command(line)
+    advice = scene.advice()
+    assert advice.calls[-1].summary == line
+    assert all(f"`` {line} ``" in text for text in (advice.reasons[0], advice.next_steps[0].text, advice.resume_prompt))
+    printed = [each.strip() for each in recover(scene, "--assume-stopped").stdout.splitlines()]
+    assert printed[printed.index("# then") + 1].startswith("git push origin release-24")
+
+
+def test_an_endless_command_is_cut_in_the_middle_and_says_so(scene):
+    scene.log.begin_command(f"git commit -m '{'Move the totals. ' * 1500}'\ngit push origin release-24")
+    summary = scene.advice().calls[-1].summary
+    assert len(summary) <= 16_000
+    assert "cut from the middle" in summary
+    assert summary.endswith("\ngit push origin release-24")
+
+
+def test_a_call_that_is_no_command_is_summed_up_in_one_line(scene):
+    scene.write("new.py", "pass\n")
+    assert scene.advice().calls[-1].summary == "write_file new.py"
+
+
+def test_printed_commands_name_the_folders_that_only_the_environment_gave(scene, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    settings = Settings(logs=(scene.store, tmp_path / "not there yet"))
+    scene.log.begin_command("git push")
+    advice = advise(scene.timeline(), settings, assume_stopped=True)
+    options = ["--logs", str(scene.store), "--state-dir", str(tmp_path / "state/muse-exporter")]
+    assert [shlex.split(command)[-4:] for command in commands(advice)] == [options] * 3

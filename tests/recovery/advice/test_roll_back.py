@@ -46,7 +46,8 @@ def run(command):
 
 
 def changed(scene):
-    return {entry.partition(" ")[2].lstrip() for entry in scene.git("status", "-z", "-uall").split("\0") if entry}
+    _, *entries, _ = scene.git("status", "--branch", "-z", "-uall").split("\0")
+    return {entry[3:] for entry in entries}
 
 
 def test_awkward_names_match_only_themselves(scene):

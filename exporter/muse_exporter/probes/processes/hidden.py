@@ -17,8 +17,6 @@ from muse_exporter.shell import parsing
 from muse_exporter.shell.recognition import program_of
 from muse_exporter.shell.wrappers import unwrap
 
-_CLOCK_SLACK = 2.0
-"""Linux dates a process from a boot time in whole seconds."""
 _LAUNCH_TIME = 30.0
 _SHELLS = frozenset({"bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"})
 
@@ -67,8 +65,8 @@ class HiddenProcess(NamedTuple):
         )
 
     def could_belong_to(self, command: LoggedCommand) -> bool:
-        """Whether its time and place fit the command, whatever it runs."""
-        if self.is_a_persons or not command.began_at - _CLOCK_SLACK <= self.started_at <= command.until:
+        """Whether its time and place fit a command that began before it, whatever it runs."""
+        if self.is_a_persons or self.started_at > command.until:
             return False
         began_with_it = self.started_at <= command.began_at + _LAUNCH_TIME
         if not (self.folder and command.folders):

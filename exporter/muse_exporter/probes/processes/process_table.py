@@ -20,6 +20,8 @@ from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS, ask
 _LOOKS_AT_A_NEW_PROCESS = 2
 # After a longer pause, a pid may have passed to another process unseen.
 _TRUST_PIDS_FOR = 30.0
+# Linux dates a process from a boot time in whole seconds.
+_CLOCK_SLACK = 2.0
 
 
 class CommandIds(NamedTuple):
@@ -39,8 +41,16 @@ class TrackedProcess:
     """Our own `test` command, whose bookkeeping is not the agent's work."""
     looks: int = 0
     parent_pid: int = 0
-    hidden: HiddenProcess | None = None
-    """Set where its environment cannot be read."""
+    is_hidden: bool = False
+    """Its environment cannot be read."""
+    seen: HiddenProcess | None = None
+
+    def hidden_since(self, command: LoggedCommand) -> HiddenProcess | None:
+        """Describes it if it is hidden and no older than the command. Most are older, and are asked nothing more."""
+        if not self.is_hidden or (ask(self.process.create_time) or 0.0) < command.began_at - _CLOCK_SLACK:
+            return None
+        self.seen = self.seen or HiddenProcess.of(self.process)
+        return self.seen
 
 
 class ProcessTable:
@@ -68,7 +78,8 @@ class ProcessTable:
 
     def matching(self, command: LoggedCommand) -> list[TrackedProcess]:
         """The processes with a hidden environment that run the command, and their descendants."""
-        found = {each.process.pid: each for each in self.unclaimed() if each.hidden and each.hidden.runs(command)}
+        described = ((each, each.hidden_since(command)) for each in self.unclaimed())
+        found = {each.process.pid: each for each, hidden in described if hidden and hidden.runs(command)}
         parents = set(found)
         while parents:
             children = {each.process.pid: each for each in self._unclaimed if each.parent_pid in parents}
@@ -120,10 +131,10 @@ def _inspect(member: TrackedProcess) -> None:
     # The rest of the environment holds the user's secrets, and is dropped here.
     environment = ask(process.environ) or {}
     origin = CommandIds(*map(environment.get, (AGENT.session_variable, AGENT.call_variable)))
-    member.hidden = None if environment or _is_the_kernels(member) else HiddenProcess.of(process)
+    member.is_hidden, member.seen = not (environment or _is_the_kernels(member)), None
     if any(origin):
         member.origin = origin
-    if member.origin or member.hidden:
+    if member.origin or member.is_hidden:
         member.is_wrapper = any(
             os.path.basename(program) in ("muse-exporter", "muse_exporter") and subcommand == "test"
             for program, subcommand in pairwise((ask(process.cmdline) or [])[:4])
@@ -132,7 +143,5 @@ def _inspect(member: TrackedProcess) -> None:
 
 def _is_the_kernels(member: TrackedProcess) -> bool:
     """Linux's kernel threads have no environment, and no memory of their own."""
-    try:
-        return member.process.memory_info().vms == 0
-    except PSUTIL_ERRORS:
-        return False
+    memory = ask(member.process.memory_info)
+    return memory is not None and memory.vms == 0

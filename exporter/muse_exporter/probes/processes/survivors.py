@@ -56,7 +56,8 @@ def _candidates(
     for command in logged:
         yield from ((member, command.call_id, True) for member in table.matching(command))
         for member in table.unclaimed():
-            if member.hidden and member.hidden.could_belong_to(command) and _may_be_the_users(member.process, command):
+            hidden = member.hidden_since(command)
+            if hidden and hidden.could_belong_to(command) and _may_be_the_users(member.process, command):
                 yield member, command.call_id, False
 
 
