@@ -9,6 +9,7 @@ from muse_exporter.web.pages.waterfall import ROWS_PER_PAGE, Show, build_waterfa
 
 def step(kind, start, end, outcome=Outcome.OK):
     fields = {"call_id": "c", "tool": "bash", "log_id": "s"} if kind is Call else {}
+    fields |= {"agent": "muse"} if kind is Run else {}
     closing = {} if end is None else {"ended_at": end, "outcome": outcome}
     return Row(kind(key=f"{kind}{start}", parent_key=None, run_id="r", started_at=start, **closing, **fields), 0)
 

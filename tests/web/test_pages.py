@@ -12,8 +12,8 @@ from fastapi.testclient import TestClient
 from muse_exporter.demo.pytest_output import Suite
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY
+from muse_exporter.model.check_in import parse_check_in
 from muse_exporter.model.report import Blocker, SessionReport
-from muse_exporter.model.steps import CheckIn
 from muse_exporter.model.vocabulary import BlockerKind, Problem, State, TestCounts
 from muse_exporter.settings.model import Settings
 from muse_exporter.web import pages
@@ -93,13 +93,14 @@ def test_a_reason_sets_commands_as_code_and_stays_text():
 
 @pytest.mark.parametrize("preamble", ["", "The backup is a day old. "])
 def test_a_check_in_is_shown_in_full_and_once(preamble):
-    check_in = CheckIn("drop it (all)", "unused", "keeping it", "I stop")
-    asked = f"{preamble}**About to:** drop it (all) Why: unused Considered: keeping it If no: I stop (Yes / No)"
-    blocker = Blocker(BlockerKind.QUESTION, 9_880, asked, "question", check_in)
+    asked = f"{preamble}\n1. **About to:** drop it (all)\n2. Why: unused\n3. Considered: keeping it\n4. If no: I stop"
+    check_in = parse_check_in(f"{asked}\n\n(Yes / No)", "(Yes / No)")
+    blocker = Blocker(BlockerKind.QUESTION, 9_880, check_in.message, "question", check_in)
 
     text = text_of(get(FixedView(report("a", State.BLOCKED, blockers=(blocker,)))))
 
     assert f"for 2m {preamble}About to drop it (all) Why unused Considered keeping it If no I stop (Yes / No)" in text
+    assert text.count("drop it") == 1
 
 
 def test_many_ended_sessions_are_folded_away():

@@ -16,6 +16,12 @@ _STATES_THAT_NEED_A_PERSON = frozenset({State.BLOCKED, State.STALE_UNKNOWN, Stat
 
 
 @dataclass(frozen=True, slots=True)
+class Subagent:
+    id: str
+    role: str
+
+
+@dataclass(frozen=True, slots=True)
 class Blocker:
     kind: BlockerKind
     since: float
@@ -24,6 +30,8 @@ class Blocker:
     """All of the summary that may leave the machine by default."""
     check_in: CheckIn | None = None
     stops_main_agent: bool = True
+    subagent: Subagent | None = None
+    """Who waits, unless it is the main agent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,8 +141,12 @@ class SessionReport:
         return self.acknowledgement is not None and not self.acknowledgement.by_person
 
     @property
+    def is_in_trouble(self) -> bool:
+        return self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers or self.stall)
+
+    @property
     def needs_person(self) -> bool:
-        return not self.acknowledged and (self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers or self.stall))
+        return self.is_in_trouble and not self.acknowledged
 
     @property
     def urgency(self) -> tuple[bool, bool, float]:

@@ -10,9 +10,9 @@ from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.events import Arguments
-from muse_exporter.model.report import Blocker, OpenCall, SessionReport
-from muse_exporter.model.steps import Call, Run, Step, Wait
-from muse_exporter.model.vocabulary import BlockerKind, Problem
+from muse_exporter.model.report import Blocker, OpenCall, SessionReport, Subagent
+from muse_exporter.model.steps import Call, Run, Wait
+from muse_exporter.model.vocabulary import Problem
 from muse_exporter.views import safe
 from muse_exporter.views.safe import optional
 from muse_exporter.views.steps import AnyStep, safe_retry, safe_stall, safe_tests, without_free_text
@@ -20,7 +20,6 @@ from muse_exporter.views.steps import AnyStep, safe_retry, safe_stall, safe_test
 ShownReport = NewType("ShownReport", SessionReport)
 
 _MAX_MILESTONES = 200
-_declared_text = safe.remembered(safe.lines)
 
 
 def report(raw: SessionReport) -> ShownReport:
@@ -66,22 +65,15 @@ def report(raw: SessionReport) -> ShownReport:
 
 
 def step(raw: AnyStep) -> AnyStep:
-    """A step whose names, `label`, `summary` and `reason` are safe."""
+    """A step whose names, `label`, `summary` and `reason` are safe. A command or a question is whole."""
     shown = without_free_text(raw)
     if isinstance(shown, Call):
-        shown.arguments = Arguments(command=summary(raw))
+        shown.arguments = Arguments(command=safe.whole(raw.summary))
     elif isinstance(shown, Wait):
-        shown.text = summary(raw)
+        shown.text = safe.whole(raw.summary)
     elif isinstance(shown, Run) and isinstance(raw, Run):
-        shown.reason = optional(safe.line, raw.reason)
+        shown.reason = optional(safe.whole, raw.reason)
     return shown
-
-
-def summary(raw: Step) -> str:
-    """What a step does, on one line."""
-    if isinstance(raw, Wait):
-        return safe.message(raw.summary)
-    return safe.line(raw.summary) if isinstance(raw, Call) else safe.name(raw.summary)
 
 
 def problem(raw: Problem) -> Problem:
@@ -99,12 +91,16 @@ def _acknowledgement(raw: Acknowledgement) -> Acknowledgement:
 
 
 def _blocker(raw: Blocker) -> Blocker:
-    check_in = raw.check_in and CheckIn(*map(safe.message, raw.check_in))
-    text = _declared_text(raw.summary) if raw.kind is BlockerKind.DECLARED else safe.message(raw.summary)
-    return replace(raw, summary=text, program=safe.name(raw.program), check_in=check_in)
+    return replace(
+        raw,
+        summary=safe.whole(raw.summary),
+        program=safe.name(raw.program),
+        check_in=raw.check_in and CheckIn(*map(safe.whole, raw.check_in)),
+        subagent=raw.subagent and Subagent(safe.identifier(raw.subagent.id), safe.name(raw.subagent.role)),
+    )
 
 
 def _open_call(raw: OpenCall) -> OpenCall:
     return replace(
-        raw, call_id=safe.identifier(raw.call_id), label=safe.name(raw.label), summary=safe.line(raw.summary)
+        raw, call_id=safe.identifier(raw.call_id), label=safe.name(raw.label), summary=safe.whole(raw.summary)
     )

@@ -10,7 +10,7 @@ from muse_exporter.privacy import for_display_lines as lines
 __all__ = ["REDACTED", "lines", "redact"]  # passed on as they are
 
 WHOLE_TEXT = 16_000
-LINE_BREAK = " ↵ "
+_LINE_BREAK = " ↵ "
 _NOTICE_ROOM = 100
 
 
@@ -26,8 +26,8 @@ identifier = remembered(privacy.identifier)
 name = remembered(privacy.name)
 """A tool's, program's, model's or branch's name. It may also leave the machine."""
 
-line = remembered(privacy.for_display)
-"""Free text such as a command line, as one short line."""
+line = remembered(lambda text: excerpt(text, SHORT_TEXT))
+"""Free text such as a command line, as one short line in which a line break shows."""
 
 phase = remembered(lambda text: privacy.for_display(text, privacy.PHASE_TEXT))
 """A phase, which a progress record may put in words of its own."""
@@ -61,16 +61,14 @@ def _redact_across_lines(text: str) -> str:
     return "\n".join(shown)
 
 
-def one_line(shown: str) -> str:
-    """Joins the lines of a safe text with a visible mark, so that a command cannot read as part of a comment."""
-    return LINE_BREAK.join(" ".join(words) for words in map(str.split, shown.splitlines()) if words)
-
-
 def optional(make_safe: Callable[[str], str], text: str | None) -> str | None:
     """Applies one of the functions above to a text that may be absent or empty."""
     return make_safe(text) if text else None
 
 
 def excerpt(text: str, limit: int) -> str:
-    """One line of at most `limit` characters."""
-    return privacy.for_display(text, limit)
+    """One line of at most `limit` characters. A mark stands for each line break, so no command reads as a comment."""
+    if "\n" not in text:
+        return privacy.for_display(text, limit)
+    marked = _LINE_BREAK.join(" ".join(words) for words in map(str.split, whole(text).split("\n")) if words)
+    return marked if len(marked) <= limit else f"{marked[: limit - 1]}…"

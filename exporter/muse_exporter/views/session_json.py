@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from muse_exporter.durations import format_instant
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert, Severity, one_of_each
-from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.model.report import Blocker, SessionReport, Subagent
 from muse_exporter.model.stall import StallKind
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Problem, State, TestCounts
 from muse_exporter.views import local
@@ -45,6 +45,7 @@ class CheckInJson:
     why: str
     considered: str
     if_no: str
+    before: str
 
 
 @dataclass
@@ -53,6 +54,7 @@ class BlockerJson:
     since: str
     summary: str
     check_in: CheckInJson | None
+    subagent: Subagent | None
 
 
 @dataclass
@@ -153,6 +155,7 @@ def sessions_json(reports: Iterable[SessionReport], problems: Iterable[Problem])
 def session_json(raw: SessionReport) -> SessionJson:
     report = local.report(raw)
     stall, tokens = report.stall, report.tokens
+    is_gone = report.process.liveness is Liveness.GONE
     return SessionJson(
         session_id=report.session_id,
         run_id=report.run_id,
@@ -191,7 +194,7 @@ def session_json(raw: SessionReport) -> SessionJson:
         milestones=MilestonesJson(list(report.completed_milestones), list(report.remaining_milestones)),
         blockers=list(map(_blocker, report.blockers)),
         open_calls=[
-            OpenCallJson(call.call_id, call.summary, format_instant(call.since), call.is_running)
+            OpenCallJson(call.call_id, call.summary, format_instant(call.since), call.is_running and not is_gone)
             for call in report.open_calls
         ],
         tool_calls=report.tool_calls,
@@ -228,8 +231,8 @@ def _alerts(alerts: Iterable[Alert]) -> list[AlertJson]:
 
 
 def _blocker(blocker: Blocker) -> BlockerJson:
-    check_in = CheckInJson(*blocker.check_in) if blocker.check_in else None
-    return BlockerJson(blocker.kind, format_instant(blocker.since), blocker.summary, check_in)
+    check_in = CheckInJson(*blocker.check_in.answers, blocker.check_in.before) if blocker.check_in else None
+    return BlockerJson(blocker.kind, format_instant(blocker.since), blocker.summary, check_in, blocker.subagent)
 
 
 def _instant(timestamp: float | None) -> str | None:

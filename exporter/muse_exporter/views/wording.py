@@ -1,12 +1,12 @@
 """Words that the terminal and the pages share. Whatever is passed in has been made safe by `local`."""
 
-import re
-
 from muse_exporter.model.check_in import LABELS
-from muse_exporter.model.report import Blocker
+from muse_exporter.model.report import Blocker, SessionReport, Subagent
 from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker
 from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.views import safe
 
+_SHORT_ID = 8
 _STEP_KINDS = {Run: "run", Worker: "subagent", ModelCall: "model", Wait: "wait", Call: "call"}
 
 
@@ -18,7 +18,7 @@ def step_title(step: Step) -> str:
     """A step's kind and subject, for a line that has no other place for the kind."""
     match step:
         case Call():
-            return f"{step.tool} {step.summary}" if step.command else step.summary
+            return f"{step.tool} {safe.line(step.summary)}" if step.command else safe.line(step.summary)
         case ModelCall():
             return f"chat {step.label}"
         case Wait() | Worker():
@@ -36,15 +36,22 @@ def test_results(counts: TestCounts) -> str:
 
 def check_in_lines(blocker: Blocker) -> list[tuple[str, str]]:
     """Each label of a blocker's check-in with its answer, or nothing if it has none."""
-    return list(zip(LABELS, blocker.check_in, strict=True)) if blocker.check_in else []
+    return list(zip(LABELS, blocker.check_in.answers, strict=True)) if blocker.check_in else []
 
 
-def around_check_in(blocker: Blocker) -> tuple[str, str]:
-    """What was said before and after the four lines of a check-in. Without one, all is before."""
-    text = blocker.summary
-    if blocker.check_in is None:
-        return text, ""
-    for label, answer in check_in_lines(blocker):
-        text = re.sub(rf"(?i)[-*_]*{label}[*_:\s]+{re.escape(answer)}", "\0", text, count=1)
-    before, *after = (piece.strip() if any(map(str.isalnum, piece)) else "" for piece in text.split("\0"))
-    return before, " ".join(filter(None, after))
+def asked(blocker: Blocker) -> str:
+    """The command or question that waits, or nothing where the check-in says it all."""
+    check_in = blocker.check_in
+    return "" if check_in and blocker.summary in (check_in.message, check_in.about_to) else blocker.summary
+
+
+def subagent_name(subagent: Subagent) -> str:
+    """Its role, and the end of its id, which tells two of one role apart."""
+    return f"subagent {subagent.role} ({subagent.id[-_SHORT_ID:]})"
+
+
+def why_quiet(report: SessionReport) -> str:
+    """Why a session raises no alert, or nothing. History is never called acknowledged: nobody saw it."""
+    if not report.acknowledged:
+        return ""
+    return "from before the exporter started" if report.is_history else "acknowledged"

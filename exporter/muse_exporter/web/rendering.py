@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import shlex
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -44,7 +43,9 @@ class Renderer:
             time_of_day=time_of_day,
             with_code=with_code,
             one_line=safe.line,
-            around_check_in=wording.around_check_in,
+            asked=wording.asked,
+            subagent_name=wording.subagent_name,
+            why_quiet=wording.why_quiet,
             check_in_lines=wording.check_in_lines,
             retries=wording.retries,
             test_results=wording.test_results,
@@ -52,7 +53,6 @@ class Renderer:
             percent="{:.2%}".format,
             segment=lambda text: quote(text, safe="", errors="replace"),
             element_id=element_id,
-            shell_word=shlex.quote,
         )
 
     def page(self, request: Request, template: str, *, status: int = 200, **values: Any) -> HTMLResponse:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.stall import StallKind
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State
@@ -19,7 +18,7 @@ Rows = Iterable[tuple[Labels, float]]
 _WHOSE = ("session_id", "lane")
 _INFO = ("run_id", "trace_id", "session_name", "host", "repo", "branch", "model", "muse_version")
 _PROGRESS = ("head_sha", "pr", "working_on", "next_checkpoint")
-_BLOCKER = ("kind", "summary", *CheckIn._fields)
+_BLOCKER = ("kind", "summary", "about_to", "why", "considered", "if_no")
 _FAILING_IN_A_LABEL = 3
 
 _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
@@ -142,7 +141,10 @@ def _blocked_since(session: _Session) -> Rows:
 
 def _blocker_info(session: _Session) -> Rows:
     oldest_of_each_kind = {blocker.kind: blocker for blocker in reversed(session.text.blockers)}.values()
-    return (((each.kind, each.summary, *(each.check_in or [None] * 4)), 1) for each in oldest_of_each_kind)
+    return (
+        ((each.kind, each.summary, *(each.check_in.answers if each.check_in else [None] * 4)), 1)
+        for each in oldest_of_each_kind
+    )
 
 
 def _silenced(session: _Session) -> Rows:

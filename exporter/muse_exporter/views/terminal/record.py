@@ -8,6 +8,7 @@ from rich.text import Text
 
 from muse_exporter.durations import format_age, format_instant
 from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.views import local, wording
 from muse_exporter.views.local import ShownReport
 from muse_exporter.views.terminal import output
@@ -34,7 +35,7 @@ def _standing(report: ShownReport, now: float) -> Iterator[Entry]:
     def moment(at: float | None) -> str | None:
         return None if at is None else f"{output.ago(at, now)} ({format_instant(at)})"
 
-    yield "State", output.state(report) + Text(" (acknowledged)" if report.acknowledged else "")
+    yield "State", output.state(report) + Text(f" ({wording.why_quiet(report)})" if report.acknowledged else "")
     yield "Reason", report.reason
     yield "Phase", report.phase
     yield "Started", moment(report.started_at)
@@ -47,12 +48,14 @@ def _standing(report: ShownReport, now: float) -> Iterator[Entry]:
 def _work(report: ShownReport, now: float) -> Iterator[Entry]:
     for blocker in report.blockers:
         yield "Blocker", _blocker(blocker, now)
-    yield "Working on", report.working_on
+    is_gone = report.process.liveness is Liveness.GONE
+    yield "Last worked on" if is_gone else "Working on", report.working_on
     if tests := report.tests:
         results = wording.test_results(tests)
         yield "Tests", f"{tests._replace(failed=0, passed=tests.passed + tests.failed)}: {results}"
-    calls = (f"{call.summary} ({format_age(now - call.since)})" for call in report.open_calls)
-    yield "Open calls", "\n".join(calls)
+    ago = " ago" if is_gone else ""
+    calls = (f"{call.summary} ({format_age(now - call.since)}{ago})" for call in report.open_calls)
+    yield "Left open" if is_gone else "Open calls", "\n".join(calls)
     yield "Completed", "\n".join(f"- {text}" for text in report.completed_milestones)
     yield "Remaining", "\n".join(f"- {text}" for text in report.remaining_milestones)
     yield "Next checkpoint", report.next_checkpoint
@@ -61,10 +64,12 @@ def _work(report: ShownReport, now: float) -> Iterator[Entry]:
 
 
 def _blocker(blocker: Blocker, now: float) -> Text:
-    text = Text(f"{blocker.kind} for {format_age(now - blocker.since)}: {blocker.summary}", "yellow")
-    for label, answer in wording.check_in_lines(blocker):
-        text.append(f"\n{label}: {answer}", "default")
-    return text
+    who = f" of {wording.subagent_name(blocker.subagent)}" if blocker.subagent else ""
+    parts = [Text(f"{blocker.kind}{who} for {format_age(now - blocker.since)}: {wording.asked(blocker)}", "yellow")]
+    if check_in := blocker.check_in:
+        answers = (Text.assemble((f"{label}: ", "bold"), answer) for label, answer in wording.check_in_lines(blocker))
+        parts += [Text(check_in.before), *answers, Text(check_in.choices)]
+    return Text("\n").join(filter(None, parts))
 
 
 def _place(report: ShownReport) -> Iterator[Entry]:

@@ -9,16 +9,19 @@ from rich.padding import Padding
 from rich.text import Text
 
 from muse_exporter.durations import format_age
+from muse_exporter.model.report import Blocker
 from muse_exporter.model.vocabulary import State
 from muse_exporter.sessions.reading import Overview
 from muse_exporter.settings import Settings
-from muse_exporter.views import local
+from muse_exporter.views import local, safe, wording
 from muse_exporter.views.local import ShownReport
+from muse_exporter.views.quoting import command_line
 from muse_exporter.views.terminal import output
 from muse_exporter.words import counted
 
 _HEADINGS = ("SESSION", "STATE", "PHASE", "TESTS", "BEAT", "CHANGE", "REPO")
 _MAX_CELL = 28
+_MAX_BLOCKER = 400
 _SHORT_ID = 12
 
 
@@ -58,7 +61,7 @@ def _cells(report: ShownReport, now: float) -> list[Text]:
     is_uuid = len(report.session_id) == 36
     return [
         Text(report.session_name or (report.session_id[-_SHORT_ID:] if is_uuid else report.session_id)),
-        output.state(report) + Text(" ack" if report.acknowledged else "", "dim"),
+        output.state(report) + Text(" ack" if report.acknowledged and not report.is_history else "", "dim"),
         Text(report.phase or ""),
         Text(str(report.tests or "")),
         Text(age(report.last_heartbeat_at), output.heartbeat_style(report)),
@@ -69,6 +72,18 @@ def _cells(report: ShownReport, now: float) -> list[Text]:
 
 def _notes(report: ShownReport) -> Iterator[Text]:
     if report.state not in (State.COMPLETED, State.IDLE):
-        yield Text(report.reason, "dim")
+        history = " It is from before the exporter started." if report.acknowledged and report.is_history else ""
+        yield Text(report.reason + history, "dim")
     for blocker in report.blockers:
-        yield Text(f"{blocker.kind}: {blocker.check_in.about_to if blocker.check_in else blocker.summary}", "yellow")
+        yield _blocker(blocker, report.session_name or report.session_id)
+
+
+def _blocker(blocker: Blocker, session: str) -> Text:
+    """One line on a blocker, which says where to read the rest if it leaves any out."""
+    who = f" of {wording.subagent_name(blocker.subagent)}" if blocker.subagent else ""
+    subject = blocker.check_in.about_to if blocker.check_in else blocker.summary
+    excerpt = safe.excerpt(subject, _MAX_BLOCKER)
+    text = Text(f"{blocker.kind}{who}: {excerpt}", "yellow")
+    if blocker.check_in or excerpt.endswith("…"):
+        text.append(f"\n`{command_line('muse-exporter', 'status', session)}` shows all of it.", "dim")
+    return text

@@ -26,6 +26,8 @@ class Filters(NamedTuple):
 class Listing:
     needing_a_person: list[ShownReport]
     working: list[ShownReport]
+    unseen: list[ShownReport]
+    """In trouble from before the exporter started. They raise no alert, but nobody has acknowledged them."""
     quiet: list[ShownReport]
     quiet_total: int
     states: dict[str, int]
@@ -34,12 +36,13 @@ class Listing:
     repos: list[str]
     total: int
     total_needing_a_person: int
+    total_unseen: int
 
 
 def build_listing(reports: Sequence[ShownReport], filters: Filters, *, everything: bool) -> Listing:
     """Groups the sessions that pass the filters. Of the quiet ones it keeps only the first, unless `everything`."""
     shown = [report for report in reports if filters.admit(report)]
-    others = [report for report in shown if not report.needs_person]
+    others = [report for report in shown if not report.needs_person and not _is_unseen(report)]
     quiet = [report for report in others if report.state is not State.RUNNING]
     working = [report for report in others if report.state is State.RUNNING]
     # By start, not by activity: rows that swap places at every heartbeat cannot be read.
@@ -49,6 +52,7 @@ def build_listing(reports: Sequence[ShownReport], filters: Filters, *, everythin
     return Listing(
         needing_a_person=[report for report in shown if report.needs_person],
         working=working,
+        unseen=list(filter(_is_unseen, shown)),
         quiet=quiet if everything else quiet[:QUIET_SESSIONS_SHOWN],
         quiet_total=len(quiet),
         states={state.value: counts[state] for state in State if counts[state] or state == filters.state},
@@ -56,7 +60,12 @@ def build_listing(reports: Sequence[ShownReport], filters: Filters, *, everythin
         repos=_choices([report.repo for report in reports], filters.repo),
         total=len(reports),
         total_needing_a_person=sum(report.needs_person for report in reports),
+        total_unseen=sum(map(_is_unseen, reports)),
     )
+
+
+def _is_unseen(report: ShownReport) -> bool:
+    return report.is_in_trouble and report.acknowledged and report.is_history
 
 
 def _choices(values: list[str | None], chosen: str) -> list[str]:

@@ -16,6 +16,7 @@ from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local, safe, waterfall
 from muse_exporter.views.phases import phase_changes
+from muse_exporter.views.quoting import exporter_command
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.phases import build_phase_chart
 from muse_exporter.web.pages.runs import build_run_list
@@ -98,6 +99,7 @@ class Pages:
             answers_id=element_id(str(timeline.call_answers)),
             problems=list(map(local.problem, timeline.problems)),
             report=local.report(timeline.report),
+            ack_command=exporter_command(self._settings, "ack", timeline.report.session_id),
             has_advice=timeline.report.state in STATES_WITH_ADVICE and bool(timeline.log_paths),
             phases=build_phase_chart(phase_changes(timeline.steps), now) if timeline.has_real_times else None,
             runs=runs,
