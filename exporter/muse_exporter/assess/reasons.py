@@ -103,6 +103,8 @@ def _doing(log: Snapshot, now: float) -> Reason:
         return Reason("a request to the model is open")
     if waiting := [call for call in log.open_calls if call.is_work]:
         return Reason(f"`{waiting[0].label}` has not started yet", waiting[0].label)
+    if log.open_workflows and not log.open_workers:
+        return Reason("a workflow has not finished")
     if log.open_workers == 1:
         return Reason("a subagent has not reported")
     return Reason(f"{log.open_workers} subagents are at work" if log.open_workers else "no call is open")

@@ -12,9 +12,9 @@ from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.evidence import Evidence, GitEvidence
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.report import SessionReport
-from muse_exporter.model.snapshot import Snapshot
+from muse_exporter.model.snapshot import ProcessExit, Snapshot
 from muse_exporter.model.steps import trace_id_of
-from muse_exporter.model.vocabulary import Phase, TestCounts, furthest
+from muse_exporter.model.vocabulary import Liveness, Phase, TestCounts, furthest
 from muse_exporter.settings import Lane
 
 _NO_RECORD = ProgressRecord(heartbeat_at=0.0)
@@ -34,6 +34,8 @@ class Observation(NamedTuple):
 def assess(observation: Observation, now: float) -> SessionReport:
     """The report without its alerts, which `fleet` adds."""
     log, evidence, lane, host, _ = observation
+    if log.has_stopped_work and log.interruption is None and evidence.process.liveness is Liveness.GONE:
+        log = replace(log, interruption=ProcessExit(log.active_at, log.active_at, crashed=False))
     record, git, run = evidence.progress or _NO_RECORD, evidence.git or _NO_GIT, log.run
     run_start = run.started_at if run else 0.0
 

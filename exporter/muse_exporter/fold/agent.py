@@ -11,6 +11,8 @@ from muse_exporter.fold.model_calls import ModelCalls
 from muse_exporter.fold.runs import Runs
 from muse_exporter.fold.session_facts import SessionFacts
 from muse_exporter.fold.stated_usage import StatedUsage
+from muse_exporter.fold.stops import Stops
+from muse_exporter.fold.turns import Turns
 from muse_exporter.fold.waits import Waits
 from muse_exporter.fold.workers import Workers
 from muse_exporter.model import events
@@ -29,6 +31,8 @@ class AgentFold:
         self.facts = SessionFacts()
         self.totals = CallTotals()
         self.runs = Runs(context, worker)
+        self.turns = Turns()
+        self.stops = Stops()
         self.calls = Calls(context, self)
         self.waits = Waits(context)
         self.models = ModelCalls(context)
@@ -49,6 +53,8 @@ class AgentFold:
         self.interruption: ProcessExit | None = None
         self.check_in: CheckIn | None = None
         """The run's last message, if it is a check-in that nobody has answered."""
+        self.closing_check_in: tuple[float, CheckIn] | None = None
+        """The check-in that a run ended on, and when, until a person answers it."""
         self._check_in_is_fresh = False
         self.internal_tasks: deque[str] = deque(maxlen=32)
         """The ids of model tasks that the agent runs for itself."""
@@ -58,7 +64,27 @@ class AgentFold:
 
     @property
     def has_work(self) -> bool:
-        return self.runs.is_open or bool(self.workers) or self.calls.has_background_work
+        return self._has_real_work or self.is_only_waking
+
+    @property
+    def _has_real_work(self) -> bool:
+        is_running = self.runs.is_open and self.turns.idle is None
+        return is_running or bool(self.workers) or self.calls.has_background_work
+
+    @property
+    def is_only_waking(self) -> bool:
+        """Whether an idle wake-up is all that is open, in a session that would otherwise be complete."""
+        return self.turns.idle is not None and self.runs.is_open and not self._has_real_work and self._is_untroubled
+
+    @property
+    def _is_untroubled(self) -> bool:
+        standing = self.turns.standing
+        waits_for_person = self.hands_over or self.totals.goal_stopped or self.interruption
+        return standing is not None and standing.outcome is Outcome.OK and not waits_for_person
+
+    @property
+    def hands_over(self) -> bool:
+        return self.closing_check_in is not None or self.closing.hand_over is not None
 
     @property
     def fresh_check_in(self) -> CheckIn | None:
@@ -78,11 +104,38 @@ class AgentFold:
         """The event's run, which is started if it is new."""
         if (run := self.runs.get(event.run_id)) is not None:
             return run
+        takes_over = self.runs.is_open and self.turns.idle is None
         self._abandon_open_run(event.at)
-        self.interruption = self.check_in = self.spent_quota = None
+        run = self.runs.start(event.run_id or self.calls.log_id, event.at, self.facts)
+        by_person = self.turns.started(run, event)
+        self.totals.checked_out = self.facts.branch or (self.worker.branch if self.worker else None)
+        self.stops.carried_on()
+        self._check_in_is_fresh = False
+        if by_person:
+            self._begin_turn(run)
+        elif takes_over:
+            self._work_in(run)
+        return run
+
+    def person_spoke(self, at: float) -> None:
+        """Takes a person's message. It makes an open wake-up their own run, or else starts the next."""
+        run = self.runs.latest
+        if run is None or not self.runs.is_open:
+            self.turns.expect(by_person=True)
+        elif run is not self.turns.asked:
+            self._begin_turn(run)
+
+    def _begin_turn(self, run: Run) -> None:
+        """Takes this run as the person's, which answers all that was left for them."""
+        self.turns.asked = run
+        self.check_in = self.closing_check_in = None
         self.closing.person_spoke()
-        self.totals.run_started(self.facts.branch or (self.worker.branch if self.worker else None))
-        return self.runs.start(event.run_id or self.calls.log_id, event.at, self.facts)
+        self.totals.turn_began()
+        self._work_in(run)
+
+    def _work_in(self, run: Run) -> None:
+        self.turns.works(run)
+        self.interruption = self.spent_quota = None
 
     def working_run_of(self, event: events.RunEvent) -> Run:
         """As `run_of`, for new work, which revives a run that ended without a verdict."""
@@ -90,8 +143,28 @@ class AgentFold:
         if run.outcome is not None and run.verdict is None:
             self._abandon_open_run(event.at)
             self.runs.reopen(event.run_id)
-            self.interruption = None
+            if run is not self.turns.idle:
+                self._work_in(run)
         return run
+
+    def take_verdict(self, event: events.RunEnded) -> None:
+        """Ends the latest run as its terminal says."""
+        if event.last_message is not None:
+            self.said(event.last_message)
+        if self.turns.idle is not None and (event.outcome is Outcome.OK or self._is_untroubled):
+            self.turns.idle_one_ended(event.outcome)
+        if event.outcome is Outcome.OK:
+            if self.check_in is not None and not self.hands_over:
+                self.closing_check_in = event.at, self.check_in
+            self.closing.run_completed(event.at)
+            self.stops.carried_on()
+        elif event.was_stopped and self.turns.idle is None:
+            self.stops.stopped(event.at, was_work=True)
+        if self.turns.standing is self.runs.latest:
+            self.spent_quota = event.spent_quota
+            if event.outcome is not Outcome.CANCELLED:  # which may be no more than a resume tidying up
+                self.interruption = None
+        self.end_run(event.at, event)
 
     def _abandon_open_run(self, at: float) -> None:
         if self.runs.is_open:  # another run has begun, so this one's terminal is missing
@@ -111,9 +184,10 @@ class AgentFold:
         self.last_exit = ProcessExit(at, noticed_at, crashed)
         if not self.exits or self.exits[-1].last_alive_at != at:
             self.exits.append(self.last_exit)
-        if self.has_work:
+        if self.has_work or self.stops.cut_off_by_exit(at):
             self.interruption = self.last_exit
             self.losses.append(self.last_exit)
+        self.stops = Stops()
         self.waits.close_all(at)
         self.calls.close_all(at)
         self.models.close_all(Outcome.UNKNOWN, at)
@@ -128,6 +202,10 @@ class AgentFold:
     # What `Calls` reports
 
     def call_opened(self, call: Call) -> None:
+        if self.turns.idle is not None and self.runs.is_open:
+            self._work_in(self.turns.idle)
+        if call.action is events.Action.STOP:
+            self.stops.requested(call.started_at)
         self.totals.call_opened(call)
 
     def call_began(self, current: CallInProgress) -> None:

@@ -2,11 +2,12 @@
 
 from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.test_output import TestOutput
-from muse_exporter.model.events import Action, Arguments, CommandResult, ToolResult
+from muse_exporter.model.events import Action, Arguments, CommandResult, MonitorReported, ToolResult
 from muse_exporter.model.report import OpenCall
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome, SavedCounts, furthest
 from muse_exporter.shell import results
+from muse_exporter.shell.serving import ServingSigns
 
 # `timeout` exits 124; a shell reports SIGHUP, SIGINT, SIGKILL and SIGTERM as 128 plus the signal.
 _STOPPED_FROM_OUTSIDE = frozenset({124, 129, 130, 137, 143})
@@ -26,6 +27,7 @@ class CallInProgress:
         "has_answered",
         "saved_counts",
         "saved_output",
+        "serving",
         "tests_at",
         "verdict",
     )
@@ -43,6 +45,8 @@ class CallInProgress:
         self.saved_counts = SavedCounts()
         """Set from outside the fold, which reads no file."""
         self.tests_at: float | None = None
+        self.serving: ServingSigns | None = None
+        """Kept for a command that may be a server although its name does not say so."""
         self._context = context
         self._tests: TestOutput | None = None
         self._output = ""
@@ -56,6 +60,9 @@ class CallInProgress:
         if call.arguments.command is not None:
             call.command = self._context.classify(call.arguments.command)
             call.effects = call.command.effects
+            call.goes_on = call.command.serves or call.arguments.persistent
+            if call.command.may_serve and not call.goes_on:
+                self.serving = ServingSigns()
             if call.command.runs_tests:
                 self._tests = TestOutput(call.command.runner)
 
@@ -69,7 +76,26 @@ class CallInProgress:
         """Whether it runs tests, and a file may hold more of its output than the log."""
         return self._tests is not None and (self.saved_output is not None or self._tests.has_gap)
 
+    @property
+    def is_monitor(self) -> bool:
+        """Whether it is a background command that has no handle for polls, since its output comes as events."""
+        return self.call.background and self.call.action is Action.SHELL and self.handle is None
+
+    def judge_serving(self, output: str = "") -> None:
+        """Decides again whether it is a server. Only a command in the background can be taken for one."""
+        if self.serving is not None and self.call.background:
+            self.serving.printed(output)
+            self.call.goes_on = self.serving.serves
+
+    def monitored(self, event: MonitorReported) -> None:
+        if event.has_ended:
+            self.call.poll_saw_exit = True
+        else:
+            self._keep(f"{event.text}\n")
+            self.stream(f"{event.text}\n", event.at)
+
     def stream(self, text: str, at: float) -> None:
+        self.judge_serving(text)
         if self._tests is not None:
             self._tests.stream(text)
             self._recount(self._tests, at)
@@ -87,12 +113,16 @@ class CallInProgress:
         self._receive(result, at)
         if result.still_running:
             call.background, self.handle = True, result.handle
+            if result.persistent:
+                call.goes_on, self.serving = True, None
+            self.judge_serving(result.output)
         else:
             self._take_ending(result)
         return result
 
     def receive_poll(self, result: CommandResult, at: float) -> None:
         self._receive(result, at)
+        self.judge_serving(result.output)
         if result.exit_code is not None:
             self._take_ending(result)
             self.call.poll_saw_exit = True
@@ -104,10 +134,13 @@ class CallInProgress:
         by_exit_code = None if call.exit_code is None else Outcome.ERROR if call.exit_code else Outcome.OK
         self.verdict = self.verdict or result.outcome or by_exit_code
 
-    def _receive(self, result: CommandResult, at: float) -> None:
+    def _keep(self, output: str) -> None:
         command = self.call.command
         if command is not None and (command.effects or command.commits or command.program.startswith(("gh", "glab"))):
-            self._output = (self._output + result.output)[-_KEPT_OUTPUT:]
+            self._output = (self._output + output)[-_KEPT_OUTPUT:]
+
+    def _receive(self, result: CommandResult, at: float) -> None:
+        self._keep(result.output)
         if self._tests is not None:
             self._tests.receive(result.output, truncated=result.truncated)
             self._recount(self._tests, at)

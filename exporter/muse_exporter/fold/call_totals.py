@@ -39,8 +39,7 @@ class CallTotals:
     def effects(self) -> list[Call]:
         return [*self._doubtful_effects, *self._settled_effects]
 
-    def run_started(self, branch: str | None) -> None:
-        self.checked_out = branch
+    def turn_began(self) -> None:
         self.phase = self.goal_stopped = self.declaration = None
 
     def call_opened(self, call: Call) -> None:

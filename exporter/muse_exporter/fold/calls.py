@@ -52,6 +52,17 @@ class Calls:
         current = self._by_call.get(call_id or "")
         return current.call.key if current else self._closed_keys.get(call_id or "")
 
+    def of_task(self, task_id: str) -> CallInProgress | None:
+        return self._by_task.get(task_id)
+
+    def monitored(self, event: events.MonitorReported) -> bool:
+        """Gives the event to its monitor, which is the only one if the event names none."""
+        monitors = [each for each in self if each.is_monitor and event.task_id in (None, each.call.task_id)]
+        is_work = bool(monitors) and all(each.call.is_work for each in monitors)
+        if len(monitors) == 1:
+            monitors[0].monitored(event)
+        return is_work
+
     def task_is_ending(self, task_id: str) -> None:
         """Asks for a last count of the task's saved output, which may have grown since its last result."""
         if (current := self._by_task.get(task_id)) is not None:
@@ -117,6 +128,9 @@ class Calls:
                 self._end(current, event)
             case events.TaskBegan():
                 self.begin(current, event.at)
+            case events.TaskBackgrounded():
+                self.begin(current, event.at)
+                current.call.background = True
             case events.OutputReturned():
                 self._answer(current, event.result, event.at)
             case events.OutputStreamed():

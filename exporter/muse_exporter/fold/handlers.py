@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.model import events
+from muse_exporter.model.steps import Run
 from muse_exporter.model.vocabulary import Outcome
 
 _Handler = Callable[[AgentFold, Any], bool]
@@ -16,10 +17,19 @@ _HANDLERS: dict[type[events.Event], _Handler] = {}
 def apply(agent: AgentFold, event: events.Event, alive_at: float) -> None:
     """Folds one event into the agent. `alive_at` is when its process last showed itself alive."""
     agent.alive_at = alive_at
-    if _HANDLERS[type(event)](agent, event):
-        agent.moves += 1
-        if event.at > agent.heartbeat_at:
-            agent.heartbeat_at = event.at
+    is_models = isinstance(event, events.TaskEvent) and event.task_id in agent.models
+    if not _HANDLERS[type(event)](agent, event):
+        return
+    if (idle := agent.turns.idle) is not None and (is_models or _is_of(idle, agent, event)):
+        agent.turns.idle_active_at = event.at
+        return
+    agent.moves += 1
+    if event.at > agent.heartbeat_at:
+        agent.heartbeat_at = event.at
+
+
+def _is_of(run: Run, agent: AgentFold, event: events.Event) -> bool:
+    return isinstance(event, events.RunEvent) and agent.runs.get(event.run_id) is run
 
 
 def _handles(*kinds: type[events.Event]) -> Callable[[_Handler], _Handler]:
@@ -30,7 +40,34 @@ def _handles(*kinds: type[events.Event]) -> Callable[[_Handler], _Handler]:
     return register
 
 
+# The person
+
+
+@_handles(events.PersonSpoke)
+def _on_person_spoke(agent: AgentFold, event: events.PersonSpoke) -> bool:
+    agent.person_spoke(event.at)
+    return False
+
+
+@_handles(events.PersonQuit)
+def _on_person_quit(agent: AgentFold, event: events.PersonQuit) -> bool:
+    agent.turns.quit_at = event.at
+    return False
+
+
+@_handles(events.StopRequested)
+def _on_stop_requested(agent: AgentFold, event: events.StopRequested) -> bool:
+    agent.stops.requested(event.at)
+    return False
+
+
 # Runs
+
+
+@_handles(events.RunAttributed)
+def _on_run_attributed(agent: AgentFold, event: events.RunAttributed) -> bool:
+    agent.turns.expect(by_person=event.by_person)
+    return False
 
 
 @_handles(events.RunStarted)
@@ -44,14 +81,7 @@ def _on_run_ended(agent: AgentFold, event: events.RunEnded) -> bool:
     run = agent.run_of(event)
     if run is not agent.runs.latest or run.verdict is not None:
         return False
-    if event.last_message is not None:
-        agent.said(event.last_message)
-    if event.outcome is Outcome.OK:
-        agent.closing.run_completed(event.at)
-    agent.spent_quota = event.spent_quota
-    if event.outcome is not Outcome.CANCELLED:  # which may be no more than a resume tidying up
-        agent.interruption = None
-    agent.end_run(event.at, event)
+    agent.take_verdict(event)
     return True
 
 
@@ -97,6 +127,7 @@ def _on_run_orphaned(agent: AgentFold, event: events.RunOrphaned) -> bool:
 
 @_handles(events.ModelProposed)
 def _on_model_proposed(agent: AgentFold, event: events.ModelProposed) -> bool:
+    agent.stops.carried_on()
     agent.models.open(event.task_id, agent.working_run_of(event), event.at)
     return True
 
@@ -206,9 +237,15 @@ def _on_output_omitted(agent: AgentFold, event: events.OutputOmitted) -> bool:
     return False
 
 
-@_handles(events.TaskBegan, events.TaskMoved, events.OutputStreamed, events.OutputReturned, events.OutputSaved)
+@_handles(events.TaskBegan, events.TaskMoved, events.TaskBackgrounded)
+@_handles(events.OutputStreamed, events.OutputReturned, events.OutputSaved)
 def _on_task(agent: AgentFold, event: events.TaskEvent) -> bool:
-    return event.task_id in agent.models or agent.calls.task_event(event)
+    return event.task_id in agent.models or agent.calls.task_event(event) or event.task_id in agent.workers.workflows
+
+
+@_handles(events.MonitorReported)
+def _on_monitor_reported(agent: AgentFold, event: events.MonitorReported) -> bool:
+    return agent.calls.monitored(event)
 
 
 @_handles(events.TaskEnded)
@@ -219,7 +256,11 @@ def _on_task_ended(agent: AgentFold, event: events.TaskEnded) -> bool:
     if event.task_id in agent.models:
         agent.models.close(event.task_id, event.outcome, event.at)
         return not is_orphan
-    return (agent.calls.task_event(event) or agent.workers.end_task(event)) and not is_orphan
+    is_call = agent.calls.of_task(event.task_id) is not None
+    was_work = agent.calls.task_event(event) or agent.workers.end_task(event)
+    if event.was_stopped and (is_call or was_work):
+        agent.stops.stopped(event.at, was_work=was_work)
+    return was_work and not is_orphan
 
 
 # Waits
@@ -260,6 +301,12 @@ def _on_wait_settled(agent: AgentFold, event: events.WaitSettled) -> bool:
 
 
 # Workers
+
+
+@_handles(events.WorkflowLaunched)
+def _on_workflow_launched(agent: AgentFold, event: events.WorkflowLaunched) -> bool:
+    agent.workers.workflows.add(event.task_id)
+    return True
 
 
 @_handles(events.WorkerSpawned)

@@ -36,18 +36,19 @@ class LogFacts(NamedTuple):
 def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snapshot:
     """Combines the main agent's fold with its workers', and shares no mutable value with them."""
     main, agents, real = family.main, family.agents, logs.real
-    facts, run = main.facts, main.runs.latest
+    facts, run = main.facts, main.turns.standing
     present = [agent for agent in agents if not family.is_cut_off(agent)]
     at_work = [agent for agent in agents if family.is_at_work(agent)]
     in_progress = sorted((each for agent in present for each in agent.calls), key=lambda each: each.call.started_at)
     running = [each.call for agent in at_work for each in agent.calls if each.call.began_at and each.call.is_work]
-    heartbeat_at = max(agent.heartbeat_at for agent in agents) or None
+    # With nothing else open, a wake-up's silence counts from its own last record.
+    waking_at = real(main.turns.idle_active_at) if at_work == [main] and main.is_only_waking else 0
+    heartbeat_at = max(waking_at, *(agent.heartbeat_at for agent in agents)) or None
     interruption = _interruption(family, heartbeat_at or 0, work_open=bool(at_work))
     effects = _effect_calls(family)
     phases = [agent.totals.phase for agent in (main, *at_work) if agent.totals.phase]
     heads = [head for head in (facts.heads[-1] if facts.heads else None, main.totals.commit) if head]
     active_at = max(heartbeat_at or 0, facts.opened_at, interruption.noticed_at if interruption else 0)
-    ends_with_check_in = run is not None and run.outcome is Outcome.OK and main.check_in is not None
 
     def newest(times: Iterator[float | None]) -> float | None:
         return max((real(at) for at in times if at is not None), default=None)
@@ -66,11 +67,14 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         pr=next((agent.totals.pull_request for agent in agents if agent.totals.pull_request), None),
         opened_at=real(logs.opened_at),
         has_real_times=logs.has_real_times,
-        run=_latest_run(run, real) if run else None,
+        run=_latest_run(run, main.turns.asked or run, real) if run else None,
         work_open=bool(at_work),
         open_workers=sum(1 for agent in present for _ in agent.workers),
+        open_workflows=sum(len(agent.workers.workflows) for agent in present),
         worker_ids=tuple(agent.calls.log_id for agent in at_work if agent is not main),
         interruption=interruption,
+        has_stopped_work=main.stops.cut_off_by_exit(main.alive_at),
+        quit_at=main.turns.quit_at and real(main.turns.quit_at),
         heartbeat_at=heartbeat_at,
         moves=sum(agent.moves for agent in agents),
         active_at=real(active_at or logs.opened_at),
@@ -79,8 +83,8 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         open_calls=tuple(each.describe() for each in in_progress),
         is_waiting_for_model=any(True for agent in at_work for _ in agent.models),
         retry=next((agent.models.retry for agent in at_work if agent.models.retry), None),
-        blockers=tuple(_blockers(main, at_work, real, ends_with_check_in=ends_with_check_in)),
-        hands_over=ends_with_check_in or main.closing.hand_over is not None,
+        blockers=tuple(_blockers(main, at_work, real)),
+        hands_over=main.hands_over,
         spent_quota=main.spent_quota,
         last_call_at=real(max(agent.totals.last_call_at for agent in agents)),
         phase=max(phases)[1] if phases else None,
@@ -99,15 +103,15 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
     )
 
 
-def _latest_run(run: Run, real: RealTime) -> LatestRun:
+def _latest_run(run: Run, asked: Run, real: RealTime) -> LatestRun:
     return LatestRun(
-        run.run_id, real(run.started_at), run.ended_at and real(run.ended_at), run.outcome, run.verdict, run.reason
+        run.run_id, real(asked.started_at), run.ended_at and real(run.ended_at), run.outcome, run.verdict, run.reason
     )
 
 
 def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> ProcessExit | None:
     """A loss, or an unknown verdict, that interrupted the session; None if work has moved since."""
-    run, loss = family.main.runs.latest, family.main.interruption
+    run, loss = family.main.turns.standing, family.main.interruption
     if loss is None and run is not None and run.ended_at is not None:
         loss = next((each for each in family.losses_of_workers() if each.noticed_at >= run.ended_at), None)
     if loss is None and run is not None and run.outcome is Outcome.UNKNOWN and run.ended_at is not None:
@@ -116,9 +120,7 @@ def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> Pr
     return None if has_moved else loss
 
 
-def _blockers(
-    main: AgentFold, at_work: list[AgentFold], real: RealTime, *, ends_with_check_in: bool
-) -> Iterator[Blocker]:
+def _blockers(main: AgentFold, at_work: list[AgentFold], real: RealTime) -> Iterator[Blocker]:
     for agent in dict.fromkeys((main, *at_work)):
         background = {each.call.key for each in agent.calls if each.call.background}
         for wait in agent.waits:
@@ -129,9 +131,9 @@ def _blockers(
             since, why = agent.totals.goal_stopped
             summary = f"{'The agent' if agent is main else 'A subagent'} {_GOAL_STOPS[why]}."
             yield Blocker(BlockerKind.DECLARED, real(since), summary, "goal", agent.check_in, agent is main)
-    run, check_in = main.runs.latest, main.check_in
-    if ends_with_check_in and run and run.ended_at and check_in:
-        yield Blocker(BlockerKind.QUESTION, real(run.ended_at), check_in.about_to, "check-in", check_in)
+    if main.closing_check_in is not None:
+        since, check_in = main.closing_check_in
+        yield Blocker(BlockerKind.QUESTION, real(since), check_in.about_to, "check-in", check_in)
     elif (message := main.closing.hand_over) and message.asks:
         yield Blocker(BlockerKind.QUESTION, real(message.at), message.asks, "question")
 

@@ -14,6 +14,8 @@ class Workers:
     def __init__(self, context: FoldContext) -> None:
         self.by_child: dict[str, Worker] = {}
         """Workers by their session id, kept after they report, since their logs may be read later."""
+        self.workflows: set[str] = set()
+        """The tasks of running workflows, which are work also between two of their subagents."""
         self._emit = context.emit
         self._opened = 0
         self._open: dict[str, Worker] = {}
@@ -22,7 +24,7 @@ class Workers:
         return iter(self._open.values())
 
     def __bool__(self) -> bool:
-        return bool(self._open)
+        return bool(self._open or self.workflows)
 
     def spawn(self, event: events.WorkerSpawned, run: Run, base_sha: str | None, branch: str | None) -> None:
         if event.subagent_id not in self._open:
@@ -49,6 +51,9 @@ class Workers:
 
     def end_task(self, event: events.TaskEnded) -> bool:
         """Closes the worker that runs as this task, since one that is cancelled or fails may never report."""
+        if event.task_id in self.workflows:
+            self.workflows.remove(event.task_id)
+            return True
         worker = next((worker for worker in self if worker.task_id == event.task_id), None)
         return worker is not None and self.close(worker.subagent_id, event.outcome, event.at)
 
@@ -60,5 +65,6 @@ class Workers:
         return True
 
     def close_all(self, at: float) -> None:
+        self.workflows.clear()
         for subagent_id in list(self._open):
             self.close(subagent_id, Outcome.UNKNOWN, at)

@@ -69,3 +69,8 @@ class Command:
     """The branch that it leaves checked out."""
     effects: tuple[Effect, ...] = ()
     unknown_programs: tuple[str, ...] = ()
+
+    @property
+    def may_serve(self) -> bool:
+        """Whether its output or its sockets may show it to be a server. A test run never is one."""
+        return not self.runs_tests and (not self.ends_by_itself or bool(self.unknown_programs))

@@ -31,6 +31,8 @@ class Action(Enum):
 
     SHELL = auto()
     POLL = auto()
+    STOP = auto()
+    """Stops work in the background."""
     READ = auto()
     EDIT = auto()
     OTHER = auto()
@@ -66,6 +68,8 @@ class Arguments(Struct, frozen=True, gc=False):
     """The path, pattern, query, address or role that the call is about."""
     handle: int | None = None
     """The background command that a poll asks after."""
+    persistent: bool = False
+    """The command is meant to run for as long as the session."""
     goal: GoalStatus | None = None
     """None unless the call sets the state of the agent's goal."""
     current_work: str | None = None
@@ -127,7 +131,28 @@ class InternalTaskProposed(Event):
     task_id: str
 
 
+# The person
+
+
+class PersonSpoke(Event):
+    """The person sent a message, perhaps in the middle of a run."""
+
+
+class PersonQuit(Event):
+    """The person told the agent to exit."""
+
+
+class StopRequested(Event):
+    """The person used the command that stops work in the background."""
+
+
 # Runs
+
+
+class RunAttributed(Event):
+    """Says who starts the next run."""
+
+    by_person: bool
 
 
 class RunEvent(Event):
@@ -137,7 +162,7 @@ class RunEvent(Event):
 
 
 class RunStarted(RunEvent):
-    pass
+    prompt_is_empty: bool = False
 
 
 class SpentQuota(Struct, frozen=True, gc=False):
@@ -153,6 +178,8 @@ class RunEnded(RunEvent):
     reason: str | None
     last_message: str | None
     spent_quota: SpentQuota | None = None
+    was_stopped: bool = False
+    """As for a task."""
 
 
 class RunOrphaned(RunEvent):
@@ -230,6 +257,7 @@ class CommandResult(Struct, gc=False):
     still_running: bool
     handle: int | None
     """What a poll names the command by."""
+    persistent: bool = False
 
 
 class ToolResult(Struct, gc=False):
@@ -309,6 +337,24 @@ class TaskEnded(TaskEvent):
     outcome: Outcome
     timed_out: bool
     refused_by_policy: bool
+    was_stopped: bool = False
+    """It was cancelled from outside: on purpose, or by a shutdown."""
+
+
+class TaskBackgrounded(TaskEvent):
+    """The task goes on without its run."""
+
+
+class WorkflowLaunched(TaskEvent):
+    """The task is a workflow, which starts subagents one after another."""
+
+
+class MonitorReported(Event):
+    """A monitor's command printed something, or closed its output."""
+
+    task_id: str | None
+    text: str
+    has_ended: bool
 
 
 # Waits

@@ -28,10 +28,11 @@ class Declaration(NamedTuple):
 
 
 class LatestRun(NamedTuple):
-    """The main agent's newest run, open or ended."""
+    """The main agent's newest run, open or ended, but for wake-ups that have neither called a tool nor failed."""
 
     run_id: str
     started_at: float
+    """Of the newest run that a person started."""
     ended_at: float | None
     outcome: Outcome | None
     verdict: str | None
@@ -69,9 +70,12 @@ class Snapshot:
     run: LatestRun | None
     work_open: bool
     open_workers: int
+    open_workflows: int
     worker_ids: tuple[str, ...]
     """The session ids of the workers at work."""
     interruption: ProcessExit | None
+    has_stopped_work: bool
+    """The log ends with a stop that nobody asked for, which was a shutdown if the process is gone."""
     heartbeat_at: float | None
     moves: int
     """How many records showed work moving."""
@@ -98,7 +102,7 @@ class Snapshot:
     unconfirmed_effects: dict[str, str]
     """The program of each, by its call's id."""
     quit_at: float | None = None
-    """When the person quit with `/exit`, until their next message."""
+    """When the person quit with `/exit`, until work goes on."""
 
 
 def workspace_path(workspace: str | None) -> Path | None:

@@ -144,6 +144,8 @@ class Call(Step):
     result_at: float | None = None
     """When its final result was logged."""
     background: bool = False
+    goes_on: bool = False
+    """Known to run until it is stopped: a dev server, a watcher or a persistent monitor."""
     poll_saw_exit: bool = False
     """Nobody waits for it any more, whether or not its own closing records follow."""
     approval_wait: float = 0.0
@@ -165,10 +167,8 @@ class Call(Step):
 
     @property
     def is_work(self) -> bool:
-        """Whether anyone waits for it: a foreground call, or a background command known to end by itself."""
-        if not self.background:
-            return True
-        return self.command is not None and self.command.ends_by_itself and not self.poll_saw_exit
+        """Whether anyone waits for it: a foreground call, or a background one that is not known to go on."""
+        return not (self.background and (self.goes_on or self.poll_saw_exit))
 
     @property
     def label(self) -> str:

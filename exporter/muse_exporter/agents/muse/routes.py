@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from muse_exporter.agents.muse import inbox_records as inbox
 from muse_exporter.agents.muse import session_records as session
 from muse_exporter.agents.muse import task_records as task
 from muse_exporter.agents.muse.call_records import CallRecords
@@ -66,6 +67,13 @@ _WORK: dict[str, Translator] = {
     "run/todo_snapshot_updated": session.todos,
     "run/user_input_prompt_requested": task.question_asked,
     "run/user_input_prompt_settled": task.question_settled,
+    "run/inbox_item_queued": inbox.item_queued,
+    "run/task_backgrounded": inbox.task_backgrounded,
+    "run/workflow_run_launched": inbox.workflow_launched,
+    "runtime.retained_fact": inbox.retained_fact,
+    "runtime.user_intent.accepted": inbox.person_typed,
+    "command.invoked": inbox.command_invoked,
+    "task/task_backgrounded": inbox.task_backgrounded,
     "task/proposed": task.proposed,
     "task/started": task.began,
     "task/status": task.status,
@@ -123,12 +131,10 @@ _BOOKKEEPING = (
     "approval/stage_requirement_resolved",
     "approval_wait.effect.started",
     "async.owner.",
-    "command.invoked",
     "peer_message.",
     "reminder.",
     "runtime.branch_seed.",
     "runtime.command",
-    "runtime.retained_fact",
     "runtime.reasoning_effort_reconfigure",
     "runtime.session.message_receipt.",
     "runtime.session.task",

@@ -10,6 +10,8 @@ from muse_exporter.model.vocabulary import Outcome
 
 ORPHANED = "resume_reconcile:"
 """Starts the reason with which a resume cancels what a dead process left open."""
+STOPPED = "cancelled by runtime client"
+"""The reason for a stop on purpose and for a shutdown alike."""
 _RUN_OUTCOMES = {"completed": Outcome.OK, "failed": Outcome.ERROR, "cancelled": Outcome.CANCELLED}
 
 
@@ -70,7 +72,7 @@ def resumed(at: float, payload: Payload) -> Event:
 
 
 def run_started(at: float, payload: Payload) -> Event:
-    return events.RunStarted(at, run_id(payload))
+    return events.RunStarted(at, run_id(payload), prompt_is_empty=payload.event.prompt == wire.NO_TEXT)
 
 
 def run_terminal(at: float, payload: Payload) -> Event:
@@ -79,7 +81,8 @@ def run_terminal(at: float, payload: Payload) -> Event:
         return events.RunOrphaned(at, run_id(payload))
     outcome = _RUN_OUTCOMES.get(verdict, Outcome.UNKNOWN)
     quota = spent_quota(reason) if outcome is Outcome.ERROR else None
-    return events.RunEnded(at, run_id(payload), outcome, verdict, reason, text_of(payload.text) or None, quota)
+    last_message, was_stopped = text_of(payload.text) or None, STOPPED in (reason or "")
+    return events.RunEnded(at, run_id(payload), outcome, verdict, reason, last_message, quota, was_stopped)
 
 
 def run_retracted(at: float, payload: Payload) -> Event:

@@ -4,7 +4,7 @@ import re
 
 from muse_exporter.agents.muse import wire
 from muse_exporter.agents.muse.decoding import text_of
-from muse_exporter.agents.muse.session_records import ORPHANED, model_name, run_id, usage
+from muse_exporter.agents.muse.session_records import ORPHANED, STOPPED, model_name, run_id, usage
 from muse_exporter.agents.muse.tools import OUTCOMES, parse_arguments, tool_named
 from muse_exporter.agents.muse.wire import Payload
 from muse_exporter.model import events
@@ -27,6 +27,8 @@ def proposed(at: float, payload: Payload) -> Event | None:
     family, _, name = (payload.event.task_kind or "").partition(".")
     if family == "tool":
         return events.CallProposed(at, run_id(payload), task_id(payload), tool_named(name))
+    if payload.event.task_kind == "workflow.run.native":
+        return events.WorkflowLaunched(at, task_id(payload))
     if family == "model":
         return events.ModelProposed(at, run_id(payload), task_id(payload))
     return events.InternalTaskProposed(at, task_id(payload)) if family in ("reminder", "session_name") else None
@@ -64,7 +66,8 @@ def task_ended(at: float, payload: Payload) -> Event:
     if reason is None:
         return events.TaskEnded(at, task_id(payload), OUTCOMES[kind], kind == "timed_out", False)
     outcome = Outcome.UNKNOWN if reason.startswith(ORPHANED) else OUTCOMES[kind]
-    return events.TaskEnded(at, task_id(payload), outcome, kind == "timed_out", bool(_POLICY_REFUSAL.search(reason)))
+    was_refused = bool(_POLICY_REFUSAL.search(reason))
+    return events.TaskEnded(at, task_id(payload), outcome, kind == "timed_out", was_refused, STOPPED in reason)
 
 
 def effect_started(at: float, payload: Payload) -> Event | None:

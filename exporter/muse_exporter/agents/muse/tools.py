@@ -10,8 +10,9 @@ from muse_exporter.model.events import Action, Arguments, CommandResult, GoalSta
 from muse_exporter.model.vocabulary import Outcome
 
 _ACTIONS = {
-    **dict.fromkeys(("bash", "shell", "powershell"), Action.SHELL),
-    "bash_input": Action.POLL,
+    **dict.fromkeys(("bash", "shell", "powershell", "monitor"), Action.SHELL),
+    **dict.fromkeys(("bash_input", "work_status"), Action.POLL),
+    "work_stop": Action.STOP,
     **dict.fromkeys(("read_file", "search", "web_search", "web_fetch"), Action.READ),
     **dict.fromkeys(("write_file", "edit_file"), Action.EDIT),
 }
@@ -35,6 +36,7 @@ _OUTCOMES_BY_OPENING = {b"tool failed:": Outcome.ERROR, b"tool denied:": Outcome
 class _Arguments(Struct, gc=False):
     command: str | None = None
     workdir: str | None = None
+    persistent: bool = False
     path: str | None = None
     content: str | None = None
     find: str | None = None
@@ -57,6 +59,8 @@ class _Result(Struct, gc=False):
     execution_state: str | None = None
     session_id: Count | None = None
     truncated: bool = False
+    persistent: bool | None = None
+    """Given by a monitor that has started."""
 
 
 _decode_arguments = LenientDecoder(_Arguments)
@@ -76,7 +80,7 @@ def parse_arguments(tool: str, raw: Raw) -> Arguments:
         return Arguments()
     action = _ACTIONS.get(tool)
     if action is Action.SHELL:
-        return Arguments(command=given.command, workdir=given.workdir)
+        return Arguments(command=given.command, workdir=given.workdir, persistent=given.persistent)
     if action is Action.EDIT:
         return Arguments(None, None, given.path, given.content, given.find, given.replace, subject=given.path)
     if action is Action.POLL:
@@ -110,8 +114,9 @@ def _command_result(raw: Raw) -> CommandResult | None:
         exit_code=result.exit_code if abs(result.exit_code or 0) < 2**32 else None,
         outcome=OUTCOMES.get(result.terminal_status or ""),
         timed_out=result.terminal_status == "timed_out",
-        still_running=result.execution_state == "background_running",
+        still_running=result.execution_state == "background_running" or result.persistent is not None,
         handle=result.session_id,
+        persistent=bool(result.persistent),
     )
 
 

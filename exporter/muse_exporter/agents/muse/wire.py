@@ -14,6 +14,7 @@ Micros = Annotated[int, Meta(gt=10**14, lt=2**53)]
 Id = Annotated[str, Meta(max_length=512)]
 
 NO_TEXT = Raw(b'""')
+NO_VALUE = Raw(b"{}")
 NO_ENVELOPE = Raw(b"null")
 
 
@@ -74,6 +75,8 @@ class Record(Struct, frozen=True, gc=False):
     reference: Reference | None = None
     commit: Id | None = None
     exit_reason: str | None = None
+    payload_type: str | None = None
+    command: str | None = None
     call_id: Id | None = None
     task_id: Id | None = None
     tool_name: Id | None = None
@@ -151,6 +154,10 @@ class Event(Struct, frozen=True, gc=False):
     reason: str | None = None
     text: Raw = NO_TEXT
     chunk: Raw = NO_TEXT
+    prompt: Raw = NO_VALUE
+    body: Raw = NO_TEXT
+    source: Raw = NO_VALUE
+    workflow_task_id: Id | None = None
     model: Id | Model | None = None
     duration_ms: Count | None = None
     finish_reason: Id | None = None
