@@ -57,6 +57,13 @@ class Content(StrEnum):
     REDACTED = "redacted"
 
 
+class Unit(StrEnum):
+    """What test counts count."""
+
+    TESTS = "tests"
+    PACKAGES = "packages"
+
+
 MOST_FAILING_NAMES = 50
 
 
@@ -68,7 +75,7 @@ class TestCounts(NamedTuple):
     skipped: int = 0
     total: int | None = None
     finished: bool = False
-    unit: str = "tests"
+    unit: Unit = Unit.TESTS
     """`packages` where the runner prints no more."""
     failing: tuple[str, ...] = ()
     """The first names of failing tests, sorted. They are raw text from the output."""
@@ -87,12 +94,12 @@ class TestCounts(NamedTuple):
     def stated(self) -> dict[str, int | str | None]:
         """What the runner said, without any name. The unit is there only if it is not the usual one."""
         numbers = {name: getattr(self, name) for name in ("passed", "failed", "skipped", "total", "finished")}
-        return numbers if self.unit == "tests" else numbers | {"unit": self.unit}
+        return numbers if self.unit == Unit.TESTS else numbers | {"unit": str(self.unit)}
 
     @property
     def progress(self) -> str:
         """`84 / 127`, `84 done` or `3 / 3 packages`."""
-        unit = "" if self.unit == "tests" else f" {self.unit}"
+        unit = "" if self.unit == Unit.TESTS else " package" if (self.total or self.done) == 1 else " packages"
         return f"{self.done}{unit} done" if self.total is None else f"{self.done} / {self.total}{unit}"
 
     @property

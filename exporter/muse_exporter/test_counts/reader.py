@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import ClassVar, TypeVar
 
-from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.model.vocabulary import TestCounts, Unit
 from muse_exporter.test_counts.names import Naming
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
@@ -63,7 +63,7 @@ def add_up(first: TestCounts | None, second: TestCounts | None) -> TestCounts | 
         first.skipped + second.skipped,
         None if first.total is None or second.total is None or not is_alike else first.total + second.total,
         first.finished and second.finished,
-        first.unit if is_alike else "tests",
+        first.unit if is_alike else Unit.TESTS,
     )
 
 

@@ -49,7 +49,7 @@ def without_free_text(raw: AnyStep) -> AnyStep:
 def safe_stall(raw: Stall, name: Callable[[str], str]) -> Stall:
     """A stall whose program has been through `name`, also inside its texts."""
     program = name(raw.program)
-    summary, gist = (text.replace(f"`{raw.program}`", f"`{program}`") for text in (raw.summary, raw.gist))
+    summary, gist = (safe.line(text.replace(raw.program, program)) for text in (raw.summary, raw.gist))
     return raw._replace(summary=summary, gist=gist, program=program)
 
 

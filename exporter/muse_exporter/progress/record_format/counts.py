@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.model.vocabulary import TestCounts, Unit
 
 _MAX_TEXT = 2000
 _MAX_COUNT = 10**9
@@ -73,7 +73,7 @@ def counts_from_object(fields: Mapping[str, object]) -> TestCounts | None:
             if not re.fullmatch(r"[0-9]{1,9}", spelled):
                 raise ValueError(f"has a `{key.lower()}` that is not a whole number from 0 to {_MAX_COUNT - 1:,}")
             stated[_WORDS[key.lower()]] = int(spelled)
-    unit = "packages" if fields.get("unit") == "packages" else "tests"
+    unit = Unit.PACKAGES if fields.get("unit") == Unit.PACKAGES else Unit.TESTS
     return _add_up(stated, finished=fields.get("finished") is True)._replace(unit=unit) if stated else None
 
 

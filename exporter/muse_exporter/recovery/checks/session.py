@@ -7,7 +7,8 @@ from muse_exporter.model.advice import CallEvidence, Check, Item, RepeatedEffect
 from muse_exporter.model.effects import EvidenceLevel, was_cut_off
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call
-from muse_exporter.model.vocabulary import Liveness, Outcome
+from muse_exporter.model.test_runs import TestRun
+from muse_exporter.model.vocabulary import Liveness, Outcome, TestCounts
 from muse_exporter.probes.processes import CommandProcess
 from muse_exporter.recovery.call_kinds import is_edit
 from muse_exporter.recovery.checks.call_evidence import CallReview
@@ -100,16 +101,43 @@ def tests_pass(timeline: Timeline) -> Check:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, "No tests were run.")
     last = max(runs, key=_began_at)
     edits = [call for call in timeline.calls if is_edit(call)]
-    result = code(last.summary) + (f" ({last.tests})" if last.tests else "")
-    if any(_began_at(edit) > _began_at(last) for edit in edits):
-        return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Files were edited after the last test run, {result}.")
+    edited_at = max(map(_began_at, edits), default=None)
+    result = _with_counts(last.summary, last.tests)
+    shown, earlier = timeline.report.tests, timeline.report.earlier_failures
+    if (edited_at or 0) > _began_at(last) or (shown and shown.outdated):
+        detail = f"Files were edited after the last test run, so its result is outdated: {result}."
+        return Check(Item.TESTS_PASS, Result.UNKNOWN, detail + _still_failing(earlier))
     if _failed(last) and not edits:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Tests failed before the session edited anything: {result}.")
     if _failed(last):
         return Check(Item.TESTS_PASS, Result.FAILED, f"The last test run failed, after the last edit: {result}.")
+    if earlier:
+        is_current = edited_at is not None and earlier[-1].began_at > edited_at
+        detail = f"The last test run, {result}, leaves an earlier failure standing.{_still_failing(earlier)}"
+        return Check(Item.TESTS_PASS, Result.FAILED if is_current else Result.UNKNOWN, detail)
     if last.outcome is None or was_cut_off(last) or last.exit_code in _COULD_NOT_RUN:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"The last test run did not finish: {result}.")
+    if not _shows_a_pass(last):
+        return Check(Item.TESTS_PASS, Result.UNKNOWN, f"The last test run does not show that it passed: {result}.")
     return Check(Item.TESTS_PASS, Result.PASSED, f"The last test run passed: {result}.")
+
+
+def _with_counts(command: str, counts: TestCounts | None) -> str:
+    names = f": {listing([code(name) for name in counts.failing])}" if counts and counts.failing else ""
+    return code(command) + (f" ({counts}{names})" if counts else "")
+
+
+def _still_failing(runs: Sequence[TestRun]) -> str:
+    named = [_with_counts(run.suite.program, run.counts) for run in runs]
+    return f" This failed, and has not passed since: {listing(named)}." if runs else ""
+
+
+def _shows_a_pass(run: Call) -> bool:
+    """Whether the counts say so, or else an exit code that no pipe or later command has replaced."""
+    if run.tests and run.tests.finished:
+        return run.tests.passed > 0
+    line = run.command.test_line if run.command else None
+    return line is not None and line.exit_code_is_own
 
 
 def _failed(run: Call) -> bool:

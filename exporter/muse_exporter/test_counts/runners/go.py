@@ -1,6 +1,6 @@
 """Reads `go test`. Without -v or -json it does not name the tests that pass, so its packages are counted."""
 
-from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.model.vocabulary import TestCounts, Unit
 from muse_exporter.test_counts.names import Naming
 from muse_exporter.test_counts.reader import FAILED, PASSED, SKIPPED, Certainty, MultiSuiteReader, on
 
@@ -16,7 +16,7 @@ class Go(MultiSuiteReader):
         (r" *+--- FAIL: (\S+) \(", rf'{_EVENT}"fail",(?:"Package":"[^"]*",)?"Test":"([^"]+)"'),
         places=r"FAIL[\t ]+(\S+)[\t ]+(?:[\d.]+s|\[(?:build|setup) failed\])",
     )
-    _packages = TestCounts(unit="packages")
+    _packages = TestCounts(unit=Unit.PACKAGES)
     _failure_is_unplaced = False
     """Something failed, and the line of its package has not followed."""
     _saw_a_start = _is_verbose = False
