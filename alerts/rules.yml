@@ -108,6 +108,9 @@ groups:
                 {{- range query (printf "floor(clamp_min(time() - muse_run_stalled_since_timestamp_seconds%s, 0))" $run) }} for {{ humanizeDuration .Value | reReplaceAll "m .*" "m" }}{{ end }}: {{ .Labels.summary }}
 
               {{ end -}}
+              {{- range query (printf "muse_run_quota_reset_timestamp_seconds%s" $run) -}}
+              The quota is spent until {{ humanizeTimestamp .Value | reReplaceAll ":[0-9.]+ [+]0000" "" }}.
+              {{ end -}}
               {{- range query (printf "muse_run_info%s" $run) }}{{ with .Labels.repo }}Repo: {{ . }}
               {{ end }}{{ with .Labels.branch }}Branch: {{ . }}
               {{ end }}{{ end -}}

@@ -115,6 +115,8 @@ class SessionReport:
     tokens: Usage = field(default_factory=Usage)
     retry: Retry | None = None
     """The latest retry of a model call that has not succeeded yet."""
+    quota_resets_at: float | None = None
+    """Set where the latest run failed on a spent quota, and the provider said when it returns."""
 
     unconfirmed_effects: tuple[str, ...] = ()
     """The programs of outside effects that began and that nothing has confirmed."""

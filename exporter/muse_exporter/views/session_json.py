@@ -122,6 +122,7 @@ class SessionJson:
     last_heartbeat_at: str | None
     last_material_change_at: str | None
     last_advance_at: str | None
+    quota_resets_at: str | None
     stall: StallJson | None
     tests: TestsJson | None
     milestones: MilestonesJson
@@ -189,6 +190,7 @@ def session_json(raw: SessionReport) -> SessionJson:
         last_heartbeat_at=_instant(report.last_heartbeat_at),
         last_material_change_at=_instant(report.last_material_change_at),
         last_advance_at=_instant(report.last_advance_at),
+        quota_resets_at=_instant(report.quota_resets_at),
         stall=stall and StallJson(stall.kind, format_instant(stall.since), stall.summary),
         tests=report.tests and _tests(report.tests),
         milestones=MilestonesJson(list(report.completed_milestones), list(report.remaining_milestones)),

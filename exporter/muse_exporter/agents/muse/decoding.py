@@ -42,7 +42,7 @@ class LenientDecoder(Generic[T]):
         if len(data) > _MAX_REPAIRED_BYTES:  # the general parser needs many times the line's size
             raise BadJsonError(f"{explanation}, and the line is too long to repair", "too_long")
         try:
-            tree = json.loads(data if isinstance(data, str) else data.decode(errors="replace"))
+            tree = json.loads(data if isinstance(data, str) else data.decode(errors="replace"), parse_constant=str)
         except ValueError:
             raise BadJsonError(explanation) from None
         if not isinstance(tree, dict):

@@ -4,10 +4,10 @@ MAX_DOCUMENT_BYTES = 256 << 20
 
 
 class PrettyDocument:
-    """The lines so far, from a `{` to a `}` that each stand alone at the margin. All between them is indented."""
+    """The lines so far, between two brackets that each stand alone at the margin. All others are indented."""
 
-    def __init__(self) -> None:
-        self.text = bytearray(b"{")
+    def __init__(self, bracket: bytes) -> None:
+        self.text = bytearray(bracket)
 
     @property
     def is_too_long(self) -> bool:
@@ -23,4 +23,4 @@ class PrettyDocument:
 
 
 def closes_document(line: bytes) -> bool:
-    return line[:1] == b"}" and line.rstrip() == b"}"
+    return line[:1] in b"}]" and line.rstrip() in (b"}", b"]")

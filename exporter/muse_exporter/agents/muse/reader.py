@@ -180,8 +180,8 @@ class RecordReader:
         line = line.decode("utf-8-sig", "replace").encode().strip()  # files joined with `cat` keep their marks
         if not line:
             return
-        if line == b"{":
-            self._document = PrettyDocument()
+        if line in (b"{", b"["):
+            self._document = PrettyDocument(line)
             return
         try:
             record = _decode(line)

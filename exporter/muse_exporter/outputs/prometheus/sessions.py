@@ -40,6 +40,7 @@ _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
         "When the oldest running command that is open work started.",
         lambda r: r.command_started_at,
     ),
+    "quota_reset_timestamp_seconds": ("When the quota that failed the run returns.", lambda r: r.quota_resets_at),
     "tests_planned": ("The total that the test runner stated.", lambda r: r.tests.total if r.tests else None),
     "tests_outdated": ("Whether a file was edited since the test result.", lambda r: r.tests and r.tests.outdated),
     "tests_failed_earlier": (
