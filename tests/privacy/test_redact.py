@@ -53,6 +53,31 @@ openssl rsa -passin pass:§
 echo § | docker login --password-stdin
 echo "§" | sudo -S true
 gh secret set DEPLOY --body §
+docker login -u dev --password-stdin registry.example.test <<< "§"
+sudo -k -S apt-get update <<<§
+printf '%s\n' '§' | sudo -u root -S true
+echo -e "§" | base64 | helm registry login --password-stdin
+redis-server --requirepass § --port 6380
+redis-cli config set requirepass §
+user.set_password('§'); user.save()
+keyring.set_password("app", "dev", "§")
+vault kv put -mount=secret app db=§ "other=§" ttl=1h cert=@cert.pem
+echo -n § | vault kv put secret/app db=-
+echo § | npx wrangler secret put DB
+printf %s § | gcloud secrets versions add db --data-file=-
+gh secret set DEPLOY <<< '§'
+aws --profile prod ssm put-parameter --name /db --value '§'
+aws secretsmanager put-secret-value --secret-id db --secret-string §
+kubectl create secret generic app --from-literal='db=§'
+az keyvault secret set --vault-name prod --name db --value §
+op item create --category login db=§
+security add-generic-password -a dev -s db -w §
+fly secrets set DB=§ --app api
+dotnet user-secrets set Db §
+echo '§' | sudo chpasswd
+echo § | htpasswd -i users dev
+echo § | pass insert -e db
+pulumi config set db § --secret
 htpasswd -bc users dev §
 vault login §
 twine upload -u __token__ -p § dist/*
@@ -113,6 +138,9 @@ TOKEN=$GITHUB_TOKEN PASSWORD="${DB_PASSWORD}" KEY_FILE=id.pem PWD=/home/dev use_
 curl -H "Authorization: Bearer $TOKEN" http://localhost:8080/health
 sort --key 2 && sorted(rows, key=len) if token == other
 Missing secret: NPM_TOKEN. The password is wrong. Which key is it? Bearer authentication failed.
+echo "$TOKEN" | docker login --password-stdin && echo ok | sudo tee /etc/passwd.d/a && wc -w <<< "two words"
+vault kv get -field=db secret/app && gh secret list && kubectl get secret app -o name -l app=api
+echo checking | grep secret; user.set_password(password); gh secret set DEPLOY < key.pem
 mcp__github__create_pull_request_review_comment
 Überprüfung läuft: 日本語のテスト 84 / 127 ✓
 """.strip().splitlines()
@@ -148,6 +176,7 @@ def test_ordinary_text_stays(text):
         ('{"token": {"value": "abc"}, "password": ["a", "b"]}', '{"token": [redacted], "password": [redacted]}'),
         ('{"auth": "dXNlcjpwYXNz"}', '{"auth": "[redacted]"}'),
         ("https://x-access-token:abc@example.com/a", "https://[redacted]@example.com/a"),
+        ("sudo chpasswd <<EOF\ndev:abc\nEOF\nls", "sudo chpasswd <<EOF\n[redacted]\nEOF\nls"),
         ("my password is swordfish", "my password is [redacted]"),
         ("Set-Cookie: a=1; sid=2", "Set-Cookie: [redacted]"),
         ("https://dev:hunter2@example.com/app.git", "https://[redacted]@example.com/app.git"),

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from muse_exporter.controls import split_at_controls
-from muse_exporter.privacy import addresses, clients, fields, randomness, tokens
-from muse_exporter.privacy.rule import REDACTED, Extent, Rule
+from muse_exporter.privacy import addresses, clients, fields, randomness, stores, tokens
+from muse_exporter.privacy.rule import REDACTED, Extent, Rule, merged
 
-_RULES = (*tokens.RULES, *fields.RULES, *clients.RULES, *addresses.RULES)
+_RULES = (*tokens.RULES, *fields.RULES, *clients.RULES, *stores.RULES, *addresses.RULES)
 _MAX_PASSES = 8
 _SHORTEST_FRAGMENT = 8
 
@@ -64,14 +64,8 @@ def _rules_by_hint() -> dict[str, list[Rule]]:
 
 
 def _blank(text: str, extents: Iterable[Extent]) -> str:
-    merged: list[Extent] = []
-    for start, end in sorted(extents):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
     pieces, position = [], 0
-    for start, end in merged:
+    for start, end in merged(extents):
         pieces += [text[position:start], _blank_lines(text[start:end])]
         position = end
     return "".join([*pieces, text[position:]])

@@ -5,7 +5,7 @@ or cannot be followed by a failure.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 REDACTED = "[redacted]"
@@ -63,3 +63,14 @@ def secret_value(match: re.Match[str]) -> Extent | None:
             end -= len(quote) if match.string.endswith(quote, start, end) else 0
             break
     return None if re.fullmatch(_PLACEHOLDER, match.string[start:end]) else (start, end)
+
+
+def merged(extents: Iterable[Extent]) -> list[Extent]:
+    """The extents in order, with those that touch joined."""
+    joined: list[Extent] = []
+    for start, end in sorted(extents):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined

@@ -117,7 +117,7 @@ def running_sidecar(settings: Settings, otlp: OtlpConfig | None) -> Iterator[Sid
     with ExitStack() as stack:
         stack.enter_context(database.exclusive(settings.state_dir))
         connection = stack.enter_context(closing(database.connect_or_rebuild(settings.state_dir)))
-        sender = Sender(otlp, settings.state_dir, settings.outbox_max_mb << 20) if otlp else None
+        sender = Sender(otlp, settings) if otlp else None
         try:
             sidecar = Sidecar(settings, connection, sender)
         except sqlite3.Error as error:

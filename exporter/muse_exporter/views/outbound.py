@@ -1,9 +1,9 @@
 """What may leave the machine at a content level: in metrics, spans and notifications."""
 
-import re
 from dataclasses import replace
 from functools import lru_cache
 from operator import attrgetter
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from muse_exporter import privacy
@@ -11,13 +11,13 @@ from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.stall import Stall
-from muse_exporter.model.steps import Call, Retry, Wait
-from muse_exporter.model.vocabulary import Content, TestCounts
-from muse_exporter.views import safe
+from muse_exporter.model.steps import Call, ModelCall, Retry, Run, Wait, Worker
+from muse_exporter.model.vocabulary import BlockerKind, Content, State, TestCounts
+from muse_exporter.privacy import Shape
+from muse_exporter.views import names, safe
 from muse_exporter.views.safe import optional
-from muse_exporter.views.steps import AnyStep, safe_retry, safe_stall, safe_tests, without_free_text
+from muse_exporter.views.steps import AnyStep, safe_stall, safe_tests, without_free_text
 
-_ONE_WORD = re.compile(r"[A-Za-z_-]{1,32}")
 _STEP_TEXT_LIMIT = 1000  # Tempo cuts an attribute at 2 KB
 
 
@@ -57,58 +57,115 @@ class Outbound:
         self._tells_text = content is Content.REDACTED
         self._allowed_hosts = allowed_hosts
         self._line = safe.remembered(lambda text: privacy.for_export(text, allowed_hosts))
-        self._name = safe.remembered(lambda text: privacy.for_export(safe.name(text), allowed_hosts))
+        self._note = safe.remembered(lambda text: self.prose(text, privacy.SHORT_TEXT))
+        self._command_line = safe.remembered(lambda text: self.command(text, privacy.SHORT_TEXT))
         self._session = lru_cache(maxsize=4096)(self._safe_session)  # few change between two scrapes
 
     def session(self, raw: SessionReport) -> OutboundSession:
         """The names of a session, and its free text if the level allows."""
-        return self._session(_texts_of(raw))
+        is_running_it = any(call.is_command and call.summary == raw.working_on for call in raw.open_calls)
+        return self._session(_texts_of(raw), is_running_it)
 
-    def _safe_session(self, texts: tuple[Any, ...]) -> OutboundSession:
+    def _safe_session(self, texts: tuple[Any, ...], is_running_it: bool) -> OutboundSession:
+        """`is_running_it` says that what is being worked on is a command line."""
         raw = OutboundSession(*texts)
         return OutboundSession(
-            session_id=safe.identifier(raw.session_id),
+            session_id=names.identifier(raw.session_id),
             lane=raw.lane,
-            run_id=optional(safe.identifier, raw.run_id),
+            run_id=optional(names.identifier, raw.run_id),
             trace_id=raw.trace_id,
-            session_name=optional(self._name, raw.session_name),
-            host=self._name(raw.host),
-            repo=optional(self._name, raw.repo),
-            branch=optional(self._name, raw.branch),
-            model=optional(self._name, raw.model),
-            muse_version=optional(self._name, raw.muse_version),
-            head_sha=optional(self._name, raw.head_sha),
-            pr=optional(self._line, raw.pr),
+            session_name=optional(names.session, raw.session_name) or None,
+            host=names.word(raw.host),
+            repo=optional(names.repository, raw.repo) or None,
+            branch=optional(names.branch, raw.branch) or None,
+            model=optional(names.word, raw.model),
+            muse_version=optional(names.word, raw.muse_version),
+            head_sha=optional(names.commit, raw.head_sha) or None,
+            pr=self._line(raw.pr) if raw.pr and Shape.PULL_REQUEST.fits(raw.pr) else None,
             phase=optional(self._phase, raw.phase),
-            working_on=optional(self._line, raw.working_on) if self._tells_text else None,
-            next_checkpoint=optional(self._line, raw.next_checkpoint) if self._tells_text else None,
-            stall=raw.stall and safe_stall(raw.stall, self._name),
+            working_on=optional(self._command_line if is_running_it else self._note, raw.working_on) or None,
+            next_checkpoint=optional(self._note, raw.next_checkpoint) or None,
+            stall=raw.stall and safe_stall(raw.stall, names.program),
             tests=raw.tests and (safe_tests(raw.tests, self._line) if self._tells_text else raw.tests.without_names()),
-            retry=raw.retry and safe_retry(raw.retry),
+            retry=raw.retry and _retry(raw.retry),
             blockers=tuple(map(self._blocker, raw.blockers)),
         )
 
+    def reason(self, raw: SessionReport) -> str:
+        """The sentence of evidence for a session's state. A failure's error text is left out at any level."""
+        quote = raw.reason_quote
+        if not quote:
+            return raw.reason
+        if (statement := raw.reason.removesuffix(f": {quote}.")) != raw.reason:
+            is_told = self._tells_text and raw.state is State.BLOCKED
+            return f"{statement}: {self._note(quote)}." if is_told else f"{statement}."
+        return raw.reason.replace(quote, names.program(quote))
+
     def step(self, raw: AnyStep) -> AnyStep:
         """A copy of a step. Its command line, path or question is there only if the level allows."""
-        step = without_free_text(raw)
+        step = _with_names_only(raw)
         if self._tells_text and isinstance(raw, Call) and isinstance(step, Call):
-            command, path = (optional(self._step_text, text) for text in (raw.arguments.command, raw.arguments.path))
+            command, path = optional(self.command, raw.arguments.command), optional(self.path, raw.arguments.path)
             step.arguments = Arguments(command=command, path=path)
-        elif self._tells_text and isinstance(raw, Wait) and isinstance(step, Wait):
-            step.text = self._step_text(raw.text)
+        elif isinstance(raw, Wait) and isinstance(step, Wait):
+            step.text = self.command(raw.text) if raw.kind is BlockerKind.APPROVAL else self.prose(raw.text)
         return step
 
-    def _step_text(self, text: str) -> str:
-        return privacy.for_export(text, self._allowed_hosts, _STEP_TEXT_LIMIT)
+    def command(self, text: str, limit: int = _STEP_TEXT_LIMIT) -> str:
+        """A command line without the file contents and prompts that it holds. Empty at the level `metadata`."""
+        return self._export(privacy.command_without_content(text), limit) if self._tells_text else ""
+
+    def prose(self, text: str, limit: int = _STEP_TEXT_LIMIT) -> str:
+        """The same for a question or a note, which may quote a command."""
+        return self._export(privacy.prose_without_content(text), limit) if self._tells_text else ""
+
+    def path(self, text: str) -> str:
+        """A file's path. Empty at the level `metadata`."""
+        return self._export(text, _STEP_TEXT_LIMIT) if self._tells_text else ""
+
+    def _export(self, text: str, limit: int) -> str:
+        return privacy.for_export(text, self._allowed_hosts, limit)
 
     def _phase(self, phase: str) -> str:
         """A declared phase is free text, and more than a word of it could be anything."""
-        shown = self._line(safe.phase(phase))
-        return shown if self._tells_text or _ONE_WORD.fullmatch(shown) else "OTHER"
+        shown = self._line(safe.phase(privacy.prose_without_content(phase)))
+        return shown if self._tells_text or Shape.PHASE.fits(shown) else "OTHER"
 
     def _blocker(self, raw: Blocker) -> Blocker:
-        program = safe.name(raw.program)
+        program = names.program(raw.program)
         if not self._tells_text:
-            return replace(raw, summary=program, program=program, check_in=None)
-        check_in = raw.check_in and CheckIn(*map(self._line, raw.check_in))
-        return replace(raw, summary=self._line(raw.summary), program=program, check_in=check_in)
+            return Blocker(raw.kind, raw.since, program, program, None, raw.stops_main_agent)
+        summary = self._command_line(raw.summary) if raw.kind is BlockerKind.APPROVAL else self._note(raw.summary)
+        check_in = raw.check_in and CheckIn._make(map(self._note, raw.check_in))
+        return Blocker(raw.kind, raw.since, summary, program, check_in, raw.stops_main_agent)
+
+
+def _with_names_only(raw: AnyStep) -> AnyStep:
+    """A copy without free text, also where it stands in the place of a name."""
+    step = without_free_text(raw)
+    step.run_id = names.identifier(raw.run_id)
+    match raw, step:
+        case Call() as old, Call() as new:
+            new.call_id, new.tool = names.identifier(old.call_id), names.word(old.tool)
+            if old.command and (program := names.program(old.command.program)) != old.command.program:
+                new.command = replace(old.command, program=program)
+        case ModelCall() as old_chat, ModelCall() as chat:
+            chat.model = optional(names.word, old_chat.model)
+            chat.finish_reason = optional(names.word, old_chat.finish_reason)
+            chat.retries = list(map(_retry, old_chat.retries))
+        case Wait() as old_wait, Wait() as wait:
+            wait.program = names.program(old_wait.program)
+            wait.decision = optional(names.word, old_wait.decision)
+            wait.decided_by = optional(names.word, old_wait.decided_by)
+        case Worker() as old_worker, Worker() as worker:
+            worker.role = names.role(old_worker.role)
+        case Run() as old_run, Run() as run:
+            run.agent, run.model = names.role(old_run.agent), optional(names.word, old_run.model)
+            run.muse_version = optional(names.word, old_run.muse_version)
+            run.workspace = optional(names.repository, PurePath(old_run.workspace or "").name)
+            run.branch = optional(names.branch, old_run.branch)
+    return step
+
+
+def _retry(raw: Retry) -> Retry:
+    return raw._replace(error_kind=names.word(raw.error_kind))

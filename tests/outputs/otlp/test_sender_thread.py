@@ -1,8 +1,9 @@
 import pytest
 
 from muse_exporter.outputs.otlp.sender_thread import Sender
+from muse_exporter.settings import Settings
 from muse_exporter.storage.database import transaction
-from tests.outputs.otlp.helpers import ROOMY, config_for, numbers, queue, spans
+from tests.outputs.otlp.helpers import config_for, numbers, queue, spans
 from tests.support.exporter import wait_for
 from tests.support.receiver import Answer
 
@@ -12,7 +13,7 @@ def start(receiver, connection, tmp_path):
     senders = []
 
     def start_sender():
-        senders.append(Sender(config_for(receiver.url, TIMEOUT=120_000), tmp_path / "state", ROOMY))
+        senders.append(Sender(config_for(receiver.url, TIMEOUT=120_000), Settings(state_dir=tmp_path / "state")))
         senders[-1].start()
         return senders[-1]
 

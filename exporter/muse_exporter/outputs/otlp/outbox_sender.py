@@ -32,7 +32,10 @@ class OutboxSender:
         max_bytes: int,
         log: ConditionLog,
         clock: Callable[[], float],
+        to_send: Callable[[bytes], bytes] = bytes,
     ) -> None:
+        """`to_send` turns a span as it is stored into what leaves."""
+        self._to_send = to_send
         self._client = client
         self._connection = connection
         self._outbox = Outbox(connection, max_bytes)
@@ -137,7 +140,7 @@ class OutboxSender:
 
     def _send(self, batch: list[Queued]) -> Reply | None:
         """Sends a batch, and settles it if the answer is final. Returns the reply if it is not."""
-        reply, refused = self._client.send(queued.span for queued in batch)
+        reply, refused = self._client.send(filter(None, (self._to_send(queued.span) for queued in batch)))
         match reply.verdict:
             case Verdict.ACCEPTED:
                 dropped, reason = min(refused, len(batch)), DropReason.PARTIAL

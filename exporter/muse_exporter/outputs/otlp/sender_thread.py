@@ -4,13 +4,14 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 
 from muse_exporter.outputs.delivery.condition_log import ConditionLog
 from muse_exporter.outputs.delivery.thread import SenderThread
 from muse_exporter.outputs.otlp.client import Client
 from muse_exporter.outputs.otlp.config import OtlpConfig
 from muse_exporter.outputs.otlp.outbox_sender import OutboxSender
+from muse_exporter.outputs.otlp.queued_spans import QueuedSpans
+from muse_exporter.settings import Settings
 from muse_exporter.storage import database
 from muse_exporter.storage.outbox import Outbox, OutboxStats
 
@@ -18,9 +19,10 @@ from muse_exporter.storage.outbox import Outbox, OutboxStats
 class Sender(SenderThread):
     """Sends spans as they are committed, and tells any thread how that is going."""
 
-    def __init__(self, config: OtlpConfig, state_dir: Path, max_bytes: int) -> None:
+    def __init__(self, config: OtlpConfig, settings: Settings) -> None:
         super().__init__("otlp-sender", self._open)
-        self._config, self._state_dir, self._max_bytes = config, state_dir, max_bytes
+        self._config, self._state_dir, self._max_bytes = config, settings.state_dir, settings.outbox_max_mb << 20
+        self._queued = QueuedSpans(settings)
         self._stats = OutboxStats()
 
     def start(self) -> None:
@@ -43,4 +45,4 @@ class Sender(SenderThread):
     def _open(self) -> Iterator[OutboxSender]:
         with closing(database.connect(self._state_dir)) as connection, closing(Client(self._config)) as client:
             log = ConditionLog("span", self._config.display_url)
-            yield OutboxSender(client, connection, self._max_bytes, log, time.monotonic)
+            yield OutboxSender(client, connection, self._max_bytes, log, time.monotonic, self._queued.to_send)

@@ -7,6 +7,7 @@ from functools import partial
 
 from muse_exporter.model.steps import Step
 from muse_exporter.outputs.otlp.encoding import SpanData, encode
+from muse_exporter.outputs.otlp.queued_spans import QueuedSpans
 from muse_exporter.outputs.otlp.spans import SpanMaker
 from muse_exporter.settings import Settings
 from muse_exporter.storage.entry import Entry
@@ -26,6 +27,7 @@ class SpanOutput:
         self.dropped: dict[str, int] = dict.fromkeys(DropReason, 0)
         """Spans that never reached the outbox."""
         self._settings, self._outbox, self._on_queued = settings, outbox, on_queued
+        self._queued = QueuedSpans(settings)
         self._spans: list[bytes] = []
         self._size = 0
         self._was_rolled_back = False
@@ -35,7 +37,7 @@ class SpanOutput:
         spans, unmade = [], 0
         for make in self._makers(entry):
             try:
-                spans.append(encode(make()))
+                spans.append(self._queued.stamped(encode(make())))
             except Exception as error:
                 self._failures[entry.session_id] += 1
                 if self._failures[entry.session_id] < MAX_ATTEMPTS:

@@ -12,7 +12,7 @@ from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker, 
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.outputs.otlp.encoding import Attribute, SpanData, SpanEvent
 from muse_exporter.settings import Settings
-from muse_exporter.views import safe
+from muse_exporter.views import names
 from muse_exporter.views.outbound import Outbound
 
 
@@ -27,7 +27,7 @@ class SpanMaker:
     def __init__(self, settings: Settings, session_id: str, *, has_real_times: bool = True) -> None:
         self._session_id = session_id
         self._outbound = Outbound(settings.content, settings.allowed_url_hosts)
-        self._common: list[Attribute] = [("gen_ai.conversation.id", safe.identifier(session_id))]
+        self._common: list[Attribute] = [("gen_ai.conversation.id", names.identifier(session_id))]
         if not has_real_times:
             self._common.append(("muse.clock", "file_mtime"))
 

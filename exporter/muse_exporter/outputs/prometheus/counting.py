@@ -10,7 +10,7 @@ from muse_exporter.outputs.prometheus.totals import Tally, Total, Totals
 from muse_exporter.shell.recognition import is_listed
 from muse_exporter.storage.entry import Entry
 from muse_exporter.storage.read_batch import ReadBatch
-from muse_exporter.views import safe
+from muse_exporter.views import names
 
 TOOL_CALLS = Total("muse_tool_calls_total", "Tool calls that ended.", ("tool", "outcome"))
 TOOL_DURATION = Total(
@@ -79,7 +79,7 @@ def tally_of(entry: Entry) -> Tally:
         _count_output(tally, output)
     if entry.report and entry.report.model:
         for token_type in _TOKEN_TYPES:
-            tally.expect(TOKENS, safe.name(entry.report.model), token_type)
+            tally.expect(TOKENS, names.word(entry.report.model), token_type)
     if entry.fault:
         tally.add(ERRORS, entry.fault)
     return tally
@@ -88,7 +88,7 @@ def tally_of(entry: Entry) -> Tally:
 def _count_reading(tally: Tally, batch: ReadBatch) -> None:
     tally.add(RECORDS, amount=batch.records)
     for record_type, count in batch.unknown_records.items():
-        tally.add(UNKNOWN_RECORDS, safe.name(record_type), amount=count)
+        tally.add(UNKNOWN_RECORDS, names.word(record_type), amount=count)
     for cause, count in batch.bad_lines.items():
         tally.add(BAD_LINES, cause, amount=count)
     if batch.read_errors:
@@ -98,7 +98,7 @@ def _count_reading(tally: Tally, batch: ReadBatch) -> None:
 def _count_output(tally: Tally, output: FoldOutput) -> None:
     match output:
         case Call(outcome=Outcome() as outcome, ended_at=float() as ended_at):
-            tool = safe.name(output.tool)
+            tool = names.word(output.tool)
             tally.add(TOOL_CALLS, tool, outcome)
             seconds = max(0.0, ended_at - output.started_at - output.approval_wait)
             tally.observe(TOOL_DURATION, tool, outcome, seconds=seconds)
@@ -106,13 +106,13 @@ def _count_output(tally: Tally, output: FoldOutput) -> None:
             visible_output = usage.output - usage.reasoning
             amounts = (usage.input - usage.cache_read, usage.cache_read, visible_output, usage.reasoning)
             for token_type, amount in zip(_TOKEN_TYPES, amounts, strict=True):
-                tally.add(TOKENS, safe.name(model or "unknown"), token_type, amount=amount)
+                tally.add(TOKENS, names.word(model or "unknown"), token_type, amount=amount)
         case Wait(kind=BlockerKind.APPROVAL, ended_at=float() as ended_at):
             decided_by = output.decided_by or "other"
-            tally.add(APPROVALS, output.decision or "unanswered", decided_by)
-            tally.add(APPROVAL_REQUESTS, safe.name(output.program), decided_by)
+            tally.add(APPROVALS, names.word(output.decision or "unanswered"), decided_by)
+            tally.add(APPROVAL_REQUESTS, names.program(output.program), decided_by)
             tally.observe(APPROVAL_WAIT, decided_by, seconds=ended_at - output.started_at)
         case Run(outcome=Outcome() as outcome):
             tally.add(RUNS, outcome)
         case Retry():
-            tally.add(RETRIES, safe.name(output.error_kind))
+            tally.add(RETRIES, names.word(output.error_kind))

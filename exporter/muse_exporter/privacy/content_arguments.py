@@ -1,0 +1,87 @@
+"""Which arguments of which programs are a file's contents, a program's source, a request's body or a prompt."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from muse_exporter.privacy.shell_words import Word
+
+
+class _Takes(NamedTuple):
+    """Where a program takes content. Each field is a pattern."""
+
+    option: str = "(?!)"
+    """Options whose value is content."""
+    operand: str = "(?!)"
+    """How an operand starts that is content."""
+
+
+_QUOTED = r""".*?["'\\]"""
+_SUBCOMMANDS = r"(?:exec|run|resume|chat|ask|review|login|logout|serve|pull|list|mcp|config|session)\Z"
+_SED_THAT_PRINTS = r"""["']?(?:[\d$,+~]+[pdq];? ?)*["']?\Z"""
+_PROGRAMS = {
+    r"python[\d.]*|pypy3?|py|ipython|manage\.py": _Takes(r"-[BEIOPSbdiqsu]*c|--command"),
+    r"node(?:js)?|tsx|ts-node|bun": _Takes("-pe|-[ep]|--print"),
+    r"perl|ruby": _Takes(r"-[0-9Wacilnpstw]*[eE]"),
+    r"php": _Takes("-[rRBE]"),
+    r"R|Rscript|julia|lua(?:jit)?|osascript|elixir|groovy|scala|swift|ghc|expect|n?vim?|ex": _Takes(
+        "-[ceE]", r"""["']?\+"""
+    ),
+    r"pwsh|powershell|cmd": _Takes(operand="[^/]"),
+    r"Set-Content|Add-Content|Out-File|apply_?patch|apply-patch": _Takes(operand="."),
+    r"psql|mysql|mariadb|mongo(?:sh)?|cqlsh|sqlcmd|snowsql|clickhouse(?:-client)?|trino": _Takes(
+        "-[AtXNBs]*[ceqQ]|--command|--execute|--query"
+    ),
+    r"sqlite3?|duckdb|bq|deno|rails|redis-cli|[gmn]?awk|yq|sd|ed|send-keys": _Takes(operand=_QUOTED),
+    r"jq": _Takes(operand=r".*?[={]"),
+    r"g?sed": _Takes(
+        "--expression", rf"(?!{_SED_THAT_PRINTS})(?:{_QUOTED}|[\d,$]*[sy]([^\w\s]).*\1.*\1|[\d$]+[aic]|/.*/[aic])"
+    ),
+    r"curl": _Takes("-[fikLsSv]*[dF]|--json|--form(?:-string)?"),
+    r"wget": _Takes("--(?:post|body)-data"),
+    r"https?|xh": _Takes("--raw", r"""["']?[\w.\[\]-]+:?="""),
+    r"gh|glab": _Takes("-[bfFd]|--(?:raw-)?field|--notes|--description"),
+    r"kubectl|oc": _Takes("-p"),
+    r"muse|claude(?:-code)?|codex|gemini(?:-cli)?|aider|opencode|goose|cursor-agent|copilot|amp|qwen|crush|droid|cline"
+    r"|llm|ollama|sgpt|aichat|mods|openai|q": _Takes("-[pq]|--message|--msg|--print", f"(?!{_SUBCOMMANDS})."),
+}
+_ANY_PROGRAM = _Takes(
+    r"--(?:[\w-]{0,30}-)?(?:prompt|instructions?|body|contents?|payload)|--data(?:-(?:raw|binary|ascii|urlencode))?"
+    r"|--(?:system|text|eval|code|sql|patch|from-literal)",
+    r"""(?:[\w-]+=)?\$?["']\s*(?:\[?\{\s*\\?"|\*\*\* Begin Patch|diff --git |--- a/|<\?xml)""",
+)
+_PROGRAM = re.compile(rf"(?:\S*/)?(?:{'|'.join(f'({names})' for names in _PROGRAMS)})(?:\.exe|@[\w.]+)?")
+_TAKES = list(_PROGRAMS.values())
+_NAMES_A_SETTING = re.compile(r"--(?:model|provider|profile|sandbox|cwd|cd|resume|[\w-]+-(?:mode|format|id))|-[mC]")
+_FILE_OR_NUMBER = re.compile(r"@?[\w~./-]*\.[a-z]{1,5}|@[\w~./-]+|[\d:]+|-.*")
+
+
+def content_of(words: Sequence[Word]) -> Iterator[Word]:
+    """The words, or ends of words, that are content.
+
+    A program counts wherever it stands, which sees through any wrapper, known or not.
+    """
+    takers, previous = {_ANY_PROGRAM}, ""
+    for word in words:
+        program = _PROGRAM.fullmatch(word.text.strip("\"'\\"))
+        for takes in takers:
+            if part := _content_part(takes, word, previous):
+                yield part
+        if program and program.lastindex:
+            takers.add(_TAKES[program.lastindex - 1])
+        previous = word.text
+
+
+def _content_part(takes: _Takes, word: Word, previous: str) -> Word | None:
+    if re.fullmatch(takes.option, previous):
+        return None if _FILE_OR_NUMBER.fullmatch(word.text) and " " not in word.text else word
+    if not word.text.startswith("-"):
+        is_name = _FILE_OR_NUMBER.fullmatch(word.text) or (
+            _NAMES_A_SETTING.fullmatch(previous) and word.text[0].isalnum()
+        )
+        return word if not is_name and re.match(takes.operand, word.text, re.DOTALL) else None
+    # A value may be joined to its option: `--data=a`, `-da=1`, `-e's/a/b/'`.
+    joined = re.match(rf"""(?:{takes.option})(?:=|(?<!-\w\w)(?=\w+[=(])|(?=["'$]))""", word.text)
+    if not joined and (joined := re.match(r"""-[\w-]+=?(?=["'])""", word.text)):
+        joined = joined if re.match(takes.operand, word.text[joined.end() :], re.DOTALL) else None
+    return joined and Word(word.text[joined.end() :], word.start + joined.end())
