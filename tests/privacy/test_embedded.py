@@ -13,6 +13,7 @@ COMMANDS = [
     "cat > a.py <<'EOF' «MARGIN = 42 EOF git push»",
     "tee a.py <<< «'MARGIN = 42'» && make",
     "python3.12 -uc «'print(42)'» data.csv && git push",
+    "\"$PYTHON\" -c «'print(42)'»",
     "python -c«'print(42)'»",
     'sudo -u app env A=1 uv run python -c «"import a\nprint(\\"b\\")"» | head',
     "docker exec -it db psql -U app -c «'select 42'»",

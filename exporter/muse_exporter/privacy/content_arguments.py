@@ -20,7 +20,7 @@ _QUOTED = r""".*?["'\\]"""
 _SUBCOMMANDS = r"(?:exec|run|resume|chat|ask|review|login|logout|serve|pull|list|mcp|config|session)\Z"
 _SED_THAT_PRINTS = r"""["']?(?:[\d$,+~]+[pdq];? ?)*["']?\Z"""
 _PROGRAMS = {
-    r"python[\d.]*|pypy3?|py|ipython|manage\.py": _Takes(r"-[BEIOPSbdiqsu]*c|--command"),
+    r"python[\d.]*|pypy3?|py|ipython|manage\.py|\$\{?\w+\}?": _Takes(r"-[BEIOPSbdiqsu]*c|--command"),
     r"node(?:js)?|tsx|ts-node|bun": _Takes("-pe|-[ep]|--print"),
     r"perl|ruby": _Takes(r"-[0-9Wacilnpstw]*[eE]"),
     r"php": _Takes("-[rRBE]"),
@@ -35,7 +35,7 @@ _PROGRAMS = {
     r"sqlite3?|duckdb|bq|deno|rails|redis-cli|[gmn]?awk|yq|sd|ed|send-keys": _Takes(operand=_QUOTED),
     r"jq": _Takes(operand=r".*?[={]"),
     r"g?sed": _Takes(
-        "--expression", rf"(?!{_SED_THAT_PRINTS})(?:{_QUOTED}|[\d,$]*[sy]([^\w\s]).*\1.*\1|[\d$]+[aic]|/.*/[aic])"
+        "--expression", rf"(?!{_SED_THAT_PRINTS})(?:{_QUOTED}|[\d,$]*[sy]([^\w\s]).*\1.*\1|[\d$]+[aic]|/.*/[aics])"
     ),
     r"curl": _Takes("-[fikLsSv]*[dF]|--json|--form(?:-string)?"),
     r"wget": _Takes("--(?:post|body)-data"),
@@ -48,7 +48,7 @@ _PROGRAMS = {
 _ANY_PROGRAM = _Takes(
     r"--(?:[\w-]{0,30}-)?(?:prompt|instructions?|body|contents?|payload)|--data(?:-(?:raw|binary|ascii|urlencode))?"
     r"|--(?:system|text|eval|code|sql|patch|from-literal)",
-    r"""(?:[\w-]+=)?\$?["']\s*(?:\[?\{\s*\\?"|\*\*\* Begin Patch|diff --git |--- a/|<\?xml)""",
+    r"""\w*PROMPT=|(?:[\w-]+=)?\$?["']\s*(?:\[?\{\s*\\?"|\*\*\* Begin Patch|diff --git |--- a/|<\?xml)""",
 )
 _PROGRAM = re.compile(rf"(?:\S*/)?(?:{'|'.join(f'({names})' for names in _PROGRAMS)})(?:\.exe|@[\w.]+)?")
 _TAKES = list(_PROGRAMS.values())
@@ -73,15 +73,17 @@ def content_of(words: Sequence[Word]) -> Iterator[Word]:
 
 
 def _content_part(takes: _Takes, word: Word, previous: str) -> Word | None:
-    if re.fullmatch(takes.option, previous):
+    if previous.startswith("-") and re.fullmatch(takes.option, previous):
         return None if _FILE_OR_NUMBER.fullmatch(word.text) and " " not in word.text else word
     if not word.text.startswith("-"):
+        if not re.match(takes.operand, word.text, re.DOTALL):
+            return None
         is_name = _FILE_OR_NUMBER.fullmatch(word.text) or (
             _NAMES_A_SETTING.fullmatch(previous) and word.text[0].isalnum()
         )
-        return word if not is_name and re.match(takes.operand, word.text, re.DOTALL) else None
+        return None if is_name else word
     # A value may be joined to its option: `--data=a`, `-da=1`, `-e's/a/b/'`.
-    joined = re.match(rf"""(?:{takes.option})(?:=|(?<!-\w\w)(?=\w+[=(])|(?=["'$]))""", word.text)
+    joined = re.match(rf"""(?:{takes.option})(?:=|(?<!-\w\w)(?=\w+[=(]|[A-Z][A-Z])|(?=["'$]))""", word.text)
     if not joined and (joined := re.match(r"""-[\w-]+=?(?=["'])""", word.text)):
         joined = joined if re.match(takes.operand, word.text[joined.end() :], re.DOTALL) else None
     return joined and Word(word.text[joined.end() :], word.start + joined.end())

@@ -23,6 +23,7 @@ _FENCES_THAT_STAY = frozenset({"", "sh", "bash", "zsh", "shell", "console", "tex
 _SHELL_WITH_SCRIPT = re.compile(r"(?:^|[ /])(?:(?:ba|z|da|k|a|fi)?sh|su)(?: \S+){0,4} -[a-z]*c(?: --)?\Z")
 _PLAIN_SCRIPT = re.compile(r"""(?!.*\b(?:echo|printf)\b)["']?[\w ./:@&|,+-]*["']?""")
 _ASSIGNMENT = re.compile(r"(?P<name>[A-Za-z_]\w*)\+?=")
+_QUOTE_OR_SPACE = re.compile(r"""[\s"'`]""")
 _PRINTERS = frozenset({"echo", "printf", "print", "yes", "Write-Output"})
 _TAKE_PHRASES = _PRINTERS | {
     "git",
@@ -65,7 +66,8 @@ def _prose(text: str) -> str:
 
 def _without_heredocs(text: str) -> str:
     """Heredocs go first, since their bodies may hold any quote. One without an end takes the rest of the text."""
-    pieces, position, text = [], 0, f"{text}\n"
+    pieces: list[str] = []
+    position, text = 0, f"{text}\n"
     while first := _HEREDOC.search(text, position):
         line_end = end = text.index("\n", first.end())
         for heredoc in _HEREDOC.finditer(text, first.start(), line_end):
@@ -96,6 +98,8 @@ def _without_arguments(text: str, *, is_prose: bool, depth: int, is_captured: bo
         omitted += _printed(command) if command.output_is_kept or (all_output_is_kept and not is_prose) else ()
         omitted += (word for word in content_of(command.words) if not is_prose or _is_quoted(word))
         omitted += _holders(command, is_prose=is_prose, depth=depth)
+    if not omitted:
+        return text
     variables = {name for word in omitted for name in re.findall(r"\$\{?(\w+)", word.text)}
     omitted += (value for command in commands for value in _values_of(variables, command.words))
     pieces, position = [], 0
@@ -119,6 +123,8 @@ def _printed(command: SimpleCommand) -> list[Word]:
 def _holders(command: SimpleCommand, *, is_prose: bool, depth: int) -> Iterator[Word]:
     """The words that may be content by their shape, or that are themselves a command that holds some."""
     texts = [word.text for word in command.words]
+    if not (command.comments or _QUOTE_OR_SPACE.search("".join(texts))):
+        return
     programs = {text.rpartition("/")[2] for text in texts}
     is_commit = "git" in programs and not programs.isdisjoint(("commit", "tag"))
     for comment in command.comments:
@@ -128,7 +134,7 @@ def _holders(command: SimpleCommand, *, is_prose: bool, depth: int) -> Iterator[
         ):
             yield comment
     for position, word in enumerate(command.words):
-        if not re.search(r"""[\s"'`]""", word.text) or (is_commit and word.is_closed and "$(" not in word.text):
+        if not _QUOTE_OR_SPACE.search(word.text) or (is_commit and word.is_closed and "$(" not in word.text):
             continue
         assignment = _ASSIGNMENT.match(word.text)
         value = Word(word.text[assignment.end() :], word.start + assignment.end()) if assignment else word

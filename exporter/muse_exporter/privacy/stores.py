@@ -66,7 +66,8 @@ def _after_name(hints: str, command: str) -> Rule:
 RULES = (
     Rule(
         _HINTS,
-        rf"\b(?:echo(?: -[neE]{{1,2}})?|printf(?: --)?|yes) (?:{_FORMAT})?(?P<secret>{_PRINTED}(?: ?{_PRINTED}){{0,5}}+)"
+        rf"\b(?:echo(?: -[neE]{{1,2}})?|printf(?: --)?|yes) (?:{_FORMAT})?"
+        rf"(?P<secret>{_PRINTED}(?: ?{_PRINTED}){{0,5}}+)"
         r"(?: |\\\n){0,20}\|(?!\|)\s{0,20}",
         _piped,
     ),
