@@ -7,14 +7,16 @@ from typing import NamedTuple
 from muse_exporter.assess.declared import declared_blockers
 from muse_exporter.assess.reasons import reason_for
 from muse_exporter.assess.repeats import repeated_programs
+from muse_exporter.assess.stalls import Movement, find_stall, last_advance
 from muse_exporter.assess.state import Situation, heartbeat_of, state_of
+from muse_exporter.assess.test_results import earlier_failures, latest_tests
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.evidence import Evidence, GitEvidence
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import ProcessExit, Snapshot
 from muse_exporter.model.steps import trace_id_of
-from muse_exporter.model.vocabulary import Liveness, Phase, TestCounts, furthest
+from muse_exporter.model.vocabulary import Liveness, Phase, State
 from muse_exporter.settings import Lane
 
 _NO_RECORD = ProgressRecord(heartbeat_at=0.0)
@@ -51,7 +53,8 @@ def assess(observation: Observation, now: float) -> SessionReport:
     reason = reason_for(state, situation, evidence, counted_from, now)
 
     committed_at = git.committed_at if (git.committed_at or 0) >= int(log.opened_at) else None
-    tests, tests_at = _tests(log, evidence)
+    tests, tests_at = latest_tests(log, evidence)
+    movement = Movement(log, evidence, lane, tests_at, now)
     todos = log.todos if log.todos and (log.todos.completed or log.todos.remaining) else None
     is_record_newer = log.head is None or record.heartbeat_at > log.head[0]
     return SessionReport(
@@ -79,7 +82,9 @@ def assess(observation: Observation, now: float) -> SessionReport:
         phase=_phase(log, record) if log.work_open else None,
         working_on=_working_on(log, record, run_start) if log.work_open else None,
         next_checkpoint=record.next_checkpoint or _first(log.declaration and log.declaration.next_work),
+        stall=find_stall(movement, waits_for_person=bool(blockers)) if state is State.RUNNING else None,
         tests=tests,
+        earlier_failures=earlier_failures(log),
         completed_milestones=todos.completed if todos else record.completed_milestones,
         remaining_milestones=todos.remaining if todos else record.remaining_milestones,
         blockers=blockers,
@@ -87,6 +92,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         ended_at=max(run.ended_at, log.heartbeat_at or 0) if run and run.ended_at and not log.work_open else None,
         last_heartbeat_at=last_heartbeat_at,
         last_material_change_at=_newest(now, log.material_change_at, record.material_change_at, committed_at),
+        last_advance_at=last_advance(movement),
         last_test_advance_at=tests_at,
         last_commit_at=_newest(now, committed_at),
         active_at=max(log.active_at, last_heartbeat_at or 0),
@@ -125,18 +131,3 @@ def _working_on(log: Snapshot, record: ProgressRecord, run_start: float) -> str 
     declared = max(((at, text) for at, text in declarations if text and at >= run_start), default=None)
     open_call = next((call.summary for call in reversed(log.open_calls) if call.is_work), None)
     return _first(declared and declared[1], log.todos.in_progress if log.todos else None, open_call)
-
-
-def _tests(log: Snapshot, evidence: Evidence) -> tuple[TestCounts | None, float | None]:
-    """The latest test command's counts, and when they last moved."""
-    record = max(evidence.records, key=lambda each: each.tests_at or 0, default=_NO_RECORD)
-    test, declared_at = log.test, record.tests_at or record.heartbeat_at
-    if test is None or (record.tests and test.ended_at is not None and declared_at > test.ended_at):
-        return (record.tests, declared_at) if record.tests else (None, None)
-    views = {test.counts: test.counts_at}
-    if test.ended_at is None:
-        views[evidence.output.tests] = evidence.output.tests_at
-    if declared_at >= test.began_at:
-        views[record.tests] = declared_at
-    best = furthest(views)
-    return best, views[best] if best else None

@@ -8,10 +8,12 @@ from muse_exporter.fold.calls import Calls
 from muse_exporter.fold.closing import Closing
 from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.model_calls import ModelCalls
+from muse_exporter.fold.pace import PaceKeeper
 from muse_exporter.fold.runs import Runs
 from muse_exporter.fold.session_facts import SessionFacts
 from muse_exporter.fold.stated_usage import StatedUsage
 from muse_exporter.fold.stops import Stops
+from muse_exporter.fold.test_history import TestHistory, as_test_run, edits_workspace
 from muse_exporter.fold.turns import Turns
 from muse_exporter.fold.waits import Waits
 from muse_exporter.fold.workers import Workers
@@ -30,6 +32,8 @@ class AgentFold:
         self.worker = worker
         self.facts = SessionFacts()
         self.totals = CallTotals()
+        self.pace = PaceKeeper()
+        self.test_history = TestHistory()
         self.runs = Runs(context, worker)
         self.turns = Turns()
         self.stops = Stops()
@@ -97,6 +101,7 @@ class AgentFold:
 
     def output_seen(self, at: float) -> None:
         """Takes some command's output as a heartbeat, unless only a dev server is running."""
+        self.pace.note_omitted_output(at)
         if at > self.heartbeat_at and any(each.call.began_at is not None and each.call.is_work for each in self.calls):
             self.heartbeat_at = at
 
@@ -119,6 +124,7 @@ class AgentFold:
 
     def person_spoke(self, at: float) -> None:
         """Takes a person's message. It makes an open wake-up their own run, or else starts the next."""
+        self.pace.start_afresh(at)
         run = self.runs.latest
         if run is None or not self.runs.is_open:
             self.turns.expect(by_person=True)
@@ -128,6 +134,7 @@ class AgentFold:
     def _begin_turn(self, run: Run) -> None:
         """Takes this run as the person's, which answers all that was left for them."""
         self.turns.asked = run
+        self.pace.start_afresh(run.started_at)
         self.check_in = self.closing_check_in = None
         self.closing.person_spoke()
         self.totals.turn_began()
@@ -210,6 +217,7 @@ class AgentFold:
 
     def call_began(self, current: CallInProgress) -> None:
         self.totals.call_began(current)
+        self.pace.call_began(current.call)
 
     def call_closing(self, current: CallInProgress, at: float) -> None:
         self.waits.close_of(current, Outcome.CANCELLED, at)
@@ -219,4 +227,10 @@ class AgentFold:
         if call.effects or (call.command and not call.command.read_only):
             self._check_in_is_fresh = False  # it spoke of this action, not of the next
         self.totals.call_closed(current)
+        if edits := edits_workspace(call, self.facts.workspace):
+            self.test_history.note_edit(call)
+        if test_run := as_test_run(current, self.facts.workspace):
+            self.test_history.note_run(test_run)
+        waits = bool(self.workers) or self.calls.has_background_work
+        self.pace.call_closed(current, test_run, edits=edits, waits=waits)
         self._emit(call)

@@ -1,12 +1,13 @@
 """One tool call between its first record and its last, and what its output says."""
 
 from muse_exporter.fold.context import FoldContext
-from muse_exporter.fold.test_output import TestOutput
+from muse_exporter.fold.test_output import TestOutput, as_far_as_shown
 from muse_exporter.model.events import Action, Arguments, CommandResult, MonitorReported, ToolResult
 from muse_exporter.model.report import OpenCall
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Outcome, SavedCounts, furthest
 from muse_exporter.shell import results
+from muse_exporter.shell.fingerprints import OutputWatch, both_ends
 from muse_exporter.shell.serving import ServingSigns
 
 # `timeout` exits 124; a shell reports SIGHUP, SIGINT, SIGKILL and SIGTERM as 128 plus the signal.
@@ -25,11 +26,13 @@ class CallInProgress:
         "call",
         "handle",
         "has_answered",
+        "last_answer",
         "saved_counts",
         "saved_output",
         "serving",
         "tests_at",
         "verdict",
+        "watch",
     )
 
     def __init__(self, call: Call, context: FoldContext) -> None:
@@ -45,6 +48,10 @@ class CallInProgress:
         self.saved_counts = SavedCounts()
         """Set from outside the fold, which reads no file."""
         self.tests_at: float | None = None
+        self.last_answer = ""
+        """Both ends of what the call has returned, to compare with what other calls did."""
+        self.watch: OutputWatch | None = None
+        """Set once the log has streamed some of its output."""
         self.serving: ServingSigns | None = None
         """Kept for a command that may be a server although its name does not say so."""
         self._context = context
@@ -94,7 +101,13 @@ class CallInProgress:
             self._keep(f"{event.text}\n")
             self.stream(f"{event.text}\n", event.at)
 
+    @property
+    def runner(self) -> str | None:
+        return self._tests.runner if self._tests else None
+
     def stream(self, text: str, at: float) -> None:
+        self.watch = self.watch or OutputWatch()
+        self.watch.add(text, at)
         self.judge_serving(text)
         if self._tests is not None:
             self._tests.stream(text)
@@ -105,6 +118,7 @@ class CallInProgress:
         call = self.call
         self.has_answered, self.answered_denied = True, answer.looks_denied
         result = answer.command if call.action in (Action.SHELL, Action.POLL) else None
+        self.last_answer = both_ends(self.last_answer + answer.text)
         if result is None or call.action is Action.POLL:
             return result
         if call.command is None and result.command is not None:  # some logs show no arguments
@@ -121,6 +135,7 @@ class CallInProgress:
         return result
 
     def receive_poll(self, result: CommandResult, at: float) -> None:
+        self.last_answer = both_ends(self.last_answer + result.output)
         self._receive(result, at)
         self.judge_serving(result.output)
         if result.exit_code is not None:
@@ -167,6 +182,8 @@ class CallInProgress:
             ended = outcome in (Outcome.OK, Outcome.ERROR) and not (was_stopped or call.timed_out)
             saved = self.saved_counts.at_exit if ended else self.saved_counts.so_far
             counts = furthest((saved, self._tests.counts(ended=ended)))
+            if counts and self.runner == "go" and call.command and call.command.test_line:
+                counts = as_far_as_shown(counts, call.command.test_line, self.last_answer)
             if counts != call.tests:
                 call.tests, self.tests_at = counts, at
 

@@ -188,6 +188,7 @@ def _on_tokens_spent(agent: AgentFold, event: events.TokensSpent) -> bool:
 @_handles(events.TodosUpdated)
 def _on_todos(agent: AgentFold, event: events.TodosUpdated) -> bool:
     agent.todos = event
+    agent.pace.note_milestones(len(event.completed), event.at)
     agent.closing.todos_written(any_left=bool(event.remaining))
     return agent.run_of(event).outcome is None
 
@@ -295,6 +296,8 @@ def _on_question(agent: AgentFold, event: events.QuestionAsked) -> bool:
 @_handles(events.WaitSettled)
 def _on_wait_settled(agent: AgentFold, event: events.WaitSettled) -> bool:
     wait = agent.waits.settle(event)
+    if wait is not None and wait.person_needed_at is not None:
+        agent.pace.start_afresh(event.at)
     if wait is not None and wait.check_in is not None and wait.person_needed_at is not None:
         agent.check_in = None
     return wait is not None

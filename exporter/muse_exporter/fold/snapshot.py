@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import CLOCK_SLACK, Family
+from muse_exporter.fold.test_history import standing_failures
 from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
 from muse_exporter.model.events import GoalStatus, Usage
 from muse_exporter.model.report import Blocker
@@ -90,6 +91,14 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         phase=max(phases)[1] if phases else None,
         is_testing=any(call.command and call.command.runs_tests for call in running),
         test=_latest_test(agents, real),
+        edited_at=newest(agent.test_history.edited_at for agent in agents),
+        standing_failures=standing_failures([agent.test_history for agent in agents]),
+        paces=tuple(
+            agent.pace.describe(
+                agent.calls, real, agent.heartbeat_at, at_work=agent in at_work, waits=bool(agent.workers)
+            )
+            for agent in agents
+        ),
         todos=main.todos,
         declaration=main.totals.declaration,
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),

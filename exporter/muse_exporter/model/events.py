@@ -33,6 +33,8 @@ class Action(Enum):
     POLL = auto()
     STOP = auto()
     """Stops work in the background."""
+    WAIT = auto()
+    """Waits for a worker, or asks after one."""
     READ = auto()
     EDIT = auto()
     OTHER = auto()
@@ -74,6 +76,8 @@ class Arguments(Struct, frozen=True, gc=False):
     """None unless the call sets the state of the agent's goal."""
     current_work: str | None = None
     next_work: str | None = None
+    digest: int | None = None
+    """Equal for equal arguments, also those that are not listed here. A command has none."""
 
 
 class Event(Struct, gc=False):
@@ -265,6 +269,8 @@ class ToolResult(Struct, gc=False):
 
     looks_denied: bool
     command: CommandResult | None
+    text: str = ""
+    """A command's output, or else the result as the log spells it. It is only compared with others."""
 
 
 class CallsAnnounced(RunEvent):

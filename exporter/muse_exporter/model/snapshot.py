@@ -7,7 +7,9 @@ from typing import NamedTuple
 from muse_exporter.model.effects import EffectAttempt
 from muse_exporter.model.events import SpentQuota, TodosUpdated, Usage
 from muse_exporter.model.report import Blocker, OpenCall
+from muse_exporter.model.stall import Pace
 from muse_exporter.model.steps import Retry
+from muse_exporter.model.test_runs import TestRun
 from muse_exporter.model.vocabulary import Outcome, Phase, TestCounts
 
 
@@ -94,6 +96,11 @@ class Snapshot:
     phase: Phase | None
     is_testing: bool
     test: LatestTest | None
+    edited_at: float | None
+    standing_failures: tuple[TestRun, ...]
+    """The failed test runs that no later run has cleared."""
+    paces: tuple[Pace, ...]
+    """The main agent's first."""
     todos: TodosUpdated | None
     declaration: Declaration | None
     tool_calls: dict[str, int]

@@ -1,5 +1,6 @@
 """Muse's tools: what each does, and the JSON inside their arguments and results."""
 
+import zlib
 from functools import lru_cache
 
 from msgspec import Raw, Struct
@@ -13,6 +14,7 @@ _ACTIONS = {
     **dict.fromkeys(("bash", "shell", "powershell", "monitor"), Action.SHELL),
     **dict.fromkeys(("bash_input", "work_status"), Action.POLL),
     "work_stop": Action.STOP,
+    **dict.fromkeys(("subagent_wait", "subagent_read_result"), Action.WAIT),
     **dict.fromkeys(("read_file", "search", "web_search", "web_fetch"), Action.READ),
     **dict.fromkeys(("write_file", "edit_file"), Action.EDIT),
 }
@@ -81,8 +83,9 @@ def parse_arguments(tool: str, raw: Raw) -> Arguments:
     action = _ACTIONS.get(tool)
     if action is Action.SHELL:
         return Arguments(command=given.command, workdir=given.workdir, persistent=given.persistent)
+    digest = zlib.crc32(raw) if len(raw) else None
     if action is Action.EDIT:
-        return Arguments(None, None, given.path, given.content, given.find, given.replace, subject=given.path)
+        return Arguments(None, None, given.path, given.content, given.find, given.replace, given.path, digest=digest)
     if action is Action.POLL:
         handle = str(given.session_id)[:18]
         return Arguments(handle=int(handle) if handle.isdecimal() else None)
@@ -91,12 +94,16 @@ def parse_arguments(tool: str, raw: Raw) -> Arguments:
         return Arguments(goal=None if status is None else _STOPPED_GOALS.get(status, GoalStatus.FREE))
     if tool == "report_progress":
         return Arguments(current_work=given.current_work, next_work=given.next_work)
-    return Arguments(path=given.path, subject=given.pattern or given.path or given.query or given.url or given.role)
+    subject = given.pattern or given.path or given.query or given.url or given.role
+    return Arguments(path=given.path, subject=subject, digest=digest)
 
 
 def parse_result(raw: Raw, *, may_be_command: bool) -> ToolResult:
     """Decodes the text only if it may be a shell call's or a poll's."""
-    return ToolResult(harness_outcome(raw) is Outcome.DENIED, _command_result(raw) if may_be_command else None)
+    command = _command_result(raw) if may_be_command else None
+    is_command = command is not None and (command.output or command.still_running or command.outcome)
+    text = command.output if command and is_command else str(raw, errors="replace")
+    return ToolResult(harness_outcome(raw) is Outcome.DENIED, command, text)
 
 
 def _command_result(raw: Raw) -> CommandResult | None:
