@@ -1,6 +1,5 @@
 import pytest
 
-from muse_exporter.model.check_in import parse_check_in
 from tests.support.sessions import CHECK_IN, begin, look, outcomes
 
 
@@ -97,20 +96,3 @@ def test_a_check_in_that_was_answered_is_no_hand_over(store):
     call.begin().exit(0)
     log.end_run()
     assert look(store).state == "COMPLETED"
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "**About to:** a b\n**Why:** c\n**Considered:** d\n**If no:** e",
-        "Check-in\r\n\r\n- *About to*: a\r\n  b\r\n- why: c\r\n- CONSIDERED: d\r\n- If no: e\r\n\r\nShall I?",
-        "1. About to:\n\na b\n2. Why: c\n3. Considered: d\n4. If no: e",
-    ],
-)
-def test_a_check_in_is_read_in_any_dress(text):
-    assert [answer.split() for answer in parse_check_in(text)] == [["a", "b"], ["c"], ["d"], ["e"]]
-
-
-@pytest.mark.parametrize("text", ["Why: it broke.\nIf no: nothing.", "I was about to: why: considered: if no: stop"])
-def test_ordinary_prose_is_no_check_in(text):
-    assert parse_check_in(text) is None

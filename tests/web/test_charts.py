@@ -33,7 +33,7 @@ def test_a_long_run_shows_its_end_and_what_is_still_open_from_earlier():
 
     waterfall = build_waterfall(rows, Show.ALL, None, now=20_000)
 
-    assert [bar.step for bar in waterfall.bars] == [row.step for row in [*rows[:2], *rows[-ROWS_PER_PAGE:]]]
+    assert [bar.step.key for bar in waterfall.bars] == [row.step.key for row in [*rows[:2], *rows[-ROWS_PER_PAGE:]]]
     assert (waterfall.start, waterfall.end) == (10_002 - ROWS_PER_PAGE, 10_002)
 
 
