@@ -31,7 +31,7 @@ def test_parallel_calls_end_in_any_order(store):
     first.finish()
     report = look(store)
     assert outcomes(report) == {"ok": 1, "error": 1, "open": 1}
-    assert report.working_on == "read_file\nc"
+    assert report.working_on == "read_file \N{INVISIBLE SEPARATOR}c"
 
 
 def test_workers_calls_count_and_reminders_do_not_but_all_tokens_do(store):

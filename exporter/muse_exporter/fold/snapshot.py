@@ -9,7 +9,7 @@ from muse_exporter.fold.family import CLOCK_SLACK, Family
 from muse_exporter.fold.test_history import standing_failures
 from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
 from muse_exporter.model.events import GoalStatus, Usage
-from muse_exporter.model.report import Blocker
+from muse_exporter.model.report import Blocker, Subagent
 from muse_exporter.model.snapshot import LatestRun, LatestTest, ProcessExit, Snapshot
 from muse_exporter.model.steps import Call, Run
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
@@ -132,14 +132,16 @@ def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> Pr
 def _blockers(main: AgentFold, at_work: list[AgentFold], real: RealTime) -> Iterator[Blocker]:
     for agent in dict.fromkeys((main, *at_work)):
         background = {each.call.key for each in agent.calls if each.call.background}
+        who = agent.worker and Subagent(agent.worker.subagent_id, agent.worker.role)
         for wait in agent.waits:
             if wait.person_needed_at is not None:
                 stops = agent is main and wait.call_key not in background
-                yield Blocker(wait.kind, real(wait.person_needed_at), wait.summary, wait.program, wait.check_in, stops)
+                since = real(wait.person_needed_at)
+                yield Blocker(wait.kind, since, wait.summary, wait.program, wait.check_in, stops, who)
         if agent.totals.goal_stopped is not None:
             since, why = agent.totals.goal_stopped
             summary = f"{'The agent' if agent is main else 'A subagent'} {_GOAL_STOPS[why]}."
-            yield Blocker(BlockerKind.DECLARED, real(since), summary, "goal", agent.check_in, agent is main)
+            yield Blocker(BlockerKind.DECLARED, real(since), summary, "goal", agent.check_in, agent is main, who)
     if main.closing_check_in is not None:
         since, check_in = main.closing_check_in
         yield Blocker(BlockerKind.QUESTION, real(since), check_in.about_to, "check-in", check_in)

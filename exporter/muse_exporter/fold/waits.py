@@ -48,7 +48,7 @@ class Waits:
     ) -> None:
         if event.prompt_id not in self._open:
             wait = self._create(event.prompt_id, BlockerKind.QUESTION, run, current, event.at)
-            wait.text, wait.check_in = event.text, parse_check_in(event.text) or check_in
+            wait.text, wait.check_in = event.text, parse_check_in(event.text, event.choices) or check_in
             wait.person_needed_at = event.at
 
     def settle(self, event: events.WaitSettled) -> Wait | None:

@@ -391,6 +391,8 @@ class QuestionAsked(RunEvent):
     prompt_id: str
     request: Request
     text: str
+    choices: str = ""
+    """The end of `text`, if it lists the replies on offer."""
 
 
 # Subagents

@@ -179,8 +179,8 @@ class Call(Step):
         if self.arguments.command:
             return self.arguments.command
         subject = self.arguments.subject
-        # On a line of its own, since some secrets are known by how a line starts.
-        return f"{self.label}\n{subject}" if subject else self.label
+        # Some secrets are known by how a text starts. The redactor starts afresh at a control, and then drops it.
+        return f"{self.label} \N{INVISIBLE SEPARATOR}{subject}" if subject else self.label
 
 
 class TokenCost(NamedTuple):

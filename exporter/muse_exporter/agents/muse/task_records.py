@@ -136,7 +136,8 @@ def question_asked(at: float, payload: Payload) -> Event:
         if question.options:
             lines += ["", f"({' / '.join(option.label for option in question.options)})"]
     request = Request(event.tool_call_id or "", tool_named("request_user_input"))
-    return events.QuestionAsked(at, run_id(payload), event.prompt_id or "", request, "\n".join(lines))
+    choices = lines[-1] if event.questions and event.questions[-1].options else ""
+    return events.QuestionAsked(at, run_id(payload), event.prompt_id or "", request, "\n".join(lines), choices)
 
 
 def question_settled(at: float, payload: Payload) -> Event:
