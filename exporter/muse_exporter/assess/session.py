@@ -100,6 +100,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         tool_calls=log.tool_calls,
         tokens=log.tokens,
         retry=log.retry,
+        quota_resets_at=log.spent_quota.resets_at if log.spent_quota else None,
         unconfirmed_effects=tuple(log.unconfirmed_effects.values()),
         repeated_effects=repeated_programs(log.effects),
     )
