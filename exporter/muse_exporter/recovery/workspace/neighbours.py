@@ -1,6 +1,8 @@
 """Finds the other sessions in a session's workspace, and whether they wrote there."""
 
+import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from muse_exporter.model.advice import OtherSession
@@ -16,7 +18,9 @@ def load_neighbours(timeline: Timeline, settings: Settings) -> list[Timeline]:
     """Reads the other sessions in its workspace, back to those that the alerts still covered when it opened."""
     if timeline.workspace is None:
         return []
-    found = load_timelines(settings, workspace=timeline.workspace, since=(timeline.opened_at or 0.0) - settings.retain)
+    # `serve` also runs while one of its folders is missing.
+    present = replace(settings, logs=tuple(filter(os.path.exists, settings.logs)), progress=())
+    found = load_timelines(present, workspace=timeline.workspace, since=(timeline.opened_at or 0.0) - settings.retain)
     return [other for other in found if other.report.session_id != timeline.report.session_id]
 
 
