@@ -176,3 +176,32 @@ tests:
               dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f2
               trace_url: ""
               runbook_url: /user/MuseRunFailed.md
+
+  - name: a run that failed on a spent quota says when the quota returns
+    interval: 1m
+    input_series:
+      - series: muse_run_state{instance="b:19477", lane="default", session_id="0199a3f2", state="FAILED"}
+        values: 1
+      - series: muse_run_quota_reset_timestamp_seconds{instance="b:19477", lane="default", session_id="0199a3f2"}
+        values: 1794787200
+    alert_rule_test:
+      - eval_time: 0m
+        alertname: MuseRunFailed
+        exp_alerts:
+          - exp_labels: {instance: "b:19477", lane: default, session_id: 0199a3f2, state: FAILED, severity: critical}
+            exp_annotations:
+              subject: 0199a3f2 on b:19477
+              summary: The run failed. Its tools may already have acted.
+              advice: >-
+                Sending the prompt again may push, send or migrate twice. First run `muse-exporter recover` with the
+                session's id on its host.
+              description: |-
+                The quota is spent until 2026-11-16 00:00 UTC.
+                Last material change: none seen
+                Process: cannot be seen
+                Lane: default
+                Session: 0199a3f2
+              session_url: http://b:19477/sessions/0199a3f2
+              dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f2
+              trace_url: ""
+              runbook_url: /user/MuseRunFailed.md
