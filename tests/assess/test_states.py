@@ -105,7 +105,7 @@ def test_work_implies_a_run_whose_start_is_missing(store):
     ("command", "while_open", "after_exit"),
     [("pytest", "RUNNING", "INTERRUPTED"), ("git push", "RUNNING", "INTERRUPTED"), ("vite", "COMPLETED", "COMPLETED")],
 )
-def test_a_background_command_is_work_only_if_it_ends_by_itself(store, command, while_open, after_exit):
+def test_a_background_command_is_work_unless_it_serves(store, command, while_open, after_exit):
     log = begin(store)
     log.begin_command(command).background()
     log.end_run()

@@ -71,8 +71,8 @@ class StoreLayout(NamedTuple):
     outputs_folder: str
     saved_output: Callable[[str, str], str]
     """Given a task id and a call id, the file that has the whole of a result that was cut."""
-    live_output: Callable[[str], str]
-    """Given a call id, the file that a running command's output is spooled to."""
+    live_output: Callable[[str, str], tuple[str, ...]]
+    """Given a task id and a call id, the files that a running command's output may be spooled to."""
     lock_name: str
     """The file that a process keeps locked while it has the session open."""
     lock_owner: Callable[[str], tuple[int | None, str | None]]

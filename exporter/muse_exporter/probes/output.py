@@ -30,6 +30,35 @@ class RunningCommand(NamedTuple):
     call_id: str
     counts_tests: bool = False
     runner: str | None = None
+    task_id: str | None = None
+
+
+class SpoolFile(NamedTuple):
+    """The file that a running command's output goes to."""
+
+    relative: str
+    """Its path from the log's folder."""
+    stamp: Stamp
+
+
+def find_spool(folder: Path | str, task_id: str | None, call_id: str) -> SpoolFile | None:
+    if not is_plain_name(call_id):
+        return None
+    for relative in AGENT.store.live_output(task_id if task_id and is_plain_name(task_id) else call_id, call_id):
+        if found := stamp(f"{folder}/{relative}"):
+            return SpoolFile(relative, found)
+    return None
+
+
+def read_ends(folder: Path, spool: SpoolFile) -> str:
+    """The start of a spool file and its latest lines; nothing if it cannot be read."""
+    try:
+        with open_regular(folder, spool.relative) as file:
+            start = file.read(min(_CHUNK // 4, spool.stamp.size))
+            end = _bytes_before(file, spool.stamp.size) if spool.stamp.size > len(start) else b""
+    except OSError:
+        return ""
+    return b"\n".join((start, end)).decode(errors="replace")
 
 
 class OutputReader:
@@ -72,8 +101,6 @@ class _Spool:
         self.tests: TestCounts | None = None
         self.tests_at: float | None = None
         self.watch: OutputWatch | None = None
-        self._relative = AGENT.store.live_output(call.call_id)
-        self._path = f"{call.folder}/{self._relative}" if is_plain_name(call.call_id) else None
         self._seen: Stamp | None = None
         self._counter: TestCounter | None = None
         self._offset = 0
@@ -81,12 +108,14 @@ class _Spool:
 
     def look(self, now: float, *, count: bool) -> None:
         self.looked_at = now
-        found = stamp(self._path) if self._path else None
-        if found is None or (found == self._seen and not (count and self._offset < found.size)):
+        if (spool := find_spool(self.call.folder, self.call.task_id, self.call.call_id)) is None:
+            return
+        relative, found = spool
+        if found == self._seen and not (count and self._offset < found.size):
             return
         if self._seen and (found.inode != self._seen.inode or found.size < self._seen.size):
             self._counter, self._offset = None, 0
-        with suppress(OSError), open_regular(self.call.folder, self._relative) as file:
+        with suppress(OSError), open_regular(self.call.folder, relative) as file:
             if found != self._seen:
                 self._seen, self.written_at = found, found.written_at(now)
                 if found.size:

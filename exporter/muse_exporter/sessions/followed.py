@@ -2,6 +2,7 @@
 
 import math
 from enum import Enum, auto
+from functools import partial
 
 from muse_exporter.assess.first_start import acknowledgement_as_history
 from muse_exporter.assess.fleet import assess_one
@@ -13,6 +14,7 @@ from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness, State
 from muse_exporter.sessions.evidence_collector import EvidenceCollector
+from muse_exporter.sessions.servers import ServerFinder
 from muse_exporter.sessions.session_logs import SessionLogs
 from muse_exporter.settings import Settings
 from muse_exporter.storage.entry import Entry, Silence
@@ -52,6 +54,7 @@ class Followed:
         row = ledger.sessions.get(logs.path)
         self._may_be_history = row is None
         self._cpu_active_at = self._saved_cpu_active_at = row.cpu_active_at if row else None
+        self._servers = ServerFinder()
         self._gone_reviews = 0
         self._reviewed_at = -math.inf
 
@@ -93,7 +96,7 @@ class Followed:
             self.stage, self.observation, self.report = Stage.UNREADABLE, None, None
             return
         before = self.observation
-        log = self.logs.snapshot(self._ledger.answers.call_answers.get(self.logs.session_id, {}))
+        log = self._snapshot()
         self._observe(log, before.evidence if before else Evidence())
         is_current = self.report and before and not _outdates_evidence(log, before)
         self.stage = Stage.CURRENT if is_current else Stage.NEEDS_EVIDENCE
@@ -104,6 +107,10 @@ class Followed:
             return
         log, self._reviewed_at = self.observation.log, now
         evidence = collector.gather(self.logs, log, self._cpu_active_at, now)
+        is_listening = partial(collector.processes.is_listening, log.session_id)
+        if log.open_calls and self.logs.is_caught_up and self._servers.look(self.logs, is_listening, now):
+            log = self._snapshot()
+            evidence = collector.gather(self.logs, log, self._cpu_active_at, now)
         self._cpu_active_at = evidence.process.cpu_active_at
         observation = self._observe(log, evidence)
         if self._may_be_history and self._acknowledge_history(observation):
@@ -120,6 +127,9 @@ class Followed:
             self._saved_cpu_active_at = self._cpu_active_at
         size = 0 if followed else self.logs.main.lines.offset  # it matters only once the log is left alone
         self._ledger.note_session(self.logs.path, SessionRow(size, followed, self._saved_cpu_active_at))
+
+    def _snapshot(self) -> Snapshot:
+        return self.logs.snapshot(self._ledger.answers.call_answers.get(self.logs.session_id, {}))
 
     def _observe(self, log: Snapshot, evidence: Evidence) -> Observation:
         lane = self._settings.lane_for(log.workspace, log.model)

@@ -6,7 +6,7 @@ from muse_exporter.agents.watched import AGENT
 from muse_exporter.fold import handlers
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.model.events import Event, OutputSaved, TaskEnded
-from muse_exporter.probes.output import full_output_counts
+from muse_exporter.probes.output import find_spool, full_output_counts
 
 
 def apply_with_saved_output(agent: AgentFold, folder: str | None, event: Event, alive_at: float) -> None:
@@ -18,6 +18,8 @@ def apply_with_saved_output(agent: AgentFold, folder: str | None, event: Event, 
         current = calls.uncounted.pop()
         call = current.call
         path = current.saved_output or (call.task_id and AGENT.store.saved_output(call.task_id, call.call_id))
+        if folder and current.is_monitor and (spool := find_spool(folder, call.task_id, call.call_id)):
+            path = spool.relative
         if folder and path and call.command:
             current.saved_counts = full_output_counts(Path(folder), path, call.command.runner)
     handlers.apply(agent, event, alive_at)

@@ -125,9 +125,9 @@ class SessionLogs:
     def running_commands(self) -> list[RunningCommand]:
         """The shell commands that are open work, oldest first, for reading their output."""
         return [
-            RunningCommand(folder, call.call_id, call.command.runs_tests, call.command.runner)
+            RunningCommand(folder, call.call_id, call.command.runs_tests, call.command.runner, call.task_id)
             if call.command
-            else RunningCommand(folder, call.call_id)
+            else RunningCommand(folder, call.call_id, task_id=call.task_id)
             for call, folder, _ in sorted(self._running_calls(), key=lambda running: running[0].began_at or 0)
         ]
 

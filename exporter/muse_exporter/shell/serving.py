@@ -1,9 +1,9 @@
-"""Tells a server from a script by what it prints and by its sockets, where its name does not say."""
+"""Tells a server from a script by what it prints, where its name does not say."""
 
 import re
 
 _LONGEST_LINE = 400
-_ADDRESS = r"(?:https?://|(?:localhost|\d+\.\d+\.\d+\.\d+|\]|\s):\d{2,5}\b|port:?\s?\d{2,5}\b)"
+_ADDRESS = r"(?:https?://(?:localhost|127\.|0\.0\.0\.0|\S+:\d)|(?:localhost|\d+\.\d+\.\d+\.\d+|\]|\s):\d{2,5}\b|port:?\s?\d{2,5}\b)"
 _HINTS = re.compile(r"listen|serv|running|start|ready|available|local:|watch|waiting", re.IGNORECASE)
 _LISTENS = re.compile(
     rf"""
@@ -18,7 +18,7 @@ _LISTENS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ON_THE_SIDE = re.compile(
-    r"\b(?:debugger|devtools|inspector|profiler|pprof|metrics|dashboard|tensorboard|temporary|callback|oauth"
+    r"\b(?:debugger|devtools|inspector|profiler|pprof|metrics|dashboard|tensorboard|temporary|callback|oauth|connect(?:ed|ing)"
     r"|(?:mock|stub|fake|test|fixture) (?:\w+ )?server|until|(?:not|no longer|nothing(?: is)?) (?:yet )?\w+ing)\b"
     r"|\bwaiting for (?!(?:file )?changes|connections|requests)",
     re.IGNORECASE,
@@ -35,31 +35,25 @@ _PROGRESS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_DEBUGGER_PORTS = frozenset({5005, 5678, 9222, 9229})
-_FIRST_EPHEMERAL_PORT = 32768
 
 
 class ServingSigns:
     """Whether a command serves: it listens, and its latest line is not that of a job under way."""
 
-    __slots__ = ("_is_under_way", "_listens")
+    __slots__ = ("_is_under_way", "listens")
 
     def __init__(self) -> None:
-        self._listens = self._is_under_way = False
+        self.listens = self._is_under_way = False
 
     @property
     def serves(self) -> bool:
-        return self._listens and not self._is_under_way
+        return self.listens and not self._is_under_way
 
     def printed(self, text: str) -> None:
         lines = [_COLOUR.sub("", line)[:_LONGEST_LINE] for line in text.splitlines() if line.strip()]
         if lines:
-            self._listens = self._listens or any(map(_says_it_listens, lines))
+            self.listens = self.listens or any(map(_says_it_listens, lines))
             self._is_under_way = bool(_PROGRESS.search(lines[-1])) and not _says_it_listens(lines[-1])
-
-    def listens_on(self, port: int) -> None:
-        """A port that the system chose is a helper's, such as a browser driver's: nobody else could find it."""
-        self._listens |= port < _FIRST_EPHEMERAL_PORT and port not in _DEBUGGER_PORTS
 
 
 def _says_it_listens(line: str) -> bool:

@@ -21,6 +21,18 @@ def _folders_of(session_id: str) -> Iterator[Path]:
         yield from (day / session_id for day in month.iterdir() if (day / session_id).is_dir())
 
 
+def _live_output(task_id: str, call_id: str) -> tuple[str, ...]:
+    """A monitor's spool moves to its task's folder once it has started, and reports differ on its name there."""
+    monitor = f"{call_id}-monitor-stdout.txt"
+    names = (
+        f".spool/{call_id}-bash.txt.tmp",
+        f"{task_id}/{monitor}",
+        f"{task_id}/{monitor}.tmp",
+        f".spool/{monitor}.tmp",
+    )
+    return tuple(f"{_OUTPUTS}/{name}" for name in names)
+
+
 def _lock_owner(text: str) -> tuple[int | None, str | None]:
     pid = re.search(r"^pid=([1-9][0-9]{0,8})\s*$", text, re.MULTILINE)
     host = re.search(r"^host=(\S+)", text, re.MULTILINE)
@@ -36,7 +48,7 @@ STORE = StoreLayout(
     other_folders=frozenset({_OUTPUTS, "approval-review"}),
     outputs_folder=_OUTPUTS,
     saved_output=lambda task_id, call_id: f"{_OUTPUTS}/{task_id}/{call_id}-bash.txt",
-    live_output=lambda call_id: f"{_OUTPUTS}/.spool/{call_id}-bash.txt.tmp",
+    live_output=_live_output,
     lock_name=".session.lock",
     lock_owner=_lock_owner,
 )

@@ -59,10 +59,10 @@ class Command(Call):
     def finish(self, text: str = "") -> Self:
         return self.exit(0, text)
 
-    def cancel(self, reason: str = "cancelled by the user") -> Self:
+    def cancel(self, reason: str = "cancelled by the user", output: str = "") -> Self:
         if not self.begun:
             return super().cancel(reason)
-        return self._end("cancelled", self._result("", terminal_status="cancelled"), None, {"reason": reason})
+        return self._end("cancelled", self._result(output, terminal_status="cancelled"), None, {"reason": reason})
 
     def _end(self, status: str, text: str, full_output: str | None, reason: Json) -> Self:
         if self.in_background:

@@ -19,6 +19,7 @@ from muse_exporter.probes.processes.liveness import LockWatch
 from muse_exporter.probes.processes.lock_holders import holders_for
 from muse_exporter.probes.processes.process_table import ProcessTable, TrackedProcess
 from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
+from muse_exporter.probes.processes.sockets import is_listening
 from muse_exporter.probes.processes.visibility import Visibility
 
 _MEASURE_EVERY = 15.0
@@ -91,6 +92,12 @@ class ProcessProbe:
         pid = watch.holder or (watch.lock.pid if watch.lock else None)
         host = watch.lock.host if watch.lock and watch.lock.host else None
         return ProcessEvidence(watch.liveness, pid, host, cpu_active_at, *session.usage)
+
+    def is_listening(self, session_id: str, call_id: str) -> bool:
+        """Whether one of the commands that `observe` was last given waits for connections."""
+        if (session := self._sessions.get(session_id)) is None:
+            return False
+        return any(is_listening(self._members(session, each)) for each in session.commands if each.call_id == call_id)
 
     def forget(self, session_id: str) -> None:
         self._sessions.pop(session_id, None)

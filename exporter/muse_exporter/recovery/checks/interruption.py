@@ -43,8 +43,7 @@ def commands_at_work(timeline: Timeline, alive: Iterable[CommandProcess]) -> lis
         call = calls.get(process.call_id or "")
         if call is None or call.command is None:
             return timeline.report.state is State.INTERRUPTED
-        is_finite = call.command.ends_by_itself or not (call.background or call.command.serves)
-        return is_finite and (is_lost(call) or was_cut_off(call))
+        return not call.goes_on and (is_lost(call) or was_cut_off(call))
 
     return [process for process in alive if is_work(process)]
 
