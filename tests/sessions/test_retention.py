@@ -44,7 +44,7 @@ def test_a_session_that_needs_a_person_stays_for_seven_days_even_across_a_restar
         assert running.settle(after=8 * DAY).reports() == {}
 
 
-def test_an_acknowledgement_holds_until_the_work_moves(store):
+def test_an_acknowledgement_holds_until_its_incident_ends(store):
     with service(store) as running:
         log = SessionWriter(store)
         log.start_run()

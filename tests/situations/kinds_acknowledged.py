@@ -2,6 +2,7 @@
 
 from muse_exporter.durations import MINUTE
 from tests.situations.frame import situation
+from tests.support.sessions import CHECK_IN
 
 STALE, FAILED, INTERRUPTED = "MuseRunStaleUnknown", "MuseRunFailed", "MuseRunInterrupted"
 BLOCKED = "MuseRunBlocked"
@@ -180,3 +181,60 @@ def silent_only_after_the_first_start(scene):
     scene.wait(1, 15)
     scene.first_start()
     scene.wait(22, 60)
+
+
+@situation()
+def the_person_quit_during_a_command(scene):
+    scene.log.begin_command("make")
+    scene.wait(1, 15)
+    scene.log.quit()
+    scene.kill()
+    scene.wait(2, 800)
+
+
+@situation()
+def the_person_quit_instead_of_answering(scene):
+    scene.log.say(CHECK_IN)
+    scene.log.end_run()
+    scene.wait(1, 15)
+    scene.log.quit()
+    scene.kill()
+    scene.wait(2, 800)
+
+
+@situation("MuseRunUnconfirmedEffect")
+def the_person_quit_during_a_push(scene):
+    scene.log.begin_command("git push")
+    scene.wait(0.1, 1)
+    scene.log.quit()
+    scene.kill()
+    scene.wait(2, 60)
+
+
+@situation(STALE)
+def a_death_in_the_run_after_the_person_quit(scene):
+    scene.log.quit()
+    scene.wait(5, 60)
+    scene.log.resume()
+    scene.log.start_run("Go on.")
+    scene.kill()
+    scene.wait(2, 60)
+
+
+@situation(FAILED)
+def the_person_quit_after_a_failure(scene):
+    scene.log.end_run("failed", "API error 500")
+    scene.log.quit()
+    scene.kill()
+
+
+@situation()
+def an_acknowledged_silence_outlasts_wake_ups(scene):
+    scene.log.begin_command("make").background()
+    scene.log.end_run()
+    scene.wait(22, 28)
+    scene.acknowledge()
+    for _ in range(scene.pick(1, 5)):
+        scene.wait(30)
+        scene.log.wake_up()
+    scene.wait(0, 25)

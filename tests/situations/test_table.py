@@ -30,6 +30,7 @@ def variants_of(tmp_path_factory):
     def judge(kind, seed):
         with Scene(folder / seed, seed) as scene:
             kind.write(scene)
+            scene.clock.advance(1)
             return scene.look()[1], scene.clock.now
 
     def variants(kind):

@@ -21,7 +21,7 @@ def with_alerts(subject: Subject, report: SessionReport, holding: list[Alert], n
         return report
     if stored and stored.until is not None and now >= stored.until:
         stored = None
-    if stored and stored.incidents is None and _is_untouched_since(stored, subject, report):
+    if stored and stored.incidents is None and _last_news_at(subject, report) <= stored.at:
         return replace(report, silenced=tuple(holding), acknowledged=True, acknowledgement=stored)
 
     given = [each for each in (stored, _of_quitting(subject, report)) if each]
@@ -64,14 +64,11 @@ def _without_consequences(unseen: list[Alert], seen: list[Alert], report: Sessio
     return [alert for alert in unseen if not (has_stopped and alert.kind in alerts.OF_A_SLOW_RUN)]
 
 
-def _is_untouched_since(acknowledgement: Acknowledgement, subject: Subject, report: SessionReport) -> bool:
-    """Whether no work has moved, no blocker has been declared and no crash has been found since then."""
-    if isinstance(subject, Job):
-        return report.active_at <= acknowledgement.at
-    log = subject.log
-    declared = (blocker.since for blocker in report.blockers if blocker not in log.blockers)
-    times = (report.last_heartbeat_at, log.interruption and log.interruption.noticed_at, *declared)
-    return log.moves <= acknowledgement.moves and max(filter(None, times), default=0) <= acknowledgement.at
+def _last_news_at(subject: Subject, report: SessionReport) -> float:
+    """When work last moved, a blocker opened or a crash was found."""
+    loss = None if isinstance(subject, Job) else subject.log.interruption
+    times = (report.last_heartbeat_at, loss and loss.noticed_at, *(blocker.since for blocker in report.blockers))
+    return max(filter(None, times), default=0.0)
 
 
 def _of_quitting(subject: Subject, report: SessionReport) -> Acknowledgement | None:

@@ -16,4 +16,4 @@ def acknowledgement_as_history(subject: Subject, first_start: float) -> Acknowle
     is_quiet = report.heartbeat in (None, Heartbeat.STALE_UNKNOWN) or liveness is Liveness.GONE
     if not is_quiet or liveness is Liveness.ALIVE or report.active_at >= first_start:
         return None
-    return Acknowledgement(first_start, moves=0 if isinstance(subject, Job) else subject.log.moves, by_person=False)
+    return Acknowledgement(first_start, by_person=False)

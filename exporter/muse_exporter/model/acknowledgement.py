@@ -13,7 +13,5 @@ class Acknowledgement:
     by: str | None = None
     until: float | None = None
     note: str | None = None
-    moves: int = 0
-    """How many records had shown work moving. It matters only without `incidents`."""
     by_person: bool = True
     """False for what had already ended or gone silent at the exporter's first start."""

@@ -91,10 +91,10 @@ class Records:
 
     def answers(self) -> Answers:
         acknowledgements = {}
-        rows = self._execute("SELECT * FROM acknowledgements")
-        for session_id, at, moves, by_person, listed, by, until, note in rows:
+        rows = self._execute("SELECT session_id, at, incidents, person, until, note, by_person FROM acknowledgements")
+        for session_id, at, listed, by, until, note, by_person in rows:
             incidents = listed and msgspec.json.decode(listed, type=frozenset[str])
-            acknowledgements[session_id] = Acknowledgement(at, incidents, by, until, note, moves, bool(by_person))
+            acknowledgements[session_id] = Acknowledgement(at, incidents, by, until, note, bool(by_person))
         call_answers: defaultdict[str, dict[str, bool]] = defaultdict(dict)
         for session_id, call_id, happened in self._execute("SELECT session_id, call_id, happened FROM findings"):
             call_answers[session_id][call_id] = bool(happened)
@@ -102,8 +102,8 @@ class Records:
 
     def save_acknowledgement(self, session_id: str, given: Acknowledgement) -> None:
         listed = None if given.incidents is None else msgspec.json.encode(sorted(given.incidents)).decode()
-        row = session_id, given.at, given.moves, given.by_person, listed, given.by, given.until, given.note
-        self._execute("REPLACE INTO acknowledgements VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = session_id, given.at, given.by_person, listed, given.by, given.until, given.note
+        self._execute("REPLACE INTO acknowledgements VALUES (?, ?, 0, ?, ?, ?, ?, ?)", row)
 
     def save_call_answer(self, session_id: str, call_id: str, happened: bool, now: float) -> None:
         self._execute("REPLACE INTO findings VALUES (?, ?, ?, ?)", (session_id, call_id, happened, now))
