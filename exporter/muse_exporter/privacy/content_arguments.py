@@ -56,6 +56,11 @@ _NAMES_A_SETTING = re.compile(r"--(?:model|provider|profile|sandbox|cwd|cd|resum
 _FILE_OR_NUMBER = re.compile(r"@?[\w~./-]*\.[a-z]{1,5}|@[\w~./-]+|[\d:]+|-.*")
 
 
+def may_take_content(word: str) -> bool:
+    """Whether a bare word is a program or an option that content may follow."""
+    return bool(re.match(_ANY_PROGRAM.option, word) if word.startswith("-") else _PROGRAM.fullmatch(word))
+
+
 def content_of(words: Sequence[Word]) -> Iterator[Word]:
     """The words, or ends of words, that are content.
 

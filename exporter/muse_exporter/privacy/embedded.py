@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from muse_exporter.privacy.content_arguments import content_of
+from muse_exporter.privacy.content_arguments import content_of, may_take_content
 from muse_exporter.privacy.rule import merged
 from muse_exporter.privacy.shell_words import SimpleCommand, Word, simple_commands
 
@@ -46,6 +46,8 @@ _GROUP_ENDS = frozenset({"}", "done", "fi", "esac", "exec"})
 
 def command_without_content(command: str) -> str:
     """A command line with `[omitted]` for each heredoc, inline program, patch, body, prompt and text to be written."""
+    if _is_plain(command):
+        return command
     return _without_arguments(_without_heredocs(command), is_prose=False, depth=0)
 
 
@@ -58,6 +60,14 @@ def prose_without_content(text: str) -> str:
         pieces.append(text[fence.end("code") : fence.end()])
         position = fence.end()
     return "".join([*pieces, _prose(text[position:])])
+
+
+def _is_plain(command: str) -> bool:
+    """Whether a line is bare words of which none takes content, as most are. That is quicker told than split."""
+    if re.search(r"""["'`$<(=\\]""", command):
+        return False
+    words = re.split(r"[\s;&|>)]+", command)
+    return not any(word.rpartition("/")[2] in _PRINTERS or may_take_content(word) for word in words)
 
 
 def _prose(text: str) -> str:
