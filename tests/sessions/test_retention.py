@@ -107,18 +107,6 @@ def test_an_unmounted_store_does_not_resolve_its_sessions(store):
         assert running.published.health.visible_evidence["store"] is False
 
 
-def test_a_childs_stray_top_level_folder_is_shown_only_while_it_waits(store):
-    worker = begin(store).spawn_worker()
-    stray = SessionWriter(store, session_id=worker.session_id, header=False)
-    stray.run_id = worker.run_id
-    approval = stray.announce_command("git push").request_approval()
-    with service(store) as running:
-        assert running.report(stray).state == "BLOCKED"
-        approval.approve()
-        assert running.settle().report(stray) is None
-    assert look(store).session_id != stray.session_id
-
-
 def test_status_knows_history_that_serve_never_read(store):
     begin(store, 3 * 24 * 60)
     with service(store) as running:

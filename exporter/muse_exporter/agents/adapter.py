@@ -38,7 +38,6 @@ class LogReader(Protocol):
     alive_at: float
     ends_with_marker: bool
     """The last line stands for a command's output, and has no time of its own."""
-    has_fake_clock: bool
 
     @property
     def has_real_times(self) -> bool:

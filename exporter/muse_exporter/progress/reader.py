@@ -8,7 +8,7 @@ from muse_exporter.controls import without_controls
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.progress.folder import RecordFile, RecordFolder
-from muse_exporter.progress.places import Place, older_temp_places, project_root, temp_places, workspace_place
+from muse_exporter.progress.places import SUFFIXES, Place, older_temp_places, project_root, temp_places, workspace_place
 from muse_exporter.progress.versions import newest
 
 
@@ -97,6 +97,12 @@ class ProgressReader:
         if place not in self._folders:
             self._folders[place] = RecordFolder(place)
         return self._folders[place]
+
+
+def record_paths(names: Iterable[str], workspace: Path | None) -> list[str]:
+    """Every path at which a record of one of these sessions may appear."""
+    places = _places(workspace)
+    return [f"{place.path}/{name}{suffix}" for name in names for place in places for suffix in SUFFIXES]
 
 
 def _places(workspace: Path | None) -> list[Place]:

@@ -1,8 +1,10 @@
 """Logs that hold a session, or a part of one, that another log already shows."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 
 from muse_exporter.fold.family import CLOCK_SLACK
+from muse_exporter.model.report import Blocker
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.sessions.session_logs import SessionLogs
@@ -23,9 +25,9 @@ def worker_ids(sessions: Iterable[SessionLogs]) -> set[str]:
     return {child for logs in sessions for agent in logs.family.agents for child in agent.workers.by_child}
 
 
-def is_stray(log: Snapshot, workers: Container[str]) -> bool:
-    """Whether a top-level log is a worker's with no wait open.
+def waits_in(strays: Iterable[Snapshot]) -> tuple[Blocker, ...]:
+    """What a session's workers wait for in their stray logs.
 
-    Muse 1.2.1 logs a worker's approvals in such a log. It never gets a verdict, so only its waits matter.
+    Muse 1.2.1 logs a worker's approvals in a top-level folder. That log never gets a verdict, so only its waits matter.
     """
-    return log.session_id in workers and not log.blockers
+    return tuple(replace(blocker, stops_main_agent=False) for stray in strays for blocker in stray.blockers)

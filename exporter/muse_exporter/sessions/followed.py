@@ -1,6 +1,7 @@
 """One session that a tracker follows, from its logs through its evidence to its report."""
 
 import math
+from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 
@@ -9,7 +10,7 @@ from muse_exporter.assess.fleet import assess_one
 from muse_exporter.assess.session import Observation
 from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import Evidence
-from muse_exporter.model.report import SessionReport
+from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness, State
@@ -50,6 +51,7 @@ class Followed:
         self.observation: Observation | None = None
         self.report: SessionReport | None = None
         """As of the last review. Without one, the session is not listed."""
+        self.stray_waits: tuple[Blocker, ...] = ()
         self._settings, self._ledger, self._is_named = settings, ledger, is_named
         row = ledger.sessions.get(logs.path)
         self._may_be_history = row is None
@@ -88,6 +90,12 @@ class Followed:
         if batch := self.logs.take_batch():
             self._ledger.enter(Entry(self.logs.session_id, self.logs.has_real_times, batch))
 
+    def take_stray_waits(self, waits: tuple[Blocker, ...]) -> None:
+        """Adds the waits that its workers logged outside its folder."""
+        if waits != self.stray_waits and self.stage is not Stage.LOADING:
+            self.stray_waits, self.stage = waits, Stage.CHANGED
+            self.refresh()
+
     def refresh(self) -> None:
         """Takes a new snapshot of the logs, if they have changed."""
         if self.stage is not Stage.CHANGED:
@@ -97,6 +105,8 @@ class Followed:
             return
         before = self.observation
         log = self._snapshot()
+        if self.stray_waits:
+            log = replace(log, blockers=log.blockers + self.stray_waits)
         self._observe(log, before.evidence if before else Evidence())
         is_current = self.report and before and not _outdates_evidence(log, before)
         self.stage = Stage.CURRENT if is_current else Stage.NEEDS_EVIDENCE

@@ -8,7 +8,7 @@ from muse_exporter.model.vocabulary import State
 from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.tail.catalog import FoundLog, children_of, folder_of, log_in
 
-_ATTENTION_SPAN = 7 * DAY
+ATTENTION_SPAN = 7 * DAY
 """How long a session that needs a person stays listed."""
 
 
@@ -16,7 +16,7 @@ def is_retained(report: SessionReport, retain: float, now: float) -> bool:
     """Whether `serve` goes on listing a session."""
     age = now - report.active_at
     is_undecided = report.state is State.RUNNING  # with a short --retain it would leave before it could turn stale
-    return age <= retain or is_undecided or report.is_alive_at_work or (report.needs_person and age <= _ATTENTION_SPAN)
+    return age <= retain or is_undecided or report.is_alive_at_work or (report.needs_person and age <= ATTENTION_SPAN)
 
 
 def may_be_active(found: FoundLog, since: float, processes: ProcessProbe, now: float) -> bool:
@@ -25,7 +25,7 @@ def may_be_active(found: FoundLog, since: float, processes: ProcessProbe, now: f
         return True
     if (folder := folder_of(found.path)) is None:
         return False
-    has_time_for_children = found.stamp.modified_at >= now - _ATTENTION_SPAN
+    has_time_for_children = found.stamp.modified_at >= now - ATTENTION_SPAN
     return processes.is_locked(folder) or (has_time_for_children and _has_child_written_since(folder, since))
 
 

@@ -23,6 +23,7 @@ from muse_exporter.tail.lines import RewrittenError
 
 SLICE_BYTES = 512 << 10
 _HEAD_BYTES = 32 << 10
+_FIRST_RECORD_WITHIN = 60.0
 
 
 class SessionLogs:
@@ -58,7 +59,7 @@ class SessionLogs:
 
     @property
     def has_real_times(self) -> bool:
-        return not self.main.reader.has_fake_clock
+        return self.main.reader.has_real_times
 
     @property
     def unread(self) -> int:
@@ -68,7 +69,18 @@ class SessionLogs:
     def problems(self) -> list[Problem]:
         # A child's folder appears a moment before its log.
         present = (log for log in self if log is self.main or not isinstance(log.error, FileNotFoundError))
-        return [problem for log in present for problem in log.problems]
+        problems = [problem for log in present for problem in log.problems]
+        if not problems and self._will_stay_without_records():
+            return [Problem(self.path, None, "the file holds no whole record")]
+        return problems
+
+    def _will_stay_without_records(self) -> bool:
+        """Whether the main log has shown no session, and is not a new one whose first line is on its way."""
+        lines = self.main.lines
+        if self.main.reader.log_id is not None or not self.is_caught_up:
+            return False
+        is_on_its_way = self.main.folder is not None and lines.unfinished.lstrip()[:1] in (b"", b"{")
+        return not is_on_its_way or time.time() - lines.stamp.modified_at > _FIRST_RECORD_WITHIN
 
     @property
     def unknown_records(self) -> Counter[str]:

@@ -17,7 +17,7 @@ from muse_exporter.assess.transitions import transitions_since
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Liveness, Problem
 from muse_exporter.probes.git import read_git
-from muse_exporter.sessions.duplicates import is_stray, problems_of_copy, worker_ids
+from muse_exporter.sessions.duplicates import problems_of_copy, worker_ids
 from muse_exporter.sessions.evidence_collector import AskGit, EvidenceCollector
 from muse_exporter.sessions.followed import Followed, Stage
 from muse_exporter.sessions.retention import is_retained
@@ -114,7 +114,7 @@ class Tracker:
         """The sessions that have been judged, without the stray logs of their workers."""
         judged = [(each.logs, each.observation) for each in self.roster if each.observation and each.report]
         workers = worker_ids(logs for logs, _ in judged)
-        return [observation for _, observation in judged if not is_stray(observation.log, workers)]
+        return [observation for _, observation in judged if observation.log.session_id not in workers]
 
     def listed(self) -> list[Subject]:
         """The sessions and jobs that `serve` retains."""
@@ -146,6 +146,7 @@ class Tracker:
                     session.refresh()
                 else:
                     session.logs.take_batch()
+        self.roster.join_strays()
         return has_changed
 
     def _behind(self, sessions: list[Followed]) -> list[Followed]:
@@ -169,9 +170,8 @@ class Tracker:
         ]
         if self.is_ready:  # before any session retires, so that its last state is not missed
             self._enter_transitions(self._clock())
-        for session in self.roster:
-            if self.roster.has_expired(session, now):
-                self._retire(session)
+        for session in self.roster.expired(now):
+            self._retire(session, now)
 
     def _enter_transitions(self, now: float) -> None:
         standings = self.ledger.standings
@@ -181,10 +181,10 @@ class Tracker:
         for transition in transitions_since(standings, assess_all(self.listed(), now), undecided, now):
             self.ledger.enter(Entry(transition.session_id, transition=transition))
 
-    def _retire(self, session: Followed) -> None:
+    def _retire(self, session: Followed, now: float) -> None:
         if self.roster.is_original(session):
             self.collector.forget(session.logs.session_id)
-        self.roster.retire(session)
+        self.roster.retire(session, now)
         self._read_faults.pop(session.logs.path, None)
         self._review_faults.pop(session.logs.path, None)
 

@@ -8,6 +8,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.stamp import Stamp
@@ -26,6 +27,7 @@ class DormantLogs:
 
     def __init__(self, roots: Sequence[str], sweep_rate: int = SWEEP_RATE) -> None:
         self._stamps: dict[str, int] = {}
+        self._companions: dict[str, tuple[Sequence[str], int]] = {}
         self._turns: deque[str] = deque()
         self._events = _FileEvents(roots)
         self._sweep_rate = sweep_rate
@@ -34,8 +36,11 @@ class DormantLogs:
     def __len__(self) -> int:
         return len(self._stamps)
 
-    def add(self, log: str, stamp: Stamp) -> None:
+    def add(self, log: str, stamp: Stamp, companions: Sequence[str] = ()) -> None:
+        """Watches a log. A write to one of its `companions`, which need not exist yet, counts as a change to it."""
         self._stamps[log] = _digest(stamp)
+        if companions:
+            self._companions[log] = companions, _digest_of_files(companions)
 
     def changed(self, now: float) -> Iterator[FoundLog | str]:
         """Takes out the logs that changed, and as bare paths those that are gone."""
@@ -45,17 +50,27 @@ class DormantLogs:
             try:
                 stamp = Stamp.of_log(os.stat(log))
             except (FileNotFoundError, NotADirectoryError):
-                del self._stamps[log]
+                self._remove(log)
                 yield log
             except OSError:
                 continue
             else:
-                if _digest(stamp) != self._stamps[log]:
-                    del self._stamps[log]
+                if _digest(stamp) != self._stamps[log] or self._has_companion_changed(log):
+                    self._remove(log)
                     yield FoundLog(log, stamp)
 
     def close(self) -> None:
         self._events.stop()
+
+    def _has_companion_changed(self, log: str) -> bool:
+        if log not in self._companions:
+            return False
+        paths, digest = self._companions[log]
+        return _digest_of_files(paths) != digest
+
+    def _remove(self, log: str) -> None:
+        del self._stamps[log]
+        self._companions.pop(log, None)
 
     def _due(self, now: float) -> list[str]:
         due = self._events.take()
@@ -73,6 +88,14 @@ class DormantLogs:
 
 def _digest(stamp: Stamp) -> int:
     return hash((stamp.size, stamp.modified_at))
+
+
+def _digest_of_files(paths: Sequence[str]) -> int:
+    digests = []
+    for path in paths:
+        with suppress(OSError):
+            digests.append(_digest(Stamp.of_log(os.lstat(path))))
+    return hash(tuple(digests))
 
 
 class _FileEvents:

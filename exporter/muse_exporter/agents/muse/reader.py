@@ -36,14 +36,14 @@ class RecordReader:
         self.first_at: float | None = None
         self.alive_at = 0.0
         self.ends_with_marker = False
-        self.has_fake_clock = False
+        self._has_fake_clock = False
         self._document: PrettyDocument | None = None
         self._has_decoded_a_line = False
         self._untimed = 0
 
     @property
     def has_real_times(self) -> bool:
-        return not self.has_fake_clock and not (self._untimed and self.first_at is None)
+        return not self._has_fake_clock and not (self._untimed and self.first_at is None)
 
     @property
     def flaws(self) -> list[str]:
@@ -141,8 +141,8 @@ class RecordReader:
         if micros is None:
             self.sequence = max(self.sequence, sequence or 0)
             return self.newest_at or self.file_time
-        if _FAKE_CLOCK.start <= micros < _FAKE_CLOCK.stop and (self.has_fake_clock or self.first_at is None):
-            self.has_fake_clock = True
+        if _FAKE_CLOCK.start <= micros < _FAKE_CLOCK.stop and (self._has_fake_clock or self.first_at is None):
+            self._has_fake_clock = True
             self.sequence += 1  # a capture's own numbers start again with each `muse exec`
             return self.file_time
         at = micros / 1e6

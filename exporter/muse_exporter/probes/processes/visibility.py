@@ -42,8 +42,12 @@ class Visibility:
         except OSError:
             self.sees_all_pids = True  # a system without pid namespaces
 
+    def names_this_host(self, lock: LockFile) -> bool:
+        """Whether the lock names this machine, as the user calls it or as the system does."""
+        return lock.names_host(self._host) or lock.names_host(socket.gethostname())
+
     def would_see_holder(self, lock: LockFile) -> bool:
-        named_here = lock.names_host(self._host) or lock.names_host(socket.gethostname())
+        named_here = self.names_this_host(lock)
         if not lock.readable or (lock.host and not named_here):
             return False
         mount = self.mount_of(lock.path, lock.stamp.device)
