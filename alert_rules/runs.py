@@ -108,6 +108,8 @@ RUN_RULES = (
             '{__name__=~"muse_run_(start|last_material_change|last_test_advance|last_advance)_timestamp_seconds"}',
         )
         + f" > {alerts.NO_CHANGE_AFTER}",
+        f"unless {ON_SESSION} muse_run_stalled > 0",
+        f"unless {ON_SESSION} muse_run_blockers > 0",
         f"unless {ON_SESSION} ({_IS_QUIET} and {ON_SESSION} {_LAST_ADVANCE})",
         f"unless {ON_SESSION} (changes(muse_run_tests[{_NO_CHANGE_WINDOW}]) > 0 unless {ON_SESSION} {_LAST_ADVANCE})",
         bracketed(

@@ -320,6 +320,8 @@ groups:
           and on (job, instance, session_id) time() - max by (job, instance, session_id) (
             {__name__=~"muse_run_(start|last_material_change|last_test_advance|last_advance)_timestamp_seconds"}
           ) > 3600
+          unless on (job, instance, session_id) muse_run_stalled > 0
+          unless on (job, instance, session_id) muse_run_blockers > 0
           unless on (job, instance, session_id) (muse_run_heartbeat_state{state!="CURRENT"} == 1 and on (job, instance, session_id) muse_run_last_advance_timestamp_seconds)
           unless on (job, instance, session_id) (changes(muse_run_tests[1h]) > 0 unless on (job, instance, session_id) muse_run_last_advance_timestamp_seconds)
           unless on (job, instance, session_id) (

@@ -238,3 +238,32 @@ def an_acknowledged_silence_outlasts_wake_ups(scene):
         scene.wait(30)
         scene.log.wake_up()
     scene.wait(0, 25)
+
+
+def retry_in_vain(scene, times):
+    for _ in range(times):
+        scene.wait(4, 5)
+        scene.log.command("curl -sf localhost:8080/health", "connection refused", exit_code=7)
+
+
+@situation()
+def an_acknowledged_stall_goes_on(scene):
+    retry_in_vain(scene, 8)
+    scene.acknowledge()
+    retry_in_vain(scene, scene.pick(1, 12))
+
+
+@situation("MuseRunStalled")
+def a_second_stall_after_an_acknowledged_one(scene):
+    retry_in_vain(scene, 8)
+    scene.acknowledge()
+    scene.work()
+    retry_in_vain(scene, 8)
+
+
+@situation()
+def a_parent_polls_a_worker_whose_wait_is_acknowledged(scene):
+    acknowledged_wait(scene, scene.log.spawn_worker())
+    for _ in range(10):
+        scene.wait(7, 9)
+        scene.log.call("subagent_wait", result="timed out")

@@ -91,7 +91,8 @@ def _of_pace(report: SessionReport, lane: Lane, now: float) -> Iterator[Alert]:
     changes = (report.started_at, report.last_material_change_at, report.last_test_advance_at, report.last_advance_at)
     changed_at = max(filter(None, changes), default=now)
     is_busy = report.state is State.RUNNING and report.heartbeat is Heartbeat.CURRENT
-    if is_busy and now - changed_at > alerts.NO_CHANGE_AFTER:
+    is_explained = report.stall is not None or bool(report.blockers)
+    if is_busy and not is_explained and now - changed_at > alerts.NO_CHANGE_AFTER:
         due_at = changed_at + alerts.NO_CHANGE_AFTER
         yield Alert(alerts.NO_MATERIAL_CHANGE, due_at, incidents.named("no-change", changed_at))
 
