@@ -37,6 +37,11 @@ _SERVING = (
     Flag("external_url", "URL", "This exporter's address in links from alerts and boards."),
     Flag("trace_url", "URL", "A link to a trace in your backend, with {trace_id} in it."),
     Flag("token", "TEXT", "Required by the pages and the API. Prefer MUSE_EXPORTER_TOKEN. [made up when off loopback]"),
+    Flag("notify", "URL", "Whom to tell, such as ntfys://ntfy.sh/TOPIC, or none. Repeatable. [desktop]", True),
+    Flag("escalate", "URL", "Where to tell a second reviewer of a wait that is past its deadline. Repeatable.", True),
+    Flag("notify_after", "DURATION", "How long an incident lasts before a person is told. [1m]"),
+    Flag("notify_repeat", "DURATION", "How often an incident that nobody has acknowledged is told again. [4h]"),
+    Flag("finished_after", "DURATION", "How long a run must take for its end to be told. [5m]"),
 )
 
 

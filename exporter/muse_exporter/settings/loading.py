@@ -22,7 +22,9 @@ def _setting_types(group: type) -> dict[str, Any]:
     return {name: kind for name, kind in kinds.items() if get_origin(kind) is Annotated}
 
 
-SETTING_TYPES = _setting_types(Settings) | dict.fromkeys(THRESHOLDS, values.Duration)
+_OF_DEFAULT_LANE = {name: _setting_types(Lane)[name] for name in (*THRESHOLDS, "notify", "escalate")}
+
+SETTING_TYPES = _setting_types(Settings) | _OF_DEFAULT_LANE
 """What a flag, a variable or a key at the top of the file can set."""
 
 
@@ -37,7 +39,7 @@ def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Se
     overrides = _from_environment(environ) | _from_flags(flags)
     chosen = from_file | overrides
 
-    default_lane = _with_thresholds(Lane(), {name: chosen.pop(name) for name in THRESHOLDS if name in chosen}, "")
+    default_lane = _with_thresholds(Lane(), {name: chosen.pop(name) for name in _OF_DEFAULT_LANE if name in chosen}, "")
     settings = Settings(
         **chosen,
         config_file=file if named else None,

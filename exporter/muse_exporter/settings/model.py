@@ -17,7 +17,7 @@ THRESHOLDS = ("overdue_after", "stale_after", "approval_deadline", "command_dead
 
 @dataclass(frozen=True)
 class Lane:
-    """A group of workspaces or models, with its own thresholds."""
+    """A group of workspaces or models, with its own thresholds and notification channels."""
 
     name: str = "default"
     workspaces: values.Texts = ()
@@ -27,6 +27,10 @@ class Lane:
     approval_deadline: values.Duration = 30 * MINUTE
     command_deadline: values.Duration = 2 * HOUR
     run_deadline: values.Duration = 12 * HOUR
+    notify: values.Channels | None = None
+    """None where it is not set, which leaves the choice to `serve`."""
+    escalate: values.Channels | None = None
+    """The second reviewer, who is told of a wait that is past `approval_deadline`."""
 
     def covers(self, workspace: str | None, model: str | None) -> bool:
         """Whether a session matches every kind of pattern that the lane lists. A folder covers those below it."""
@@ -90,6 +94,10 @@ class Settings:
     otlp_endpoint_from_file: bool = False
     """If so, the standard OTEL_* variables outrank it."""
     outbox_max_mb: values.Count = 256
+
+    notify_after: values.Duration = MINUTE
+    notify_repeat: values.Duration = 4 * HOUR
+    finished_after: values.Duration = 5 * MINUTE
 
     default_lane: Lane = field(default_factory=Lane)
     lanes: tuple[Lane, ...] = ()

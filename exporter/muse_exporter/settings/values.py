@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from muse_exporter.durations import parse_duration
 from muse_exporter.model.vocabulary import Content
+from muse_exporter.settings.channels import ChannelUrls
 
 
 class Spelling(NamedTuple):
@@ -52,6 +53,7 @@ def _trace_url(text: str) -> str | None:
 
 _NOT_TEXT = "expected text that is not empty"
 _NOT_HTTP = "that starts with http:// or https://"
+_NOT_CHANNEL = "expected `none`, or a URL such as ntfys://HOST/TOPIC, with perhaps #content=metadata or redacted"
 
 Text = Annotated[str, Meta(min_length=1), Spelling(_NOT_TEXT)]
 Texts = Annotated[tuple[Text, ...], Spelling(_NOT_TEXT, lambda text: [text])]
@@ -65,13 +67,16 @@ ListenAddress = Annotated[Address, Spelling("{} is not an address such as 127.0.
 Url = Annotated[str, Spelling(f"expected a URL {_NOT_HTTP}", _url)]
 PublicUrl = Annotated[str, Spelling(f"expected a URL without credentials or a query, {_NOT_HTTP}", _public_url)]
 TraceUrl = Annotated[str, Spelling(f"expected a URL with {{trace_id}} in it, {_NOT_HTTP}", _trace_url)]
+Channels = Annotated[ChannelUrls, Spelling(_NOT_CHANNEL, str.split)]
 
 
 def convert(value: object, kind: Any, folder: Path = Path()) -> Any:
     """Makes a value of one of the types above, or raises ValueError. A relative path counts from `folder`."""
 
-    def to_path(_: type, text: object) -> Path:
-        return Path(os.path.abspath(folder / os.path.expanduser(msgspec.convert(text, Text))))
+    def to_own_type(wanted: type, given: object) -> Path | ChannelUrls:
+        if wanted is ChannelUrls:
+            return ChannelUrls.parse(msgspec.convert(given, list[Text]))
+        return Path(os.path.abspath(folder / os.path.expanduser(msgspec.convert(given, Text))))
 
     spelling = kind.__metadata__[-1]
     try:
@@ -79,6 +84,6 @@ def convert(value: object, kind: Any, folder: Path = Path()) -> Any:
         written = spelling.read(str(value).strip()) if type(value) in (str, int, float) else value
         if isinstance(written, list | tuple):
             written = [item.strip() if isinstance(item, str) else item for item in written]
-        return msgspec.convert(written, kind, dec_hook=to_path)
+        return msgspec.convert(written, kind, dec_hook=to_own_type)
     except (ValueError, msgspec.ValidationError):
         raise ValueError(spelling.complaint.replace("{}", repr(value))) from None
