@@ -184,3 +184,15 @@ def wake_ups_follow_a_check_in(scene):
     scene.log.say(CHECK_IN)
     scene.log.end_run()
     woken(scene, scene.pick(2, 3))
+
+
+@situation("MuseRunStalled")
+def wake_ups_only_poll_a_hung_command(scene):
+    command = scene.log.begin_command(scene.pick(*SCRIPTS)).background()
+    scene.log.end_run()
+    for _ in range(scene.pick(1, 2, 3)):
+        scene.wait(30)
+        scene.log.begin_wake_up()
+        command.poll()
+        scene.log.end_run()
+    scene.wait(6, 9)

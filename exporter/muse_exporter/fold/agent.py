@@ -117,7 +117,7 @@ class AgentFold:
         self.stops.carried_on()
         self._check_in_is_fresh = False
         if by_person:
-            self._begin_turn(run)
+            self._begin_turn(run, event.at)
         elif takes_over:
             self._work_in(run)
         return run
@@ -129,12 +129,13 @@ class AgentFold:
         if run is None or not self.runs.is_open:
             self.turns.expect(by_person=True)
         elif run is not self.turns.asked:
-            self._begin_turn(run)
+            self.heartbeat_at = max(self.heartbeat_at, self.turns.idle_active_at)
+            self._begin_turn(run, at)
 
-    def _begin_turn(self, run: Run) -> None:
+    def _begin_turn(self, run: Run, at: float) -> None:
         """Takes this run as the person's, which answers all that was left for them."""
-        self.turns.asked = run
-        self.pace.start_afresh(run.started_at)
+        self.turns.asked, self.turns.asked_at = run, at
+        self.pace.start_afresh(at)
         self.check_in = self.closing_check_in = None
         self.closing.person_spoke()
         self.totals.turn_began()

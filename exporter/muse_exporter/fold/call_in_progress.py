@@ -81,7 +81,7 @@ class CallInProgress:
     @property
     def needs_saved_counts(self) -> bool:
         """Whether it runs tests, and a file may hold more of its output than the log."""
-        return self._tests is not None and (self.saved_output is not None or self._tests.has_gap)
+        return self._tests is not None and (self.saved_output is not None or self._tests.has_gap or self.is_monitor)
 
     @property
     def is_monitor(self) -> bool:
@@ -132,6 +132,8 @@ class CallInProgress:
             self.judge_serving(result.output)
         else:
             self._take_ending(result)
+            if result.outcome is Outcome.CANCELLED:
+                self.judge_serving(result.output)
         return result
 
     def receive_poll(self, result: CommandResult, at: float) -> None:

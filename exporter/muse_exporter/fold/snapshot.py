@@ -68,7 +68,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         pr=next((agent.totals.pull_request for agent in agents if agent.totals.pull_request), None),
         opened_at=real(logs.opened_at),
         has_real_times=logs.has_real_times,
-        run=_latest_run(run, main.turns.asked or run, real) if run else None,
+        run=_latest_run(run, main.turns.asked_at, real) if run else None,
         work_open=bool(at_work),
         open_workers=sum(1 for agent in present for _ in agent.workers),
         open_workflows=sum(len(agent.workers.workflows) for agent in present),
@@ -112,9 +112,9 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
     )
 
 
-def _latest_run(run: Run, asked: Run, real: RealTime) -> LatestRun:
+def _latest_run(run: Run, asked_at: float, real: RealTime) -> LatestRun:
     return LatestRun(
-        run.run_id, real(asked.started_at), run.ended_at and real(run.ended_at), run.outcome, run.verdict, run.reason
+        run.run_id, real(asked_at), run.ended_at and real(run.ended_at), run.outcome, run.verdict, run.reason
     )
 
 

@@ -14,6 +14,8 @@ class Turns:
     def __init__(self) -> None:
         self.asked: Run | None = None
         """The latest run that a person started, or else the log's first."""
+        self.asked_at = 0.0
+        """When they started it, or joined it."""
         self.idle: Run | None = None
         """The latest run, if it is an idle wake-up."""
         self.idle_active_at = 0.0
@@ -38,12 +40,12 @@ class Turns:
         by_person, self._next_is_by_person = self._next_is_by_person, None
         if by_person is None:
             by_person = not (isinstance(event, events.RunStarted) and event.prompt_is_empty)
-        self.idle = run
+        self.idle, run.is_idle = run, True
         return by_person or self.asked is None
 
     def works(self, run: Run) -> None:
         """Lets this run give the state."""
-        self._worked = run
+        self._worked, run.is_idle = run, False
         self.idle = self._failed_wake_up = self.quit_at = None
 
     def idle_one_ended(self, outcome: Outcome) -> None:

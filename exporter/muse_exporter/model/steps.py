@@ -52,6 +52,8 @@ class Run(Step):
     verdict: str | None = None
     """The log's word for how it ended; None while open or when the process was lost."""
     reason: str | None = None
+    is_idle: bool = False
+    """The agent started it by itself, and has called no tool in it."""
 
     @property
     def label(self) -> str:

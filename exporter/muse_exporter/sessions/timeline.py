@@ -8,7 +8,7 @@ from pathlib import Path
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.steps import Call, Run, Step
-from muse_exporter.model.vocabulary import Liveness, Problem
+from muse_exporter.model.vocabulary import Liveness, Outcome, Problem
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SLICE_BYTES, SessionLogs
 from muse_exporter.storage.read_batch import ALL_IS_NEW, NOTHING_IS_NEW
@@ -43,6 +43,16 @@ class Timeline:
     @property
     def runs(self) -> list[Run]:
         return [step for step in self.steps if isinstance(step, Run)]
+
+    @property
+    def latest_run(self) -> Run | None:
+        """The run that the report describes, which idle wake-ups may have followed."""
+        return next((run for run in reversed(self.runs) if run.run_id == self.report.run_id), None)
+
+    @property
+    def completions(self) -> list[float]:
+        """When runs completed, but for idle wake-ups, which deal with nothing."""
+        return [run.ended_at for run in self.runs if run.outcome is Outcome.OK and run.ended_at and not run.is_idle]
 
     @property
     def calls(self) -> list[Call]:

@@ -7,7 +7,7 @@ from muse_exporter.model.advice import CallEvidence
 from muse_exporter.model.effects import EvidenceLevel, evidence_level, was_cut_off
 from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
-from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.call_kinds import is_lost, is_unrecognised
 from muse_exporter.recovery.workspace.arrived_pushes import Arrival
 from muse_exporter.sessions.timeline import Timeline
@@ -29,8 +29,7 @@ class CallReview:
         self._timeline = timeline
         self._patterns = patterns
         # Once a run has completed, the agent has dealt with what was cut off before that.
-        completions = [run.ended_at or 0.0 for run in timeline.runs if run.outcome is Outcome.OK]
-        self._dealt_with_until = max(completions, default=0.0)
+        self._dealt_with_until = max(timeline.completions, default=0.0)
         self._pairs = [(call, self._describe(call)) for call in timeline.calls]
         self.calls = tuple(evidence for _, evidence in self._pairs)
 
@@ -44,8 +43,13 @@ class CallReview:
             (call, evidence)
             for call, evidence in self._pairs
             if (call.began_at is None or call.outcome is None or was_cut_off(call))
-            and (call.started_at > self._dealt_with_until or call.outcome is None)
+            and (call.started_at > self._dealt_with_until or call.outcome is None or self._outlived_its_run(call))
         ]
+
+    def _outlived_its_run(self, call: Call) -> bool:
+        """Whether it was background work that the interruption cut off after the last run had completed."""
+        is_late_work = call.background and call.is_work and (call.ended_at or 0.0) >= self._dealt_with_until
+        return is_late_work and self._timeline.report.state is State.INTERRUPTED
 
     @property
     def settled(self) -> list[tuple[Call, CallEvidence]]:

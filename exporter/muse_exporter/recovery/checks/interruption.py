@@ -87,7 +87,8 @@ def _kind_and_summary(timeline: Timeline, review: CallReview) -> tuple[Interrupt
         return InterruptionKind.MODEL_FAILED, _failure(timeline, review) + unconfirmed
     if report.state is State.CANCELLED:
         return InterruptionKind.CANCELLED, f"The run was cancelled.{unconfirmed}"
-    has_unknown_verdict = any(run.verdict is not None and run.outcome is Outcome.UNKNOWN for run in timeline.runs[-1:])
+    run = timeline.latest_run
+    has_unknown_verdict = run is not None and run.verdict is not None and run.outcome is Outcome.UNKNOWN
     if liveness is Liveness.GONE or (report.state is State.INTERRUPTED and not has_unknown_verdict):
         return InterruptionKind.PROCESS_GONE, f"Muse's process ended while work was open.{unconfirmed}"
     if cut_off:
@@ -96,7 +97,7 @@ def _kind_and_summary(timeline: Timeline, review: CallReview) -> tuple[Interrupt
 
 
 def _failure(timeline: Timeline, review: CallReview) -> str:
-    reason = timeline.runs[-1].reason if timeline.runs else None
+    reason = timeline.latest_run.reason if timeline.latest_run else None
     last = review.last_confirmed
     after = f" after {code(last.summary)} had run" if last else " before any tool ran"
     return f"The run failed{after}" + (f": {safe.line(reason).rstrip('.')}." if reason else ".")

@@ -45,8 +45,7 @@ def _attempts(session: Timeline) -> dict[EffectAttempt, Call]:
 
 def _redone_after_a_loss(session: Timeline, timeline: Timeline, attempts: Sequence[EffectAttempt]) -> Iterator[Repeat]:
     """Finds effects that succeeded in a lost run of `session`, and were made again before any run had completed."""
-    runs = (*session.runs, *timeline.runs)
-    completions = [run.ended_at for run in runs if run.outcome is Outcome.OK and run.ended_at]
+    completions = (*session.completions, *timeline.completions)
     latest = {
         (call.run_id, first.effect.identity): (first, lost_at)
         for call, lost_at in _confirmed_before_a_loss(session)

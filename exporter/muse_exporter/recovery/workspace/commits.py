@@ -37,7 +37,7 @@ class Lineage:
 
 def logged_base(timeline: Timeline) -> tuple[float, str] | None:
     """Returns when Muse last looked at HEAD before the latest run, and the commit that it saw."""
-    started_at = timeline.runs[-1].started_at if timeline.runs else float("inf")
+    started_at = timeline.latest_run.started_at if timeline.latest_run else float("inf")
     earlier = [head for head in timeline.heads if head[0] <= started_at]
     return earlier[-1] if earlier else next(iter(timeline.heads), None)
 
