@@ -128,6 +128,11 @@ class SessionReport:
         return self.heartbeat is not None
 
     @property
+    def tests_mislead(self) -> bool:
+        """Whether the latest test result is outdated, or leaves an earlier failure standing."""
+        return bool(self.earlier_failures or (self.tests and self.tests.caveats))
+
+    @property
     def is_alive_at_work(self) -> bool:
         return self.work_open and self.process.liveness is Liveness.ALIVE
 

@@ -87,7 +87,7 @@ class TestRun(NamedTuple):
         if self.suite.place != earlier.suite.place:
             return False
         total = earlier.counts.total if earlier.suite.is_whole and self.counts.unit == earlier.counts.unit else None
-        ran_as_many = total is not None and earlier.counts.passed > 0 and self.counts.done >= total
+        ran_as_many = earlier.counts.passed > 0 and self.counts.done == total
         return ran_as_many or (self.suite.filters == (LAST_FAILED,) and not self.suite.targets)
 
 

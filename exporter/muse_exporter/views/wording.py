@@ -3,10 +3,11 @@
 from muse_exporter.model.check_in import LABELS
 from muse_exporter.model.report import Blocker, SessionReport, Subagent
 from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker
-from muse_exporter.model.vocabulary import TestCounts
+from muse_exporter.model.vocabulary import TestCounts, Unit
 from muse_exporter.views import safe
 
 _SHORT_ID = 8
+_SHOWN_FAILURES = 10
 _STEP_KINDS = {Run: "run", Worker: "subagent", ModelCall: "model", Wait: "wait", Call: "call"}
 
 
@@ -28,6 +29,13 @@ def step_title(step: Step) -> str:
 
 def retries(call: ModelCall) -> str:
     return f"{len(call.retries)} {'retry' if len(call.retries) == 1 else 'retries'}"
+
+
+def failing_tests(counts: TestCounts) -> list[str]:
+    """The first names of failing tests, and how many more there are if that is known."""
+    shown = list(counts.failing[:_SHOWN_FAILURES])
+    more = max(len(counts.failing), counts.failed + counts.failed_earlier) - len(shown)
+    return [*shown, f"and {more} more"] if shown and more > 0 and counts.unit == Unit.TESTS else shown
 
 
 def test_results(counts: TestCounts) -> str:

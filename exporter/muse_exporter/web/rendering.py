@@ -49,6 +49,7 @@ class Renderer:
             check_in_lines=wording.check_in_lines,
             retries=wording.retries,
             test_results=wording.test_results,
+            failing_tests=wording.failing_tests,
             number="{:,}".format,
             percent="{:.2%}".format,
             segment=lambda text: quote(text, safe="", errors="replace"),

@@ -55,7 +55,9 @@ def advise(timeline: Timeline, settings: Settings, *, assume_stopped: bool = Fal
         session.subagents_current(stale),
         session.tests_pass(timeline),
     )
-    decision, reasons = decide(checks, cut_off=was_interrupted(report), has_base=lineage.base is not None)
+    decision, reasons = decide(
+        checks, cut_off=was_interrupted(report), has_base=lineage.base is not None, tests_mislead=report.tests_mislead
+    )
 
     interruption = name_interruption(timeline, review, alive)
     guide = Guide(report, settings, interruption, review, repeated, comparison, assume_stopped)

@@ -8,8 +8,18 @@ _AGREEMENT = (Item.WORKSPACE_READABLE, Item.EDITS_PRESENT, Item.CHANGES_EXPLAINE
 _ALL_IS_WELL = "The workspace agrees with the log, and no outside effect is in doubt."
 
 
-def decide(checklist: Iterable[Check], *, cut_off: bool, has_base: bool) -> tuple[Decision, tuple[str, ...]]:
-    """Returns the first decision that fits, and its reasons. Unknown is never taken for passed."""
+def warns(check: Check, *, tests_mislead: bool) -> bool:
+    """Whether whoever goes on with the work must hear of this check."""
+    return check.result is Result.FAILED or (tests_mislead and check.name is Item.TESTS_PASS)
+
+
+def decide(
+    checklist: Iterable[Check], *, cut_off: bool, has_base: bool, tests_mislead: bool = False
+) -> tuple[Decision, tuple[str, ...]]:
+    """Returns the first decision that fits, and its reasons. Unknown is never taken for passed.
+
+    `tests_mislead` says that the last test result is outdated, or leaves an earlier failure standing.
+    """
     checks = {check.name: check for check in checklist}
 
     def doubts(*items: Item) -> tuple[str, ...]:
@@ -25,5 +35,5 @@ def decide(checklist: Iterable[Check], *, cut_off: bool, has_base: bool) -> tupl
         return Decision.ROLL_BACK, (checks[Item.TESTS_PASS].detail, "The work was cut off before a fix.")
     if reasons := doubts(Item.PROGRAMS_KNOWN, Item.LOG_READABLE):
         return Decision.STOP, reasons
-    warnings = [f"Take care. {check.detail}" for check in checks.values() if check.result is Result.FAILED]
+    warnings = [f"Take care. {check.detail}" for check in checks.values() if warns(check, tests_mislead=tests_mislead)]
     return Decision.CONTINUE, (_ALL_IS_WELL, *warnings)

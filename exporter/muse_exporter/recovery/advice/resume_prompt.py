@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from muse_exporter.model.advice import Check, Decision, Item, Result, Workspace
+from muse_exporter.model.advice import Check, Decision, Item, Workspace
 from muse_exporter.model.effects import EvidenceLevel
 from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.recovery.advice.decision import warns
 from muse_exporter.recovery.checks.call_evidence import CallReview
 from muse_exporter.views import safe
 from muse_exporter.views.local import ShownReport
@@ -37,7 +38,11 @@ def resume_prompt(
     decision: Decision, report: ShownReport, review: CallReview, workspace: Workspace, checklist: Iterable[Check]
 ) -> str:
     starts_again = decision in (Decision.REBUILD, Decision.ROLL_BACK)
-    warnings = [check.detail for check in checklist if check.name in _WARNINGS and check.result is Result.FAILED]
+    warnings = [
+        check.detail
+        for check in checklist
+        if check.name in _WARNINGS and warns(check, tests_mislead=report.tests_mislead)
+    ]
     if workspace.pre_existing and decision is not Decision.REBUILD:
         warnings.append(f"Leave alone what was changed before you began: {file_listing(workspace.pre_existing, 20)}.")
     overtaken = _overtaken_milestones(report.remaining_milestones, review)

@@ -111,12 +111,14 @@ def tests_pass(timeline: Timeline) -> Check:
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"Tests failed before the session edited anything: {result}.")
     if _failed(last):
         return Check(Item.TESTS_PASS, Result.FAILED, f"The last test run failed, after the last edit: {result}.")
+    if last.outcome is None or was_cut_off(last) or last.exit_code in _COULD_NOT_RUN:
+        return Check(
+            Item.TESTS_PASS, Result.UNKNOWN, f"The last test run did not finish: {result}.{_still_failing(earlier)}"
+        )
     if earlier:
         is_current = edited_at is not None and earlier[-1].began_at > edited_at
         detail = f"The last test run, {result}, leaves an earlier failure standing.{_still_failing(earlier)}"
         return Check(Item.TESTS_PASS, Result.FAILED if is_current else Result.UNKNOWN, detail)
-    if last.outcome is None or was_cut_off(last) or last.exit_code in _COULD_NOT_RUN:
-        return Check(Item.TESTS_PASS, Result.UNKNOWN, f"The last test run did not finish: {result}.")
     if not _shows_a_pass(last):
         return Check(Item.TESTS_PASS, Result.UNKNOWN, f"The last test run does not show that it passed: {result}.")
     return Check(Item.TESTS_PASS, Result.PASSED, f"The last test run passed: {result}.")

@@ -37,6 +37,7 @@ def _standing(report: ShownReport, now: float) -> Iterator[Entry]:
 
     yield "State", output.state(report) + Text(f" ({wording.why_quiet(report)})" if report.acknowledged else "")
     yield "Reason", report.reason
+    yield "Stalled", report.stall and Text(f"{report.stall.kind}: {report.stall.summary}", "yellow")
     yield "Phase", report.phase
     yield "Started", moment(report.started_at)
     yield "Last heartbeat", _joined(moment(report.last_heartbeat_at), report.heartbeat)
@@ -51,8 +52,8 @@ def _work(report: ShownReport, now: float) -> Iterator[Entry]:
     is_gone = report.process.liveness is Liveness.GONE
     yield "Last worked on" if is_gone else "Working on", report.working_on
     if tests := report.tests:
-        results = wording.test_results(tests)
-        yield "Tests", f"{tests._replace(failed=0, passed=tests.passed + tests.failed)}: {results}"
+        yield "Tests", "; ".join((f"{tests.progress}: {wording.test_results(tests)}", *tests.caveats))
+        yield "Failing", "\n".join(wording.failing_tests(tests))
     ago = " ago" if is_gone else ""
     calls = (f"{call.summary} ({format_age(now - call.since)}{ago})" for call in report.open_calls)
     yield "Left open" if is_gone else "Open calls", "\n".join(calls)

@@ -74,6 +74,10 @@ def _notes(report: ShownReport) -> Iterator[Text]:
     if report.state not in (State.COMPLETED, State.IDLE):
         history = " It is from before the exporter started." if report.acknowledged and report.is_history else ""
         yield Text(report.reason + history, "dim")
+    if report.stall:
+        yield Text(f"stalled: {report.stall.summary}", "yellow")
+    if report.tests and report.tests.caveats and len(str(report.tests)) > _MAX_CELL:
+        yield Text(f"tests: {report.tests}", "dim")
     for blocker in report.blockers:
         yield _blocker(blocker, report.session_name or report.session_id)
 

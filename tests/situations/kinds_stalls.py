@@ -1,0 +1,102 @@
+"""Work that has a heartbeat and gets nowhere, and healthy work that looks like it."""
+
+from tests.situations.frame import situation
+
+STALLED = "MuseRunStalled"
+
+
+def turns(scene, minutes):
+    """Counts the turns of a loop that lasts at least that long."""
+    until, number = scene.clock.now + minutes * 60, 0
+    while scene.clock.now < until:
+        scene.wait(3, 5)
+        with scene.log.buffered():
+            yield number
+        number += 1
+
+
+def run_tests(scene, failing, log=None):
+    names = "".join(f"FAILED tests/test_tax.py::test_rate_{number} - AssertionError\n" for number in range(failing))
+    summary = f"{failing} failed, {60 - failing} passed in {scene.random.uniform(1, 9):.2f}s\n"
+    (log or scene.log).command("pytest -q", names + summary, exit_code=1)
+
+
+@situation(STALLED)
+def circling_on_the_same_failures(scene):
+    log, failing, variants = (
+        scene.pick(lambda: scene.log, scene.log.spawn_worker)(),
+        scene.pick(1, 8),
+        scene.pick(2, 99),
+    )
+    for number in turns(scene, 50):
+        log.call("edit_file", path="tax.py", find="rate", replace=f"rate * {number % variants}")
+        run_tests(scene, failing, log)
+
+
+@situation(STALLED)
+def retrying_a_failing_command(scene):
+    command = scene.pick("npm ci", "docker pull app", "pip install -e .")
+    for number in turns(scene, 30):
+        scene.log.command(
+            command, f"10:{number:02}:31 timed out after {30 + number}s (pid {700 + number})", exit_code=1
+        )
+
+
+@situation(STALLED)
+def polling_ci_that_does_not_move(scene):
+    for number in turns(scene, 30):
+        scene.log.command("sleep 180; gh run view 41", f"* queued\nTriggered about {2 + 4 * number} minutes ago\n")
+
+
+@situation(STALLED)
+def polling_a_silent_command(scene):
+    command = scene.log.begin_command("./import.sh").background()
+    for _ in turns(scene, 30):
+        command.poll()
+
+
+@situation(STALLED)
+def printing_one_line_past_the_deadline(scene):
+    command = scene.log.begin_command("./wait-for-db.sh")
+    for number in turns(scene, 125):
+        command.spool(f"attempt {number}: the database is not ready\n")
+
+
+@situation()
+def fixing_tests_one_by_one(scene):
+    for number in turns(scene, 70):
+        scene.log.call("edit_file", path="tax.py", find="rate", replace=f"rate * {number}")
+        run_tests(scene, 30 - number // 2)
+
+
+@situation()
+def polling_ci_that_moves(scene):
+    for number in turns(scene, 70):
+        scene.log.command("sleep 180; gh run view 41", f"{number // 2} of 20 jobs have passed\n")
+
+
+@situation()
+def a_long_investigation(scene):
+    for number in turns(scene, 100):
+        scene.log.call("read_file", path=f"src/module_{number}.py")
+        if number % 3 == 0:
+            run_tests(scene, 1)
+
+
+@situation()
+def a_long_build_that_prints(scene):
+    command, to_spool = scene.log.begin_command("make all"), scene.pick(True, False)
+    for number in turns(scene, 100):
+        if to_spool:
+            command.spool(f"cc -c src/module_{number}.c\n")
+        else:
+            scene.log.marker()
+
+
+@situation()
+def told_to_try_again_after_a_loop(scene):
+    for _ in turns(scene, 30):
+        scene.log.command("npm ci", "timed out", exit_code=1)
+    scene.log.user_types("The proxy is back. Try again.")
+    for _ in turns(scene, 8):
+        scene.log.command("npm ci", "timed out", exit_code=1)
