@@ -11,6 +11,8 @@ class _Moment(NamedTuple):
     """What changes at one time: the latest telling call's phase, or the counts of what is open."""
 
     at: float
+    order: int = 0
+    """Among moments of the same time: a run starts before its calls, and ends after them."""
     sets_phase: bool = False
     phase: Phase | None = None
     tests: int = 0
@@ -22,7 +24,7 @@ def phase_changes(steps: Sequence[Step]) -> list[tuple[float, Phase | None]]:
     """Each change of phase. None is no phase: between runs, before a telling call, or while all waits for a person."""
     changes: list[tuple[float, Phase | None]] = []
     latest, tests, work, waits = None, 0, 0, 0
-    for moment in sorted(_moments(steps), key=lambda moment: moment.at):
+    for moment in sorted(_moments(steps), key=lambda moment: (moment.at, moment.order)):
         latest = moment.phase if moment.sets_phase else latest
         tests, work, waits = tests + moment.tests, work + moment.work, waits + moment.waits
         shown = None if waits and work <= 0 else Phase.TESTING if tests else latest
@@ -36,7 +38,9 @@ def _moments(steps: Sequence[Step]) -> Iterator[_Moment]:
     for step in steps:
         match step:
             case Run():
-                yield from (_Moment(at, sets_phase=True) for at in (step.started_at, step.ended_at) if at is not None)
+                yield _Moment(step.started_at, order=-1, sets_phase=True)
+                if step.ended_at is not None:
+                    yield _Moment(step.ended_at, order=1, sets_phase=True)
             case ModelCall():
                 yield from _while_open(step, step.started_at, work=1)
             case Call(began_at=began_at, phase=Phase() as phase) if began_at is not None:
