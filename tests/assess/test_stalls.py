@@ -7,6 +7,7 @@ import pytest
 from muse_exporter.model.vocabulary import State
 from muse_exporter.settings import Lane
 from muse_exporter.views.session_json import session_json
+from tests.support.exporter import cli
 from tests.support.sessions import begin, look, service
 
 MINUTE = 60
@@ -364,3 +365,21 @@ def test_a_stall_keeps_its_start_while_it_lasts_and_ends_with_the_run(store):
         assert (after.since, after.gist) == (before.since, "the same 8 tests keep failing")
         log.end_run()
         assert running.settle().report(log).stall is None
+
+
+def test_status_the_pages_and_the_gauges_show_a_stall_and_outdated_tests(store, serve):
+    log = begin(store, minutes_ago=62)
+    flips_one_line(log)
+    log.advance(1)
+    edit(log, 0)
+    exporter = serve()
+    for text in (
+        exporter.get("/").text,
+        exporter.get(f"/sessions/{log.session_id}").text,
+        cli("status", "--logs", store).stdout,
+    ):
+        assert "the same 8 tests have failed in 20 runs" in text
+        assert "outdated" in text
+    assert [each.labels["kind"] for each in exporter.series("muse_run_stalled") if each.value] == ["circling"]
+    assert [each.value for each in exporter.series("muse_run_tests_outdated")] == [1]
+    assert "test_a" not in exporter.get("/metrics").text

@@ -97,7 +97,6 @@ class OutputWatch:
                 lines.pop()  # half of a line that it has printed before
             earlier, latest = lines[:-_LATEST_LINES], lines[-_LATEST_LINES:]
             self._repeats = bool(earlier) and set(latest) <= set(earlier)
-            if earlier:
-                self._read_at, news_at = at, news_at if self._repeats else at
+            self._read_at, news_at = at, at if earlier and not self._repeats else news_at
         if not self._repeats:
             self.printing = Printing(at, news_at)

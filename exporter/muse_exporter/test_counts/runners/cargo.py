@@ -15,7 +15,7 @@ class Cargo(MultiSuiteReader):
             r"---- (.+) stdout ----$",
             r"test (\S.*?) \.\.\. FAILED$",
             r"(\S+) --- FAILED$",
-            r"thread '(.+?)' .*panicked at ",
+            r"thread '([^'\n]++)' .*panicked at ",
         )
     )
     _start_is_missing = False

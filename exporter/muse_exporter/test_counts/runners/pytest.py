@@ -30,7 +30,7 @@ class Pytest(Reader):
     runner = "pytest"
     naming = Naming(
         (
-            r"(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?(?:FAILED|ERROR) ([^\s:]+\.py(?:::.+?)?)(?: - .*)? *$",
+            r"(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?(?:FAILED|ERROR) ([^\s:]+\.py(?:::.{1,1000}?)?)(?: - | *+$)",
             r"([^\s:]++::.+?) (?:FAILED|ERROR)\b",
             r"_{3,} (?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _{3,}$",
         )
