@@ -149,7 +149,7 @@ class SessionReport:
 
     @property
     def is_in_trouble(self) -> bool:
-        return self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers or self.stall)
+        return self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers or self.stall or self.repeated_effects)
 
     @property
     def needs_person(self) -> bool:

@@ -16,7 +16,9 @@ def is_retained(report: SessionReport, retain: float, now: float) -> bool:
     """Whether `serve` goes on listing a session."""
     age = now - report.active_at
     is_undecided = report.state is State.RUNNING  # with a short --retain it would leave before it could turn stale
-    return age <= retain or is_undecided or report.is_alive_at_work or (report.needs_person and age <= ATTENTION_SPAN)
+    will_alert_again = report.acknowledgement is not None and report.acknowledgement.until is not None
+    is_due_attention = (report.needs_person or will_alert_again) and age <= ATTENTION_SPAN
+    return age <= retain or is_undecided or report.is_alive_at_work or is_due_attention
 
 
 def may_be_active(found: FoundLog, since: float, processes: ProcessProbe, now: float) -> bool:
