@@ -128,3 +128,15 @@ def test_it_has_its_own_trace(store):
     log.end_run()
     log.wake_up()
     assert len({span.trace_id for span in spans_of(store)}) == 2
+
+
+@pytest.mark.parametrize(
+    ("rest", "silence", "state"),
+    [(0, 2, "RUNNING"), (60, 2, "COMPLETED"), (60, 15, "RUNNING"), (60, 25, "STALE_UNKNOWN")],
+)
+def test_alone_it_is_work_unless_it_briefly_breaks_a_rest(store, rest, silence, state):
+    log = begin(store, rest + silence)
+    log.end_run()
+    log.advance(rest * MINUTE)
+    log.begin_wake_up()
+    assert look(store).state == state

@@ -90,7 +90,7 @@ def work_is_stopped_on_purpose_before_an_exit(scene):
 @situation()
 def a_wake_up_has_just_begun_after_hours_of_rest(scene):
     scene.log.end_run()
-    scene.wait(60, 170)
+    scene.wait(60, 900)
     scene.log.begin_wake_up()
     scene.log.begin_model_call()
     scene.wait(2, 5)

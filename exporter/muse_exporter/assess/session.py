@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from muse_exporter.assess.declared import declared_blockers
+from muse_exporter.assess.open_work import with_lone_wake_up, with_shutdown
 from muse_exporter.assess.reasons import reason_for
 from muse_exporter.assess.repeats import repeated_programs
 from muse_exporter.assess.stalls import Movement, find_stall, last_advance
@@ -14,9 +15,9 @@ from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.evidence import Evidence, GitEvidence
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.report import SessionReport
-from muse_exporter.model.snapshot import ProcessExit, Snapshot
+from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import trace_id_of
-from muse_exporter.model.vocabulary import Liveness, Phase, State
+from muse_exporter.model.vocabulary import Phase, State
 from muse_exporter.settings import Lane
 
 _NO_RECORD = ProgressRecord(heartbeat_at=0.0)
@@ -36,8 +37,7 @@ class Observation(NamedTuple):
 def assess(observation: Observation, now: float) -> SessionReport:
     """The report without its alerts, which `fleet` adds."""
     log, evidence, lane, host, _ = observation
-    if log.has_stopped_work and log.interruption is None and evidence.process.liveness is Liveness.GONE:
-        log = replace(log, interruption=ProcessExit(log.active_at, log.active_at, crashed=False))
+    log = with_lone_wake_up(with_shutdown(log, evidence), lane, now)
     record, git, run = evidence.progress or _NO_RECORD, evidence.git or _NO_GIT, log.run
     run_start = run.started_at if run else 0.0
 

@@ -26,6 +26,7 @@ class CallInProgress:
         "call",
         "handle",
         "has_answered",
+        "is_empty_poll",
         "last_answer",
         "saved_counts",
         "saved_output",
@@ -42,6 +43,8 @@ class CallInProgress:
         self.has_answered = False
         self.answered_denied = False
         """Its result reads as a denial. That counts only if the call fails: a file may start with the same words."""
+        self.is_empty_poll = False
+        """It asked after a command, which runs on and has printed nothing."""
         self.handle: int | None = None
         self.saved_output: str | None = None
         """The logged path of the file that holds the whole output."""
@@ -119,7 +122,10 @@ class CallInProgress:
         self.has_answered, self.answered_denied = True, answer.looks_denied
         result = answer.command if call.action in (Action.SHELL, Action.POLL) else None
         self.last_answer = both_ends(self.last_answer + answer.text)
-        if result is None or call.action is Action.POLL:
+        if result is None:
+            return None
+        if call.action is Action.POLL:
+            self.is_empty_poll = result.still_running and not result.output.strip()
             return result
         if call.command is None and result.command is not None:  # some logs show no arguments
             call.arguments = Arguments(command=result.command)

@@ -48,7 +48,7 @@ class PaceKeeper:
         self._omitted_output_at = at
 
     def call_began(self, call: Call) -> None:
-        if not _only_reports(call) and _request(call) not in self._outcomes:
+        if call.action is not Action.POLL and not _only_reports(call) and _request(call) not in self._outcomes:
             self._advance(call.began_at or call.started_at)
 
     def call_closed(self, current: CallInProgress, run: TestRun | None, *, edits: bool, waits: bool) -> None:
@@ -66,7 +66,7 @@ class PaceKeeper:
             self.circles.note_look()
         if run is not None:
             self.circles.note_run(run, result)
-        if self._is_new(request, current, result, waits=waits):
+        if self._is_new(request, current, result, waits=waits) and not current.is_empty_poll:
             self._advance(call.ended_at)
             self._made[request] = 1
         else:

@@ -10,7 +10,7 @@ from muse_exporter.fold.test_history import standing_failures
 from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
 from muse_exporter.model.events import GoalStatus, Usage
 from muse_exporter.model.report import Blocker, Subagent
-from muse_exporter.model.snapshot import LatestRun, LatestTest, ProcessExit, Snapshot
+from muse_exporter.model.snapshot import LatestRun, LatestTest, ProcessExit, Snapshot, WakeUp
 from muse_exporter.model.steps import Call, Run
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 
@@ -42,9 +42,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
     at_work = [agent for agent in agents if family.is_at_work(agent)]
     in_progress = sorted((each for agent in present for each in agent.calls), key=lambda each: each.call.started_at)
     running = [each.call for agent in at_work for each in agent.calls if each.call.began_at and each.call.is_work]
-    # With nothing else open, a wake-up's silence counts from its own last record.
-    waking_at = real(main.turns.idle_active_at) if at_work == [main] and main.is_only_waking else 0
-    heartbeat_at = max(waking_at, *(agent.heartbeat_at for agent in agents)) or None
+    heartbeat_at = max(agent.heartbeat_at for agent in agents) or None
     interruption = _interruption(family, heartbeat_at or 0, work_open=bool(at_work))
     effects = _effect_calls(family)
     phases = [agent.totals.phase for agent in (main, *at_work) if agent.totals.phase]
@@ -70,6 +68,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         has_real_times=logs.has_real_times,
         run=_latest_run(run, main.turns.asked_at, real) if run else None,
         work_open=bool(at_work),
+        lone_wake_up=_wake_up(main, real) if at_work == [main] and main.is_only_waking else None,
         open_workers=sum(1 for agent in present for _ in agent.workers),
         open_workflows=sum(len(agent.workers.workflows) for agent in present),
         worker_ids=tuple(agent.calls.log_id for agent in at_work if agent is not main),
@@ -118,6 +117,11 @@ def _latest_run(run: Run, asked_at: float, real: RealTime) -> LatestRun:
     )
 
 
+def _wake_up(agent: AgentFold, real: RealTime) -> WakeUp | None:
+    run = agent.turns.idle
+    return WakeUp(real(run.started_at), real(agent.turns.idle_active_at)) if run else None
+
+
 def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> ProcessExit | None:
     """A loss, or an unknown verdict, that interrupted the session; None if work has moved since."""
     run, loss = family.main.turns.standing, family.main.interruption
@@ -132,7 +136,7 @@ def _interruption(family: Family, heartbeat_at: float, *, work_open: bool) -> Pr
 def _blockers(main: AgentFold, at_work: list[AgentFold], real: RealTime) -> Iterator[Blocker]:
     for agent in dict.fromkeys((main, *at_work)):
         background = {each.call.key for each in agent.calls if each.call.background}
-        who = agent.worker and Subagent(agent.worker.subagent_id, agent.worker.role)
+        who = Subagent(agent.worker.subagent_id, agent.worker.role) if agent.worker else None
         for wait in agent.waits:
             if wait.person_needed_at is not None:
                 stops = agent is main and wait.call_key not in background

@@ -42,6 +42,13 @@ class LatestRun(NamedTuple):
     reason: str | None
 
 
+class WakeUp(NamedTuple):
+    """An open run that the agent started by itself, and in which it has called no tool."""
+
+    started_at: float
+    active_at: float
+
+
 class LatestTest(NamedTuple):
     """The test command that began last, in any of the session's logs."""
 
@@ -71,6 +78,8 @@ class Snapshot:
 
     run: LatestRun | None
     work_open: bool
+    lone_wake_up: WakeUp | None
+    """Set if it is the only open work."""
     open_workers: int
     open_workflows: int
     worker_ids: tuple[str, ...]
