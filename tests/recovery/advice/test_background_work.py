@@ -17,4 +17,4 @@ def test_what_a_shutdown_cancelled_is_named_and_must_be_checked(scene, command, 
     advice = scene.advice()
     assert evidence(advice, call).evidence == level
     assert f"`{command.removeprefix('./')}` began and never confirmed" in advice.interruption.summary
-    assert advice.decision != "CONTINUE"
+    assert advice.decision == "STOP"

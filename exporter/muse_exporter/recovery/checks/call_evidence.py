@@ -43,13 +43,14 @@ class CallReview:
             (call, evidence)
             for call, evidence in self._pairs
             if (call.began_at is None or call.outcome is None or was_cut_off(call))
-            and (call.started_at > self._dealt_with_until or call.outcome is None or self._outlived_its_run(call))
+            and (call.outcome is None or not self._is_dealt_with(call))
         ]
 
-    def _outlived_its_run(self, call: Call) -> bool:
-        """Whether it was background work that the interruption cut off after the last run had completed."""
-        is_late_work = call.background and call.is_work and (call.ended_at or 0.0) >= self._dealt_with_until
-        return is_late_work and self._timeline.report.state is State.INTERRUPTED
+    def _is_dealt_with(self, call: Call) -> bool:
+        """Whether a run has completed since. Background work outlives its run, so for it the time of its end counts."""
+        if call.background and call.is_work and self._timeline.report.state is not State.COMPLETED:
+            return call.ended_at is not None and call.ended_at < self._dealt_with_until
+        return call.started_at <= self._dealt_with_until
 
     @property
     def settled(self) -> list[tuple[Call, CallEvidence]]:
@@ -57,7 +58,7 @@ class CallReview:
         return [
             (call, evidence)
             for call, evidence in self._pairs
-            if (evidence.happened or evidence.confirmed_by) and call.started_at > self._dealt_with_until
+            if (evidence.happened or evidence.confirmed_by) and not self._is_dealt_with(call)
         ]
 
     @property
@@ -94,7 +95,7 @@ class CallReview:
     def _how_to_check(self, call: Call, level: EvidenceLevel) -> str | None:
         if level is EvidenceLevel.EFFECT_UNKNOWN:
             return " ".join(dict.fromkeys(effect.how_to_check for effect in call.effects))
-        is_settled = call.call_id in self._timeline.call_answers or call.started_at <= self._dealt_with_until
+        is_settled = call.call_id in self._timeline.call_answers or self._is_dealt_with(call)
         is_harmless = call.action is Action.OTHER and is_harmless_tool(call.tool, self._patterns)
         if level is EvidenceLevel.CALLED and is_unrecognised(call) and not (is_settled or is_harmless):
             return _HOW_TO_CHECK_A_PROGRAM
