@@ -24,6 +24,15 @@ def test_the_blocker_is_the_part_that_asks_until_a_person_answers(store):
     assert look(store).blockers == ()
 
 
+def test_a_wake_up_is_no_answer(store):
+    log = begin(store, 90)
+    close(log, STUCK)
+    blockers = look(store).blockers
+    log.advance(1800)
+    log.wake_up("The server is still up. Shall I proceed?")
+    assert (look(store).state, look(store).blockers) == ("BLOCKED", blockers)
+
+
 def test_only_the_last_message_of_a_completed_run_counts(store):
     log = begin(store)
     log.say(STUCK, commentary=True)

@@ -1,5 +1,9 @@
 """What a session does while its main log stays as it is."""
 
+import fcntl
+import os
+import socket
+
 import pytest
 
 from muse_exporter.demo.writer import SessionWriter
@@ -64,3 +68,13 @@ def test_a_sign_of_life_brings_back_a_session_that_had_left(store, tmp_path, sig
         else:
             (folder / f"{log.session_id}.json").write_text('{"phase": "TESTING"}')
         assert running.settle().settle().report(log).state == "RUNNING"
+
+
+def test_a_session_is_on_the_host_that_the_user_named_unless_its_lock_names_another(store):
+    log = begin(store, pid=os.getpid())
+    with log.write_lock_file(socket.gethostname()).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        report = look(store, host="build-1")
+        assert (report.host, report.process.liveness) == ("build-1", "alive")
+    log.write_lock_file("build-2")
+    assert look(store, host="build-1").host == "build-2"

@@ -90,7 +90,7 @@ class ProcessProbe:
         cpu_active_at = self._cpu_active_at(session, now)
         self._measure(session, now)
         pid = watch.holder or (watch.lock.pid if watch.lock else None)
-        host = watch.lock.host if watch.lock and not self._visibility.names_this_host(watch.lock) else None
+        host = self._visibility.host_of(watch.lock) if watch.lock else None
         return ProcessEvidence(watch.liveness, pid, host, cpu_active_at, *session.usage)
 
     def is_listening(self, session_id: str, call_id: str) -> bool:

@@ -42,12 +42,15 @@ class Visibility:
         except OSError:
             self.sees_all_pids = True  # a system without pid namespaces
 
-    def names_this_host(self, lock: LockFile) -> bool:
-        """Whether the lock names this machine, as the user calls it or as the system does."""
+    def host_of(self, lock: LockFile) -> str | None:
+        """The host that the lock names. This machine goes by the name that the user gave it."""
+        return self._host if self._names_this_host(lock) else lock.host
+
+    def _names_this_host(self, lock: LockFile) -> bool:
         return lock.names_host(self._host) or lock.names_host(socket.gethostname())
 
     def would_see_holder(self, lock: LockFile) -> bool:
-        named_here = self.names_this_host(lock)
+        named_here = self._names_this_host(lock)
         if not lock.readable or (lock.host and not named_here):
             return False
         mount = self.mount_of(lock.path, lock.stamp.device)
