@@ -152,7 +152,7 @@ def test_an_old_session_has_its_runs_waterfall_and_trace_link(serve, store):
     first_run = log.start_run("A private prompt.")
     log.command("deploy --password=hunter2hunter2", "private output", exit_code=7, seconds=5)
     worker = log.spawn_worker("reviewer")
-    worker.command("pytest", Suite(3, frozenset({2})).whole(1), exit_code=1)
+    worker.command("pytest", Suite(3, frozenset({2})).whole(1), exit_code=1, seconds=1)
     worker.report()
     log.end_run()
     log.start_run()
