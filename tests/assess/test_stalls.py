@@ -129,7 +129,9 @@ def polls_at_each_wake_up(log):
     log.end_run()
     for _ in rounds(log, 60, every=30):
         log.begin_wake_up()
-        log.command("tail import.log", "connecting\n")
+        poll = log.begin_command("tail import.log")
+        log.marker()
+        poll.exit(0, "connecting\n")
         log.end_run()
 
 
@@ -201,6 +203,13 @@ def polls_a_build_that_prints_to_its_spool(log):
     command = log.begin_command("make").background()
     for number in rounds(log, 60):
         command.spool(f"cc {WORDS[number]}.c\n").poll()
+
+
+def polls_a_build_whose_spool_is_not_flushed(log):
+    command = log.begin_command("make").background().spool("cc a.c\n")
+    for _ in rounds(log, 60):
+        log.marker()
+        command.poll()
 
 
 def sees_progress_at_each_wake_up(log):
@@ -285,6 +294,7 @@ MOVING = [
     polls_ci_that_moves,
     polls_a_command_that_prints,
     polls_a_build_that_prints_to_its_spool,
+    polls_a_build_whose_spool_is_not_flushed,
     sees_progress_at_each_wake_up,
     waits_for_a_busy_worker,
     waits_for_a_worker_that_waits_for_a_person,
@@ -320,6 +330,16 @@ def test_an_agent_that_moves_is_left_alone(store, story):
 def test_the_times_are_the_lanes(store, story, stalls_under):
     assert after_an_hour(store, story, default_lane=Lane(stale_after=stalls_under * MINUTE)).stall is not None
     assert look(store, default_lane=Lane(stale_after=(stalls_under + 2) * MINUTE)).stall is None
+
+
+def test_only_so_many_failed_suites_are_remembered(store):
+    log = begin(store, minutes_ago=61)
+    with log.buffered():
+        for number in range(100):
+            log.advance(1)
+            run_pytest(log, [f"case_{number}"], command=f"pytest test_{number}.py")
+    tests = look(store).tests
+    assert (tests.failed, tests.failed_earlier) == (1, 31)
 
 
 def test_four_times_is_no_pattern(store):
@@ -382,4 +402,4 @@ def test_status_the_pages_and_the_gauges_show_a_stall_and_outdated_tests(store, 
         assert "outdated" in text
     assert [each.labels["kind"] for each in exporter.series("muse_run_stalled") if each.value] == ["circling"]
     assert [each.value for each in exporter.series("muse_run_tests_outdated")] == [1]
-    assert "test_a" not in exporter.get("/metrics").text
+    assert "t.py::" not in exporter.get("/metrics").text

@@ -30,8 +30,10 @@ def last_advance(movement: Movement) -> float | None:
     times.append(log.run.started_at if log.run and log.has_real_times else None)
     times += (record.material_change_at for record in evidence.records)
     if awaiting := [pace for pace in log.paces if pace.awaited_command]:
-        spooled = evidence.output.printing  # it shows what the log's markers only hint at
-        times += [spooled.at] if spooled else (pace.printing.at for pace in awaiting)
+        spooled = evidence.output.printing
+        times.append(spooled.at if spooled else None)
+        if spooled is None or spooled.at == evidence.output.written_at:  # or else the spool shows that the lines repeat
+            times += (pace.printing.at for pace in awaiting)
         times.append(movement.tests_moved_at if log.is_testing else None)
     return min(max(filter(None, times), default=0), movement.now) or None
 

@@ -101,7 +101,7 @@ class AgentFold:
 
     def output_seen(self, at: float) -> None:
         """Takes some command's output as a heartbeat, unless only a dev server is running."""
-        self.pace.note_omitted_output(at)
+        self.pace.note_omitted_output(self.calls, at)
         if at > self.heartbeat_at and any(each.call.began_at is not None and each.call.is_work for each in self.calls):
             self.heartbeat_at = at
 

@@ -44,8 +44,11 @@ class PaceKeeper:
             self.start_afresh(at)
         self._milestones = completed
 
-    def note_omitted_output(self, at: float) -> None:
-        self._omitted_output_at = at
+    def note_omitted_output(self, calls: Iterable[CallInProgress], at: float) -> None:
+        """Notes that some command printed, unless that may be a poll which has been made before."""
+        commands = (each.call for each in calls if each.call.command)
+        if not any(_is_poll(call) and _request(call) in self._outcomes for call in commands):
+            self._omitted_output_at = at
 
     def call_began(self, call: Call) -> None:
         if call.action is not Action.POLL and not _only_reports(call) and _request(call) not in self._outcomes:
