@@ -1,6 +1,6 @@
 """What an acknowledgement, a person's own exit or the first start covers, and what it does not."""
 
-from muse_exporter.durations import MINUTE
+from muse_exporter.durations import MINUTE, format_instant
 from tests.situations.frame import situation
 from tests.support.sessions import CHECK_IN
 
@@ -267,3 +267,42 @@ def a_parent_polls_a_worker_whose_wait_is_acknowledged(scene):
     for _ in range(10):
         scene.wait(7, 9)
         scene.log.call("subagent_wait", result="timed out")
+
+
+@situation()
+def the_process_exits_after_an_acknowledged_check_in(scene):
+    scene.log.say(CHECK_IN)
+    scene.log.end_run()
+    scene.wait(2, 5)
+    scene.acknowledge()
+    scene.log.end()
+    scene.kill()
+    scene.wait(30, 800)
+
+
+@situation()
+def a_job_beats_on_with_an_acknowledged_blocker(scene):
+    blocked = {"blockers": ["The disk is full."], "blockedSince": format_instant(scene.clock.now)}
+    scene.job(**blocked)
+    scene.acknowledge()
+    scene.wait(5, 60)
+    scene.job(**blocked)
+
+
+@situation(FAILED)
+def a_wake_up_fails_after_a_completed_run_was_acknowledged(scene):
+    scene.log.end_run()
+    scene.acknowledge()
+    scene.log.begin_wake_up()
+    scene.log.end_run("failed", "API error 500")
+
+
+@situation(INTERRUPTED)
+def a_crash_from_before_the_first_start_is_found_at_resume(scene):
+    scene.log.begin_command("make")
+    scene.wait(30, 60)
+    scene.kill()
+    scene.first_start()
+    scene.wait(1, 60)
+    scene.revive()
+    scene.log.resume(crashed=True)
