@@ -43,6 +43,13 @@ from_debian() {
     adopt "$2" "$2" "$unpacked/bin/$2" || { unpack_debian_package "$1" && adopt "$2" "$unpacked/bin/$2"; }
 }
 
+# from_conda_forge PACKAGE FOLDER
+from_conda_forge() {
+    command -v micromamba >/dev/null || return 1
+    echo "Downloading $1"
+    micromamba create --quiet --yes --prefix "$2" --channel conda-forge "$1" >/dev/null
+}
+
 # Debian's build reads its default templates from a fixed path under /usr/share. Our copy is relocated: it gets a path
 # of the same length, which leads through a descriptor to the unpacked folder.
 install_alertmanager() {
@@ -62,10 +69,13 @@ install_compose() {
     adopt docker-compose docker-compose "$tools/conda/bin/docker-compose" \
         "$HOME/.docker/cli-plugins/docker-compose" /usr/libexec/docker/cli-plugins/docker-compose \
         /usr/local/lib/docker/cli-plugins/docker-compose /usr/lib/docker/cli-plugins/docker-compose && return
-    command -v micromamba >/dev/null || return 1
-    echo "Downloading docker-compose"
-    micromamba create --quiet --yes --prefix "$tools/conda" --channel conda-forge docker-compose >/dev/null &&
+    from_conda_forge docker-compose "$tools/conda" &&
         adopt docker-compose "$tools/conda/bin/docker-compose" "$tools/conda/lib/docker/cli-plugins/docker-compose"
+}
+
+install_ntfy() {
+    adopt ntfy ntfy "$tools/ntfy/bin/ntfy" && return
+    from_conda_forge ntfy "$tools/ntfy" && adopt ntfy "$tools/ntfy/bin/ntfy"
 }
 
 missing=
@@ -74,12 +84,13 @@ from_debian prometheus promtool || from_debian promtool promtool || missing="$mi
 install_alertmanager || missing="$missing alertmanager"
 from_debian prometheus-alertmanager amtool || missing="$missing amtool"
 install_compose || missing="$missing docker-compose"
+install_ntfy || missing="$missing ntfy"
 
 if [ -n "$missing" ]; then
     cat >&2 <<MESSAGE
 Could not install:$missing
 Put them on PATH or in .tools/bin; until then the tests that need them are skipped.
-See https://prometheus.io/download/ and https://docs.docker.com/compose/install/.
+See https://prometheus.io/download/, https://docs.docker.com/compose/install/ and https://docs.ntfy.sh/install/.
 MESSAGE
     [ -z "${CI:-}" ]
 fi

@@ -7,6 +7,13 @@ from typing import NamedTuple
 from muse_exporter.model.notice import Notice
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 
+_BREAKS = str.maketrans({"<": "<\u200b", "@": "@\u200b", "]": "]\u200b"})
+
+
+def without_markup(text: str) -> str:
+    """Breaks `<!channel>`, `@all` and `[text](link)` with an invisible space, since chat services act on them."""
+    return text.translate(_BREAKS)
+
 
 class Outlook(NamedTuple):
     """What a channel's periodic duty may need to know."""
@@ -34,6 +41,10 @@ class Channel(ABC):
     @abstractmethod
     def send(self, notice: Notice) -> Reply:
         """Makes one try. Anything but `ACCEPTED` is tried again later."""
+
+    def check(self) -> Reply | None:
+        """Whether it can be reached, without telling anyone anything. None if only a notice would show that."""
+        return None
 
     def duty_due_at(self, outlook: Outlook) -> float | None:
         """When `do_duty` is next to be called, if at all. It is asked again after any change."""

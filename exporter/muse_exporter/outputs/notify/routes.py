@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 
 from muse_exporter.errors import UsageError
 from muse_exporter.model.vocabulary import Content
+from muse_exporter.outputs.notify.alertmanager import AlertmanagerApi
 from muse_exporter.outputs.notify.channel import Channel
+from muse_exporter.outputs.notify.desktop import has_desktop, open_desktop
+from muse_exporter.outputs.notify.ntfy import Ntfy
 from muse_exporter.outputs.notify.webhook import Webhook
 from muse_exporter.settings import Settings
 from muse_exporter.settings.channels import ChannelUrl
@@ -30,12 +33,20 @@ def open_channel(url: ChannelUrl, settings: Settings) -> Channel:
     """The channel for a URL's scheme. Raises ValueError, and sends nothing."""
     if url.scheme in ("http", "https"):
         return Webhook(url)
-    raise ValueError("no channel has that scheme")
+    if url.scheme in ("ntfy", "ntfys"):
+        return Ntfy(url, settings)
+    if url.scheme in ("alertmanager", "alertmanagers"):
+        return AlertmanagerApi(url, settings)
+    if url.scheme == "desktop":
+        return open_desktop(url)
+    from muse_exporter.outputs.notify.apprise_services import AppriseService
+
+    return AppriseService(url)
 
 
 def default_channels() -> tuple[ChannelUrl, ...]:
     """Where `serve` sends notices when `notify` is not set."""
-    return ()
+    return (ChannelUrl.parse("desktop://"),) if has_desktop() else ()
 
 
 def open_routes(settings: Settings, default: tuple[ChannelUrl, ...] = ()) -> list[Route]:

@@ -2,12 +2,9 @@
 
 from muse_exporter.model.notice import Notice
 from muse_exporter.outputs.delivery.reply import Reply
-from muse_exporter.outputs.notify.channel import Channel
+from muse_exporter.outputs.notify.channel import Channel, without_markup
 from muse_exporter.outputs.notify.endpoint import Endpoint, parse_http_url
 from muse_exporter.settings.channels import ChannelUrl
-
-# Slack and its likes accept such a POST as it is, and would act on `<!channel>`, `@all` or `[text](link)` in `text`.
-_WITHOUT_MARKUP = str.maketrans({"<": "<\u200b", "@": "@\u200b", "]": "]\u200b"})
 
 
 class Webhook(Channel):
@@ -28,8 +25,8 @@ def _document(notice: Notice) -> dict[str, object]:
         "event": notice.event,
         "alert": notice.kind.name,
         "severity": notice.kind.severity,
-        "title": notice.title.translate(_WITHOUT_MARKUP),
-        "text": notice.text.translate(_WITHOUT_MARKUP),
+        "title": without_markup(notice.title),
+        "text": without_markup(notice.text),
         "url": notice.url,
         "session_id": notice.place and notice.place.session_id,
     }
