@@ -40,6 +40,8 @@ def test_it_is_kept_with_who_gave_it_for_how_long_and_why(store):
     assert (after["acknowledged"], after["alerts"], after["silenced_alerts"]) == (True, [], before["alerts"])
     assert (given["by"], given["note"]) == ("ann", "Asking around.")
     assert (datetime.fromisoformat(given["until"]) - datetime.fromisoformat(given["at"])).seconds == 30 * MINUTE
+    shown = cli("status", log.session_id, "--logs", store, "--state-dir", store.parent / "state").stdout
+    assert "by ann" in shown
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What an acknowledgement, a person's own exit or the first start covers, and what it does not."""
 
+from muse_exporter.demo.writer.agent import STOPPED
 from muse_exporter.durations import MINUTE, format_instant
 from tests.situations.frame import situation
 from tests.support.sessions import CHECK_IN
@@ -306,3 +307,12 @@ def a_crash_from_before_the_first_start_is_found_at_resume(scene):
     scene.wait(1, 60)
     scene.revive()
     scene.log.resume(crashed=True)
+
+
+@situation(INTERRUPTED)
+def stopped_work_turns_out_to_be_a_shutdown_after_it_was_acknowledged(scene):
+    command = scene.log.begin_command("make").background()
+    scene.log.end_run()
+    command.close("cancelled", reason=STOPPED)
+    scene.acknowledge()
+    scene.kill()

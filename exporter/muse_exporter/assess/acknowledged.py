@@ -28,7 +28,7 @@ def with_alerts(subject: Subject, report: SessionReport, holding: list[Alert], n
     seen = {alert: each for each in reversed(given) for alert in holding if _covers(each, subject, alert)}
     raised = _without_consequences([alert for alert in holding if alert not in seen], list(seen), report)
     acknowledgement = next(iter(seen.values()), None)
-    if stored and report.state in _ENDINGS and incidents.ending(subject) in (stored.incidents or ()):
+    if stored and report.state in _ENDINGS and incidents.ending(subject, report.state) in (stored.incidents or ()):
         acknowledgement = stored
     acknowledged = acknowledgement is not None and all(alert.severity is Severity.INFO for alert in raised)
     if acknowledged:
@@ -48,7 +48,7 @@ def present_incidents(subject: Subject, report: SessionReport) -> frozenset[str]
     The silence is always among them, since `serve` may call it stale sooner than the caller does.
     """
     present = {alert.incident for alert in (*report.alerts, *report.silenced)}
-    present.add(incidents.ending(subject) if report.state in _ENDINGS else incidents.silence(subject))
+    present.add(incidents.ending(subject, report.state) if report.state in _ENDINGS else incidents.silence(subject))
     return frozenset(present)
 
 
@@ -65,9 +65,10 @@ def _without_consequences(unseen: list[Alert], seen: list[Alert], report: Sessio
 
 
 def _last_news_at(subject: Subject, report: SessionReport) -> float:
-    """When work last moved, a blocker opened or a crash was found."""
+    """When work last moved or ended, a blocker opened or a crash was found."""
     loss = None if isinstance(subject, Job) else subject.log.interruption
-    times = (report.last_heartbeat_at, loss and loss.noticed_at, *(blocker.since for blocker in report.blockers))
+    opened = (blocker.since for blocker in report.blockers)
+    times = (report.last_heartbeat_at, report.ended_at, loss and loss.noticed_at, *opened)
     return max(filter(None, times), default=0.0)
 
 
@@ -78,5 +79,5 @@ def _of_quitting(subject: Subject, report: SessionReport) -> Acknowledgement | N
     cut_off = {incidents.wait(blocker) for blocker in report.blockers if blocker.since <= quit_at}
     cut_off.add(incidents.death(subject))
     if report.state is State.INTERRUPTED:
-        cut_off.add(incidents.ending(subject))
+        cut_off.add(incidents.ending(subject, report.state))
     return Acknowledgement(quit_at, frozenset(cut_off), note="The person quit with /exit.")

@@ -44,7 +44,7 @@ def _of_silence(subject: Subject, report: SessionReport, now: float) -> Iterator
     if report.process.liveness is Liveness.GONE:
         since, incident = last_sign_at, incidents.death(subject)
     elif isinstance(subject, Job) and subject.record.state is State.STALE_UNKNOWN:
-        since, incident = last_sign_at, incidents.ending(subject)
+        since, incident = last_sign_at, incidents.ending(subject, report.state)
     else:
         since, incident = last_sign_at + lane.stale_after, incidents.silence(subject)
     yield Alert(alerts.STALE_UNKNOWN, since, incident)
@@ -63,13 +63,13 @@ def _is_explained(report: SessionReport, lane: Lane, now: float) -> bool:
 def _of_ending(subject: Subject, report: SessionReport, now: float) -> Iterator[Alert]:
     ended_at = report.ended_at or report.last_heartbeat_at or report.active_at
     if report.state is State.FAILED:
-        yield Alert(alerts.FAILED, ended_at, incidents.ending(subject))
+        yield Alert(alerts.FAILED, ended_at, incidents.ending(subject, report.state))
     elif report.state is State.INTERRUPTED:
-        yield Alert(alerts.INTERRUPTED, report.active_at, incidents.ending(subject))
+        yield Alert(alerts.INTERRUPTED, report.active_at, incidents.ending(subject, report.state))
     elif report.state is State.COMPLETED and report.started_at is not None:
         was_long = ended_at - report.started_at >= alerts.LONG_RUN
         if was_long and now - ended_at < alerts.FINISHED_LASTS:
-            yield Alert(alerts.FINISHED, ended_at, incidents.ending(subject))
+            yield Alert(alerts.FINISHED, ended_at, incidents.ending(subject, report.state))
 
 
 def _of_blockers(report: SessionReport, lane: Lane, now: float) -> Iterator[Alert]:

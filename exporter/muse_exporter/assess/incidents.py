@@ -8,6 +8,7 @@ from hashlib import sha256
 from muse_exporter.assess.declared import Job
 from muse_exporter.assess.subject import Subject
 from muse_exporter.model.report import Blocker
+from muse_exporter.model.vocabulary import State
 
 
 def named(kind: str, mark: float | str) -> str:
@@ -25,13 +26,13 @@ def death(subject: Subject) -> str:
     return named("death", _last_move(subject))
 
 
-def ending(subject: Subject) -> str:
+def ending(subject: Subject, state: State) -> str:
     """The way that the latest run ended, or the state that a job's record declares."""
     if isinstance(subject, Job):
-        return named("ending", subject.record.heartbeat_at)
+        return named(state.lower(), subject.record.heartbeat_at)
     if loss := subject.log.interruption:
-        return named("interruption", loss.noticed_at)
-    return named("ending", subject.log.run.run_id if subject.log.run else "")
+        return named(state.lower(), loss.noticed_at)
+    return named(state.lower(), subject.log.run.run_id if subject.log.run else "")
 
 
 def wait(blocker: Blocker) -> str:

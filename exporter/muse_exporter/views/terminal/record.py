@@ -37,6 +37,11 @@ def _standing(report: ShownReport, now: float) -> Iterator[Entry]:
 
     yield "State", output.state(report) + Text(f" ({wording.why_quiet(report)})" if report.acknowledged else "")
     yield "Reason", report.reason
+    yield "Alerts", _joined(*dict.fromkeys(alert.name for alert in report.alerts))
+    if (given := report.acknowledgement) and given.by_person:
+        until = given.until and f"until {format_instant(given.until)}"
+        seen = _joined(given.by and f"by {given.by}", output.ago(given.at, now), until or None)
+        yield "Acknowledged", f"{seen}: {given.note}" if given.note else seen
     yield "Stalled", report.stall and Text(f"{report.stall.kind}: {report.stall.summary}", "yellow")
     yield "Phase", report.phase
     yield "Started", moment(report.started_at)
