@@ -51,7 +51,7 @@ def test_it_is_kept_with_who_gave_it_for_how_long_and_why(store):
         (["--for", "0s"], "longer than zero"),
         (["--note", "x" * 501], "the note has 501 characters"),
         (["--by", "x" * 81], "the name has 81 characters"),
-        (["--call", "c", "--happened", "--for", "1h"], "do not go with --call"),
+        (["--call", "c", "--happened", "--for", "1h"], "does not go with --call"),
     ],
 )
 def test_bad_input_is_named_and_acknowledges_nothing(store, flags, cause):

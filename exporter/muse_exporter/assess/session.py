@@ -12,12 +12,14 @@ from muse_exporter.assess.stalls import Movement, find_stall, last_advance
 from muse_exporter.assess.state import Situation, heartbeat_of, state_of
 from muse_exporter.assess.test_results import earlier_failures, latest_tests
 from muse_exporter.model.acknowledgement import Acknowledgement
+from muse_exporter.model.decision import Decision
 from muse_exporter.model.evidence import Evidence, GitEvidence
 from muse_exporter.model.progress_record import ProgressRecord
-from muse_exporter.model.report import SessionReport
+from muse_exporter.model.question import Question
+from muse_exporter.model.report import Blocker, SessionReport, Subagent
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import trace_id_of
-from muse_exporter.model.vocabulary import Phase, State
+from muse_exporter.model.vocabulary import BlockerKind, Phase, State
 from muse_exporter.settings import Lane
 
 _NO_RECORD = ProgressRecord(heartbeat_at=0.0)
@@ -32,11 +34,12 @@ class Observation(NamedTuple):
     lane: Lane
     host: str
     acknowledgement: Acknowledgement | None
+    decisions: tuple[Decision, ...] = ()
 
 
 def assess(observation: Observation, now: float) -> SessionReport:
     """The report without its alerts, which `fleet` adds."""
-    log, evidence, lane, host, _ = observation
+    log, evidence, lane, host, _, decisions = observation
     log = with_lone_wake_up(with_shutdown(log, evidence), lane, now)
     record, git, run = evidence.progress or _NO_RECORD, evidence.git or _NO_GIT, log.run
     run_start = run.started_at if run else 0.0
@@ -47,7 +50,8 @@ def assess(observation: Observation, now: float) -> SessionReport:
     declared = list(declared_blockers(record, run_start))
     for worker_record in evidence.worker_progress:
         declared += (replace(blocker, stops_main_agent=False) for blocker in declared_blockers(worker_record))
-    blockers = tuple(sorted((*log.blockers, *declared), key=lambda blocker: blocker.since))
+    asked = (_asked(question, log) for question in evidence.questions)
+    blockers = tuple(sorted((*log.blockers, *declared, *asked), key=lambda blocker: blocker.since))
     situation = Situation(log, heartbeat, evidence.process.liveness, blockers)
     state = state_of(situation)
     reason = reason_for(state, situation, evidence, counted_from, now)
@@ -88,6 +92,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         completed_milestones=todos.completed if todos else record.completed_milestones,
         remaining_milestones=todos.remaining if todos else record.remaining_milestones,
         blockers=blockers,
+        decisions=decisions,
         started_at=run.started_at if run and log.has_real_times else None,
         ended_at=max(run.ended_at, log.heartbeat_at or 0) if run and run.ended_at and not log.work_open else None,
         last_heartbeat_at=last_heartbeat_at,
@@ -109,6 +114,14 @@ def assess(observation: Observation, now: float) -> SessionReport:
 def last_heartbeat(log: Snapshot, evidence: Evidence, now: float) -> float | None:
     beats = (record.heartbeat_at for record in evidence.records if log.work_open)
     return _newest(now, log.heartbeat_at, evidence.output.written_at, evidence.process.cpu_active_at, *beats)
+
+
+def _asked(question: Question, log: Snapshot) -> Blocker:
+    """A worker's question stops the session until some agent makes another call."""
+    question_id, asker, since, check_in, _ = question
+    worker = None if asker == log.session_id else Subagent(asker, "subagent")
+    stops = worker is None or log.last_call_at <= since
+    return Blocker(BlockerKind.QUESTION, since, check_in.about_to, "check-in", check_in, stops, worker, question_id)
 
 
 def _newest(now: float, *times: float | None) -> float | None:

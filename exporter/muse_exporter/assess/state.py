@@ -31,7 +31,7 @@ def state_of(situation: Situation) -> State:
     if log.run.outcome is Outcome.OK and (log.hands_over or any(b.kind is BlockerKind.DECLARED for b in blockers)):
         return State.BLOCKED
     if not log.work_open:
-        return State.COMPLETED
+        return State.BLOCKED if any(blocker.question_id for blocker in blockers) else State.COMPLETED
     if process is Liveness.GONE:
         return State.STALE_UNKNOWN
     return state_of_open_work(heartbeat, blockers)

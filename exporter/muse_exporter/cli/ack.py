@@ -40,10 +40,10 @@ def command(
         _acknowledge(settings, session, by or os.environ.get("USER"), lasts, note)
     elif call is None or happened == did_not_happen:
         raise UsageError("--call ID goes with exactly one of --happened and --did-not-happen")
-    elif by or note or lasts is not None:
-        raise UsageError("--by, --for and --note do not go with --call")
+    elif lasts is not None:
+        raise UsageError("--for does not go with --call")
     else:
-        _answer(settings, session, call, happened)
+        _answer(settings, session, call, happened, by or os.environ.get("USER"), note)
 
 
 def _acknowledge(settings: Settings, session: str, by: str | None, lasts: float | None, note: str | None) -> None:
@@ -64,11 +64,14 @@ def _acknowledge(settings: Settings, session: str, by: str | None, lasts: float 
         click.echo("No alert is raised now. New trouble will alert.")
 
 
-def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> None:
+def _answer(settings: Settings, session: str, wanted: str, happened: bool, by: str | None, note: str | None) -> None:
+    from muse_exporter.model.decision import Choice, Decision, Way
+    from muse_exporter.sessions.acknowledging import check_name_and_note
     from muse_exporter.sessions.reading import load_timeline
     from muse_exporter.sessions.store import match_id
     from muse_exporter.storage.records import open_records
 
+    check_name_and_note(by, note)
     timeline = load_timeline(settings, session)
     calls = {call.call_id: call for call in timeline.calls}
     if (call_id := match_id(wanted, calls, "calls")) is None:
@@ -77,5 +80,8 @@ def _answer(settings: Settings, session: str, wanted: str, happened: bool) -> No
         raise UsageError(f"--call: {wanted} never ran, so there is nothing to answer for")
     with open_records(settings.state_dir) as records:
         records.save_call_answer(timeline.report.session_id, call_id, happened, time.time())
+        choice = Choice.HAPPENED if happened else Choice.DID_NOT_HAPPEN
+        decision = Decision(time.time(), choice, Way.COMMAND, by, note, safe.name(calls[call_id].label))
+        records.save_decision(timeline.report.session_id, decision)
     verdict = "happened" if happened else "did not happen"
     click.echo(f"Recorded that `{safe.name(calls[call_id].label)}` ({safe.identifier(call_id)}) {verdict}.")

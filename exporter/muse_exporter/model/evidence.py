@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.question import Question
 from muse_exporter.model.stall import Printing
 from muse_exporter.model.vocabulary import Liveness, TestCounts
 
@@ -56,6 +57,8 @@ class Evidence:
     progress: ProgressRecord | None = None
     worker_progress: tuple[ProgressRecord, ...] = ()
     """Of workers at work, whose commands may know only the worker's session id."""
+    questions: tuple[Question, ...] = ()
+    """Of the main agent and of workers at work."""
     git: GitEvidence | None = None
     grace: WakeGrace | None = None
 

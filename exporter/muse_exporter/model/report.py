@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.decision import Decision
 from muse_exporter.model.events import Usage
 from muse_exporter.model.evidence import ProcessEvidence
 from muse_exporter.model.stall import Stall
@@ -32,6 +33,8 @@ class Blocker:
     stops_main_agent: bool = True
     subagent: Subagent | None = None
     """Who waits, unless it is the main agent."""
+    question_id: str | None = None
+    """Set where an `ask` waits, which alone can be answered from outside."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,8 @@ class SessionReport:
     """The one that covers something of the present, though perhaps not all."""
     acknowledged: bool = False
     """Whether it leaves no alert raised."""
+    decisions: tuple[Decision, ...] = ()
+    """Those in the state file, oldest first."""
 
     process: ProcessEvidence = field(default_factory=ProcessEvidence)
     pid: int | None = None

@@ -43,6 +43,15 @@ def workspace_place(workspace: Path) -> Place:
     return Place(workspace, FOLDER_NAME)
 
 
+def session_places(workspace: Path | None) -> list[Place]:
+    """Every folder to which a session's commands may write, best first."""
+    if workspace is None:
+        return temp_places()
+    # Where a workspace is one folder of a larger project, a command may take the project's top for it.
+    roots = dict.fromkeys([workspace, project_root(workspace) or workspace])
+    return [*map(workspace_place, roots), *temp_places()]
+
+
 def temp_places(instead_of: Place | None = None) -> list[Place]:
     """The fallback folders in TMPDIR and in /tmp, since an agent's shell and a service often disagree about TMPDIR.
 

@@ -6,9 +6,19 @@ from pathlib import Path
 
 from muse_exporter.controls import without_controls
 from muse_exporter.model.progress_record import ProgressRecord
+from muse_exporter.model.question import Question
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.probes.files import is_plain_name
 from muse_exporter.progress.folder import RecordFile, RecordFolder
-from muse_exporter.progress.places import SUFFIXES, Place, older_temp_places, project_root, temp_places, workspace_place
+from muse_exporter.progress.places import (
+    SUFFIXES,
+    Place,
+    older_temp_places,
+    session_places,
+    temp_places,
+    workspace_place,
+)
+from muse_exporter.progress.questions import open_questions
 from muse_exporter.progress.versions import newest
 
 
@@ -17,7 +27,9 @@ class _Session:
     workspace: Path | None
     folders: list[RecordFolder]
     unnamed_folders: list[RecordFolder]
+    places: list[Place]
     files: list[RecordFile] = field(default_factory=list)
+    question_problems: list[Problem] = field(default_factory=list)
 
 
 class ProgressReader:
@@ -36,6 +48,7 @@ class ProgressReader:
         folders = [*self._job_folders, *(folder for session in sessions for folder in session.folders)]
         files = [*self._job_files, *(file for session in sessions for file in session.files)]
         problems = [folder.problem for folder in folders if folder.problem]
+        problems += (problem for session in sessions for problem in session.question_problems)
         return list(dict.fromkeys(problems + [problem for file in files for problem in file.problems]))
 
     def for_session(
@@ -50,9 +63,10 @@ class ProgressReader:
         """The newest record. One session in a workspace `takes_unnamed`: those not named for any session."""
         session = self._sessions.get(session_id)
         if session is None or session.workspace != workspace:
-            folders = [self._folder(place) for place in _places(workspace)]
+            places = session_places(workspace)
+            folders = [self._folder(place) for place in places]
             unnamed_folders = self._with_fallbacks(workspace_place(workspace)) if workspace else []
-            session = self._sessions[session_id] = _Session(workspace, folders, unnamed_folders)
+            session = self._sessions[session_id] = _Session(workspace, folders, unnamed_folders, places)
         session.files = []
         for folder in session.folders:
             folder.refresh(now)
@@ -64,6 +78,13 @@ class ProgressReader:
                 if stem == session_id or stem not in other_sessions:
                     session.files += folder.read(stem, now)
         return newest([file.record for file in session.files if file.record])
+
+    def questions(self, session_id: str, now: float) -> list[Question]:
+        """What a session whose record was just asked for is asking."""
+        session = self._sessions[session_id]
+        found = list(open_questions(session_id, session.places, now)) if is_plain_name(session_id) else []
+        session.question_problems = [each for each in found if isinstance(each, Problem)]
+        return [each for each in found if isinstance(each, Question)]
 
     def jobs(self, folders: Iterable[Path], now: float) -> dict[str, ProgressRecord]:
         """Every record in `folders`, by its `runId` or else its file's stem. Of two with one name, the newer."""
@@ -101,13 +122,5 @@ class ProgressReader:
 
 def record_paths(names: Iterable[str], workspace: Path | None) -> list[str]:
     """Every path at which a record of one of these sessions may appear."""
-    places = _places(workspace)
+    places = session_places(workspace)
     return [f"{place.path}/{name}{suffix}" for name in names for place in places for suffix in SUFFIXES]
-
-
-def _places(workspace: Path | None) -> list[Place]:
-    if workspace is None:
-        return temp_places()
-    # Where a workspace is one folder of a larger project, `beat` may take the project's top for it.
-    roots = dict.fromkeys([workspace, project_root(workspace) or workspace])
-    return [*map(workspace_place, roots), *temp_places()]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from muse_exporter import privacy
+from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.progress_record import ProgressRecord
 
 
@@ -20,6 +21,12 @@ def redacted_record(raw: ProgressRecord) -> ProgressRecord:
         blockers=tuple(redacted_item("blockers", text) for text in raw.blockers),
         next_checkpoint=raw.next_checkpoint and privacy.for_display(raw.next_checkpoint),
     )
+
+
+def redacted_answers(check_in: CheckIn) -> tuple[str, str, str, str]:
+    """The four parts of a check-in, uncut, since a person has to judge them."""
+    about_to, why, considered, if_no = map(privacy.redact, check_in.answers)
+    return about_to, why, considered, if_no
 
 
 def redacted_item(key: str, text: str) -> str:

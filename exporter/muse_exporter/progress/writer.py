@@ -1,7 +1,6 @@
 """Updates one progress record. A failure is a warning: reporting on work must never stop it."""
 
 import errno
-import fcntl
 import os
 import time
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.probes.files import read_regular, stamp
+from muse_exporter.progress.folder_writes import hide_from_git, lock, replacing
 from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place, older_temp_places, temp_places, workspace_place
 from muse_exporter.progress.record_format.codec import (
     MAX_RECORD_BYTES,
@@ -27,10 +27,6 @@ Change = Callable[[ProgressRecord], ProgressRecord]
 
 UNNAMED = "progress"
 
-_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW
-_LOCK_TRIES = 200
-_LOCK_PAUSE = 0.005
-
 
 class RecordWriter:
     """Writes the record of `session_id` in its workspace, or of a job by that name in `job_folder`."""
@@ -41,7 +37,7 @@ class RecordWriter:
         self._is_job = job_folder is not None
         self._warn = warn
         self._warned: set[str] = set()
-        self._place = Place(job_folder) if job_folder else workspace_place(find_workspace(_cwd(), self._stem))
+        self._place = Place(job_folder) if job_folder else workspace_place(find_workspace(self._stem))
         is_unique = not job_folder and SESSION_ID.fullmatch(self._stem)
         self._fallbacks = temp_places(None if is_unique else self._place)
         self._older_fallbacks = [] if is_unique else older_temp_places(self._place)
@@ -65,15 +61,15 @@ class RecordWriter:
         with suppress(FileExistsError):
             place.path.mkdir(0o700 if place.private else 0o777, parents=self._is_job and not place.private)
         with place.open() as folder:
-            _lock(folder)
+            lock(folder)
             if not self._is_job:
-                with suppress(FileExistsError):
-                    _create(folder, ".gitignore", b"*\n")
+                hide_from_git(folder)
             present, _, extra = self._current_record(place, folder)
             data = dump_record(redacted_record(change(redacted_record(present))), extra)
             if len(data) > MAX_RECORD_BYTES:
                 raise OSError(errno.EFBIG, f"it would be larger than the limit of {MAX_RECORD_BYTES:,} bytes")
-            _replace(folder, self._name, data)
+            with replacing(folder, self._name) as file:
+                file.write(data)
 
     def _current_record(self, target: Place, folder: int) -> Parsed:
         """The newest of this session's records in any place or form, since the one written now will hide it."""
@@ -104,13 +100,6 @@ class RecordWriter:
             self._warn(message)
 
 
-def _cwd() -> Path:
-    try:
-        return Path.cwd()
-    except OSError:  # the agent deleted it
-        return Path(os.environ.get("PWD", "."))
-
-
 def _read(place: Place, name: str) -> Parsed:
     with place.open():
         data = read_regular(place.root, os.path.join(place.folder, name), MAX_RECORD_BYTES)
@@ -118,35 +107,3 @@ def _read(place: Place, name: str) -> Parsed:
     found = stamp(place.path / name)
     parsed = parse_record(data, is_json=name.endswith(".json"), written_at=found.written_at(now) if found else now)
     return parsed._replace(record=with_change_times(parsed.record, None))
-
-
-def _lock(folder: int) -> None:
-    """Locks the folder, so that `beat` and `test` do not undo each other's change. Gives up after a second."""
-    for _ in range(_LOCK_TRIES):
-        try:
-            return fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            time.sleep(_LOCK_PAUSE)
-        except OSError:  # a file system without locks
-            break
-    return None
-
-
-def _create(folder: int, name: str, data: bytes) -> None:
-    descriptor = os.open(name, _NEW_FILE, 0o666, dir_fd=folder)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-    except OSError:
-        os.unlink(name, dir_fd=folder)
-        raise
-
-
-def _replace(folder: int, name: str, data: bytes) -> None:
-    draft = f".{name}.{os.urandom(4).hex()}.tmp"
-    _create(folder, draft, data)
-    try:
-        os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
-    except OSError:
-        os.unlink(draft, dir_fd=folder)
-        raise

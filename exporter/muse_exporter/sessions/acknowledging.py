@@ -7,6 +7,7 @@ from muse_exporter.assess.acknowledged import present_incidents
 from muse_exporter.assess.subject import Subject
 from muse_exporter.errors import UsageError
 from muse_exporter.model.acknowledgement import Acknowledgement
+from muse_exporter.model.decision import Choice, Decision, Way
 from muse_exporter.model.report import SessionReport
 from muse_exporter.storage.records import open_records
 
@@ -21,13 +22,23 @@ class AckRequest:
     by: str | None = None
     lasts: float | None = None
     note: str | None = None
+    way: Way = Way.COMMAND
 
     def __post_init__(self) -> None:
         if self.lasts is not None and self.lasts <= 0:
             raise UsageError("an acknowledgement must last longer than zero, such as 30m")
-        for what, text, limit in (("name", self.by, MAX_NAME), ("note", self.note, MAX_NOTE)):
-            if text and len(text) > limit:
-                raise UsageError(f"the {what} has {len(text)} characters, and may have {limit}")
+        check_name_and_note(self.by, self.note)
+
+
+def check_name_and_note(by: str | None, note: str | None) -> None:
+    """Refuses what is too long to go with a decision, or cannot be stored as text."""
+    for what, text, limit in (("name", by or "", MAX_NAME), ("note", note or "", MAX_NOTE)):
+        if len(text) > limit:
+            raise UsageError(f"the {what} has {len(text)} characters, and may have {limit}")
+        if text.encode(errors="ignore").decode() != text:
+            raise UsageError(f"the {what} is not UTF-8 text")
+    if by and "\n" in by:
+        raise UsageError("the name must be one line")
 
 
 def acknowledge(
@@ -47,4 +58,7 @@ def acknowledge(
         until = None if request.lasts is None else now + request.lasts
         acknowledgement = Acknowledgement(now, incidents, request.by or None, until, request.note or None)
         records.save_acknowledgement(report.session_id, acknowledgement)
+        about = ", ".join(dict.fromkeys(alert.name for alert in (*report.alerts, *report.silenced))) or report.state
+        decision = Decision(now, Choice.ACKNOWLEDGED, request.way, acknowledgement.by, acknowledgement.note, about)
+        records.save_decision(report.session_id, decision)
     return acknowledgement

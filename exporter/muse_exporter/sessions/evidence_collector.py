@@ -57,11 +57,13 @@ class EvidenceCollector:
         takes_unnamed = self._most_recent.get(snapshot.workspace) == session_id
         # Once the work is over, a new commit is someone else's.
         wants_git = snapshot.work_open or snapshot.interruption is not None
+        askers = session_id, *snapshot.worker_ids
         return Evidence(
             process=process,
             output=self._output.live(commands, now) if commands else LiveOutput(),
             progress=self._record(session_id, workspace, now, takes_unnamed=takes_unnamed),
             worker_progress=self._worker_records(snapshot, workspace, now),
+            questions=tuple(question for asker in askers for question in self.progress.questions(asker, now)),
             git=self._ask_git(workspace, now) if workspace and wants_git else None,
             grace=self._grace,
         )

@@ -144,7 +144,8 @@ class Followed:
     def _observe(self, log: Snapshot, evidence: Evidence) -> Observation:
         lane = self._settings.lane_for(log.workspace, log.model)
         acknowledgement = self._ledger.answers.acknowledgements.get(log.session_id)
-        self.observation = Observation(log, evidence, lane, self._settings.host, acknowledgement)
+        decisions = self._ledger.answers.decisions.get(log.session_id, ())
+        self.observation = Observation(log, evidence, lane, self._settings.host, acknowledgement, decisions)
         return self.observation
 
     def _acknowledge_history(self, observation: Observation) -> bool:

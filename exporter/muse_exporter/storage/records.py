@@ -12,12 +12,15 @@ import msgspec
 
 from muse_exporter.errors import ExporterError
 from muse_exporter.model.acknowledgement import Acknowledgement
+from muse_exporter.model.decision import Decision
 from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.transition import Standing, Transition
-from muse_exporter.storage.database import connect
+from muse_exporter.storage.database import connect, transaction
 
 MAX_TRANSITIONS = 20_000
 """The oldest beyond these are deleted."""
+SHOWN_DECISIONS = 5_000
+"""Older ones stay in the file, and are not read."""
 
 
 class Mark(NamedTuple):
@@ -38,10 +41,12 @@ class SessionRow(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """What people have said with `ack`, by session id."""
+    """What people have said with `ack` and `answer`, by session id."""
 
     acknowledgements: Mapping[str, Acknowledgement] = {}
     call_answers: Mapping[str, CallAnswers] = {}
+    decisions: Mapping[str, tuple[Decision, ...]] = {}
+    """Oldest first."""
 
 
 class Records:
@@ -50,6 +55,8 @@ class Records:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._execute = connection.execute
         self._execute_many = connection.executemany
+        self._last_decision: int | None = None
+        self._decisions: dict[str, tuple[Decision, ...]] = {}
 
     def first_start(self, now: float) -> float:
         """When `serve` first ran on this file, which is now if it never has."""
@@ -98,7 +105,22 @@ class Records:
         call_answers: defaultdict[str, dict[str, bool]] = defaultdict(dict)
         for session_id, call_id, happened in self._execute("SELECT session_id, call_id, happened FROM findings"):
             call_answers[session_id][call_id] = bool(happened)
-        return Answers(acknowledgements, dict(call_answers))
+        return Answers(acknowledgements, dict(call_answers), self._newest_decisions())
+
+    def _newest_decisions(self) -> dict[str, tuple[Decision, ...]]:
+        """Decodes them again only when one was added, since `serve` asks after every commit of its sender."""
+        if (last := self._execute("SELECT max(id) FROM decisions").fetchone()[0]) != self._last_decision:
+            found: defaultdict[str, list[Decision]] = defaultdict(list)
+            query = "SELECT session_id, decision FROM decisions WHERE id > ? ORDER BY id"
+            for session_id, decision in self._execute(query, (last - SHOWN_DECISIONS,)):
+                found[session_id].append(msgspec.json.decode(decision, type=Decision))
+            self._last_decision, self._decisions = last, {name: tuple(each) for name, each in found.items()}
+        return self._decisions
+
+    def save_decision(self, session_id: str, decision: Decision) -> None:
+        """Appends it, unless one with its key is on record."""
+        row = session_id, decision.key, msgspec.json.encode(decision).decode()
+        self._execute("INSERT OR IGNORE INTO decisions (session_id, key, decision) VALUES (?, ?, ?)", row)
 
     def save_acknowledgement(self, session_id: str, given: Acknowledgement) -> None:
         listed = None if given.incidents is None else msgspec.json.encode(sorted(given.incidents)).decode()
@@ -136,9 +158,9 @@ class Records:
 
 @contextmanager
 def open_records(state_dir: Path) -> Iterator[Records]:
-    """Opens the state file for a person's answer, beside any `serve` that is using it."""
+    """Opens the state file for a person's answer, beside any `serve` that is using it. The block is a transaction."""
     try:
-        with closing(connect(state_dir)) as connection:
+        with closing(connect(state_dir)) as connection, transaction(connection):
             yield Records(connection)
     except sqlite3.Error as error:
         raise ExporterError(f"cannot write the state file in {state_dir}: {error}") from error

@@ -34,6 +34,9 @@ MIGRATIONS = (
     ALTER TABLE acknowledgements ADD COLUMN person TEXT;
     ALTER TABLE acknowledgements ADD COLUMN until REAL;
     ALTER TABLE acknowledgements ADD COLUMN note TEXT;
+    CREATE TABLE decisions (
+        id INTEGER PRIMARY KEY, session_id TEXT NOT NULL, key TEXT, decision TEXT NOT NULL, UNIQUE (session_id, key)
+    );
     """,
 )
 """The script at index n takes a file from format version n to n + 1."""

@@ -9,6 +9,7 @@ from typing import NewType
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.decision import Decision
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, OpenCall, SessionReport, Subagent
 from muse_exporter.model.steps import Call, Run, Wait
@@ -36,6 +37,7 @@ def report(raw: SessionReport) -> ShownReport:
         alerts=tuple(map(_alert, raw.alerts)),
         silenced=tuple(map(_alert, raw.silenced)),
         acknowledgement=raw.acknowledgement and _acknowledgement(raw.acknowledgement),
+        decisions=tuple(map(decision, raw.decisions)),
         process=replace(raw.process, host=optional(safe.name, raw.process.host)),
         tmux_pane=optional(safe.name, raw.tmux_pane),
         model=optional(safe.name, raw.model),
@@ -74,6 +76,12 @@ def step(raw: AnyStep) -> AnyStep:
     elif isinstance(shown, Run) and isinstance(raw, Run):
         shown.reason = optional(safe.whole, raw.reason)
     return shown
+
+
+def decision(raw: Decision) -> Decision:
+    """An entry of the record of decisions."""
+    by, note, subject = optional(safe.line, raw.by), optional(safe.message, raw.note), optional(safe.line, raw.subject)
+    return replace(raw, by=by, note=note, subject=subject, key=None, run_id=optional(safe.identifier, raw.run_id))
 
 
 def problem(raw: Problem) -> Problem:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from muse_exporter.durations import format_instant
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert, Severity, one_of_each
+from muse_exporter.model.decision import Choice, Decision, Way
 from muse_exporter.model.report import Blocker, SessionReport, Subagent
 from muse_exporter.model.stall import StallKind
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Problem, State, TestCounts
@@ -55,6 +56,7 @@ class BlockerJson:
     summary: str
     check_in: CheckInJson | None
     subagent: Subagent | None
+    question_id: str | None
 
 
 @dataclass
@@ -89,6 +91,16 @@ class AcknowledgementJson:
 
 
 @dataclass
+class DecisionJson:
+    at: str
+    choice: Choice
+    by: str | None
+    way: Way
+    subject: str | None
+    note: str | None
+
+
+@dataclass
 class SessionJson:
     session_id: str
     run_id: str | None
@@ -100,6 +112,7 @@ class SessionJson:
     tmux_pane: str | None
     acknowledged: bool
     acknowledgement: AcknowledgementJson | None
+    decisions: list[DecisionJson]
     before_first_start: bool
     alerts: list[AlertJson]
     silenced_alerts: list[AlertJson]
@@ -168,6 +181,7 @@ def session_json(raw: SessionReport) -> SessionJson:
         tmux_pane=report.tmux_pane,
         acknowledged=report.acknowledged,
         acknowledgement=_acknowledgement(report.acknowledgement),
+        decisions=list(map(_decision, report.decisions)),
         before_first_start=report.is_history,
         alerts=_alerts(report.alerts),
         silenced_alerts=_alerts(report.silenced),
@@ -228,13 +242,18 @@ def _acknowledgement(given: Acknowledgement | None) -> AcknowledgementJson | Non
     return AcknowledgementJson(given.by, format_instant(given.at), _instant(given.until), given.note)
 
 
+def _decision(made: Decision) -> DecisionJson:
+    return DecisionJson(format_instant(made.at), made.choice, made.by, made.way, made.subject, made.note)
+
+
 def _alerts(alerts: Iterable[Alert]) -> list[AlertJson]:
     return [AlertJson(alert.name, alert.severity, format_instant(alert.since)) for alert in one_of_each(alerts)]
 
 
 def _blocker(blocker: Blocker) -> BlockerJson:
     check_in = CheckInJson(*blocker.check_in.answers, blocker.check_in.before) if blocker.check_in else None
-    return BlockerJson(blocker.kind, format_instant(blocker.since), blocker.summary, check_in, blocker.subagent)
+    since = format_instant(blocker.since)
+    return BlockerJson(blocker.kind, since, blocker.summary, check_in, blocker.subagent, blocker.question_id)
 
 
 def _instant(timestamp: float | None) -> str | None:
