@@ -1,5 +1,6 @@
 """Ordinary work, and the ways in which a run ends or goes silent."""
 
+from muse_exporter.durations import format_instant
 from tests.situations.frame import situation
 
 STALE, FAILED, INTERRUPTED = "MuseRunStaleUnknown", "MuseRunFailed", "MuseRunInterrupted"
@@ -363,3 +364,18 @@ def a_job_failed(scene):
 def a_job_is_blocked(scene):
     scene.job(blockers=["The disk is full."])
     scene.wait(2, 28)
+
+
+@situation("MuseRunNoMaterialChange")
+def a_job_beats_for_hours_and_reports_no_change(scene):
+    started_at = format_instant(scene.clock.now)
+    scene.wait(65, 300)
+    scene.job(startedAt=started_at)
+    scene.wait(0, 5)
+
+
+@situation("MuseRunNoMaterialChange")
+def the_model_talks_for_an_hour_and_calls_nothing(scene):
+    for _ in range(10):
+        scene.wait(7, 9)
+        scene.log.model_call()
