@@ -1,0 +1,87 @@
+"""Follows incidents from one round's reports to the next. It does no I/O and reads no clock."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from hashlib import sha256
+
+from muse_exporter.model import alerts
+from muse_exporter.model.alerts import Alert, RunAlert
+from muse_exporter.model.incident import Incident, Sighting
+from muse_exporter.model.notice import NoticeEvent
+from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import State
+from muse_exporter.views.notices import owner_of, place_of
+
+_STOPS = (alerts.STALE_UNKNOWN, alerts.STALE_UNEXPLAINED, alerts.FAILED, alerts.INTERRUPTED)
+
+
+def short_id(*parts: object) -> str:
+    """An id that every process makes alike from the same parts."""
+    return sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def sightings_in(report: SessionReport, finished_after: float) -> dict[str, Sighting]:
+    """A session's incidents by their keys, without those that are not worth a person's attention."""
+    if report.is_history:
+        return {}
+    found: dict[str, Sighting] = {}
+    for alert in _worth_telling(report, finished_after):
+        key = short_id(report.session_id, alert.incident)
+        if graver := found.get(key):
+            found[key] = graver._replace(since=min(graver.since, alert.since))
+        else:
+            is_raised = alert not in report.silenced
+            found[key] = Sighting(report, alert, alert.since, is_raised, not _follows_from_another(alert.kind, report))
+    return found
+
+
+def _worth_telling(report: SessionReport, finished_after: float) -> Iterator[Alert]:
+    yield from (alert for alert in (*report.alerts, *report.silenced) if alert.severity is not alerts.Severity.INFO)
+    started_at, ended_at = report.started_at, report.ended_at
+    if report.state is State.COMPLETED and started_at and ended_at and ended_at - started_at >= finished_after:
+        yield Alert(alerts.FINISHED, ended_at, f"finished/{started_at}")  # a wake-up's end is not a second one
+
+
+def _follows_from_another(kind: RunAlert, report: SessionReport) -> bool:
+    raised = {alert.kind for alert in report.alerts}
+    if kind is alerts.UNCONFIRMED_EFFECT:
+        return not raised.isdisjoint(_STOPS)  # whose notice names the effect
+    if kind is alerts.NO_MATERIAL_CHANGE and alerts.STALLED in raised:
+        return True
+    return kind in alerts.OF_A_SLOW_RUN and report.state is not State.RUNNING
+
+
+def silence_before(sighting: Sighting, unseen: Mapping[str, Incident]) -> str | None:
+    """The key of the open silence that this death or ending explains, so that it takes over that notice."""
+    if sighting.alert.kind not in _STOPS:
+        return None
+    session_id = place_of(sighting.report).session_id
+    silences = (key for key, each in unseen.items() if each.kind.state is State.STALE_UNKNOWN and not each.ended_at)
+    return next((key for key in silences if unseen[key].place.session_id == session_id), None)
+
+
+def opened(key: str, sighting: Sighting, silence: Incident | None) -> Incident:
+    """A new incident, or the next edition of the silence that it explains."""
+    name = sighting.alert.name, sighting.alert.severity
+    if silence:
+        return replace(silence, alert=name, edition=silence.edition + 1, owner=None)
+    return Incident(id=key, place=place_of(sighting.report), alert=name, since=sighting.since)
+
+
+def updated(incident: Incident, sighting: Sighting, *, is_settled: bool) -> Incident:
+    """The incident as it is now. Until the evidence `is_settled`, it does not become graver."""
+    alert, rank = sighting.alert, alerts.GRAVEST_FIRST.index
+    name = alert.name, alert.severity
+    if incident.ended_at:
+        edition = incident.edition + 1
+        incident = replace(incident, alert=name, since=sighting.since, edition=edition, owner=None, ended_at=None)
+    elif not incident.told:
+        incident = replace(incident, alert=name)
+    elif is_settled and rank(alert.kind) < rank(incident.kind):
+        incident = replace(incident, alert=name, edition=incident.edition + 1)
+    place = place_of(sighting.report)
+    if not place.branch:  # git is slow to answer after a restart
+        place = incident.place._replace(lane=place.lane)
+    if sighting.is_raised:
+        return replace(incident, place=place, event=NoticeEvent.FIRING)
+    return replace(incident, place=place, event=NoticeEvent.ACKNOWLEDGED, owner=owner_of(sighting.report))

@@ -1,0 +1,109 @@
+"""Joins the outbox of notices to a sending thread for each channel, and reports how they fare."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from muse_exporter.model.report import SessionReport
+from muse_exporter.outputs.delivery.thread import SenderThread
+from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
+from muse_exporter.outputs.notify.routes import Route
+from muse_exporter.outputs.notify.sender import ChannelSender
+from muse_exporter.settings import Settings
+from muse_exporter.storage.incidents import IncidentRows
+
+_FLUSH_POLL = 0.05
+
+
+class Notifier:
+    """The tracker's thread calls `review`, and its ledger commits `outbox`. Any thread may call the rest."""
+
+    def __init__(
+        self, settings: Settings, routes: Sequence[Route], connection: sqlite3.Connection, clock: Callable[[], float]
+    ) -> None:
+        self._folders, self._clock = (*settings.logs, *settings.progress), clock
+        self.outbox = NoticeOutbox(IncidentRows(connection), settings, [route.key for route in routes], clock())
+        self.senders = [ChannelSender(route, self.outbox, settings, clock) for route in routes]
+        self._threads = [SenderThread(each.route.name, partial(nullcontext, each)) for each in self.senders]
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        for thread in self._threads:
+            thread.stop()
+
+    def review(self, reports: Sequence[SessionReport], *, has_all: bool) -> None:
+        """Takes a round's reports. `has_all` is false while a session's log is found but not yet judged."""
+        before = self.outbox.situation
+        self.outbox.review(reports, lambda: has_all and all(map(_is_mounted, self._folders)), self._clock())
+        if _gist(before) != _gist(self.outbox.situation):
+            self._wake()
+
+    def flush(self, timeout: float) -> dict[str, str]:
+        """Sends what the next round finds, and all that follows, with no delay. It waits at most `timeout` seconds.
+
+        Returns, by name, the channels that are still owed something, each with the reason.
+        """
+        called_at, deadline = self._clock(), time.monotonic() + timeout
+        for sender in self.senders:
+            sender.agenda.delay = 0
+        self._wake()
+        while True:
+            is_current = (self.outbox.situation.reviewed_at or 0) > called_at
+            behind = [sender for sender in self.senders if not is_current or sender.pending()]
+            if not behind or time.monotonic() >= deadline:
+                return {sender.route.name: sender.problem or "no answer in time" for sender in behind}
+            time.sleep(_FLUSH_POLL)
+
+    def troubles(self) -> dict[str, str]:
+        """Why the last try failed, by the name of each channel for which it did."""
+        return {sender.route.name: problem for sender in self.senders if (problem := sender.problem)}
+
+    def metrics(self) -> Iterator[Metric]:
+        now = self._clock()
+
+        def by_channel(
+            family: type[CounterMetricFamily | GaugeMetricFamily],
+            name: str,
+            help_text: str,
+            value_of: Callable[[ChannelSender], float],
+        ) -> Metric:
+            metric = family(f"muse_exporter_{name}", help_text, labels=["channel"])
+            for sender in self.senders:
+                metric.add_metric([sender.route.name], value_of(sender))
+            return metric
+
+        counter, gauge = partial(by_channel, CounterMetricFamily), partial(by_channel, GaugeMetricFamily)
+        yield counter("notifications_sent_total", "Notifications that were accepted.", lambda each: each.sent)
+        yield counter("notification_failures_total", "Tries that failed.", lambda each: each.failures)
+        yield gauge("notifications_pending", "Incidents that are due and not yet told.", ChannelSender.pending)
+        yield gauge(
+            "channel_failing_seconds", "How long tries have failed.", lambda each: now - (each.failing_since or now)
+        )
+
+    def _wake(self) -> None:
+        for thread in self._threads:
+            thread.wake()
+
+
+def _gist(situation: Situation) -> object:
+    """All that can bring a delivery or a duty forward."""
+    news = [key for key, sighting in situation.sightings.items() if sighting.is_news]
+    at_work = [report.session_id for report in situation.reports if report.work_open]
+    return situation.incidents, set(news), set(at_work), situation.reviewed_at is None
+
+
+def _is_mounted(path: Path) -> bool:
+    """An unmounted disk leaves its folder missing or empty."""
+    try:
+        return path.is_file() or bool(os.listdir(path))
+    except OSError:
+        return False

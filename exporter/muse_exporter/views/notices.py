@@ -1,0 +1,213 @@
+"""The words of a notice, at one channel's content level."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote, urlsplit
+
+from muse_exporter.assess.incidents import wait
+from muse_exporter.durations import format_age
+from muse_exporter.model import alerts
+from muse_exporter.model.check_in import LABELS
+from muse_exporter.model.incident import Incident, Owner, Sighting
+from muse_exporter.model.notice import Notice, NoticeEvent, Place
+from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.model.vocabulary import BlockerKind, Content, State, TestCounts
+from muse_exporter.settings import Settings
+from muse_exporter.settings.values import is_loopback
+from muse_exporter.views import local, names, safe
+from muse_exporter.views.outbound import Outbound
+from muse_exporter.words import counted
+
+TEXT_BYTES = 3600  # ntfy takes 4,096
+_QUOTE_BYTES = 2400
+_STILL_WAITING = "acknowledged, still waiting"
+_HEADLINES = {
+    alerts.REPEATED_EFFECT: "an outside effect may have happened twice",
+    alerts.FAILED: "the run failed",
+    alerts.STALE_UNEXPLAINED: "state unknown",
+    alerts.STALE_UNKNOWN: "state unknown",
+    alerts.BLOCKED_OVERDUE: "waiting for a person, past the deadline",
+    alerts.BLOCKED: "waiting for a person",
+    alerts.INTERRUPTED: "interrupted",
+    alerts.UNCONFIRMED_EFFECT: "an outside effect is not confirmed",
+    alerts.STALLED: "getting nowhere",
+    alerts.WORKSPACE_SHARED: "sharing a working tree",
+    alerts.PROVIDER_THROTTLED: "throttled by the provider",
+    alerts.NO_MATERIAL_CHANGE: "nothing changed for an hour",
+    alerts.PAST_DEADLINE: "running past the deadline",
+    alerts.FINISHED: "finished",
+}
+
+_NAMES_ONLY = Outbound(Content.METADATA, ())
+
+
+def place_of(report: SessionReport) -> Place:
+    session = _NAMES_ONLY.session(report)
+    return Place(session.session_id, session.host, session.lane, session.repo, session.branch)
+
+
+def owner_of(report: SessionReport) -> Owner | None:
+    given = report.acknowledgement
+    return given and Owner(safe.optional(safe.line, given.by), safe.optional(safe.message, given.note), given.until)
+
+
+class NoticeWriter:
+    """Words notices at a content level, or with None for this machine, which is told what the local page shows."""
+
+    def __init__(self, settings: Settings, content: Content | None) -> None:
+        self._outbound = None if content is None else Outbound(content, settings.allowed_url_hosts)
+        self._for_people = Outbound(Content.REDACTED, settings.allowed_url_hosts)
+        self._host = names.word(settings.host)
+        is_reachable = content is None or not is_loopback(urlsplit(settings.base_url).hostname or "")
+        self._base_url = settings.base_url if is_reachable else None
+
+    def notice(
+        self, incident: Incident, sighting: Sighting | None, reports: Sequence[SessionReport], now: float
+    ) -> Notice:
+        """Says how an incident stands now."""
+        place, kind = incident.place, incident.kind
+        headline = _HEADLINES.get(kind, kind.summary)
+        if incident.event is NoticeEvent.RESOLVED:
+            report = next((each for each in reports if place_of(each).session_id == place.session_id), None)
+            outcome = self._reason(report) if report else "Its log was deleted or is too old to be followed."
+            headline, lines = f"now {report.state}" if report else "no longer listed", [outcome, f"Was: {headline}."]
+        else:
+            lines = [*self._ownership(incident, now), *(self._evidence(sighting, now) if sighting else ())]
+            if incident.event is NoticeEvent.ACKNOWLEDGED:
+                headline = _STILL_WAITING
+            else:
+                lines.append(kind.advice)
+        lines.append(self._whereabouts(place, sighting))
+        title, text = f"{_title_of(place)}: {headline}", "\n".join(filter(None, lines))
+        if kind.state is State.STALE_UNKNOWN:  # not even in a branch's name: at a glance it would read as a verdict
+            title, text = (re.sub(r"(?i)fail[a-z]*", "…", each) for each in (title, text))
+        return Notice(
+            id=incident.id,
+            event=incident.event,
+            kind=kind,
+            title=title,
+            text=_cut(text, TEXT_BYTES),
+            url=self._base_url and f"{self._base_url}/sessions/{quote(place.session_id, safe='')}",
+            place=place,
+            since=incident.since,
+        )
+
+    def digest(self, digest_id: str, members: Sequence[Notice]) -> Notice:
+        """One notice for several of one event, of which the first is the gravest."""
+        first = members[0]
+        gists = Counter(member.title.rpartition(": ")[2] for member in members)
+        tally = ", ".join(f"{count} × {gist}" for gist, count in gists.most_common(3))  # noqa: RUF001
+        lines = [f"{member.title}. {_cut(member.text.partition(chr(10))[0], 200)}" for member in members]
+        shown = "\n".join(lines).encode()[: TEXT_BYTES - 100].count(b"\n") + 1
+        if shown < len(lines):
+            lines[shown - 1 :] = [f"And {len(lines) - shown + 1} more, which `muse-exporter status` lists."]
+        return Notice(
+            id=digest_id,
+            event=first.event,
+            kind=first.kind,
+            title=f"{self._host}: {tally}{', and more' if len(gists) > 3 else ''}",
+            text=_cut("\n".join(lines), TEXT_BYTES),
+            url=self._base_url and f"{self._base_url}/",
+            since=min(member.since for member in members),
+            members=tuple(members),
+        )
+
+    def _ownership(self, incident: Incident, now: float) -> Iterator[str]:
+        """A name and a note are written for the other readers, so they go out at any level."""
+        if not (owner := incident.owner):
+            return
+        name = self._for_people.prose(owner.name) if owner.name else "Someone"
+        if incident.event is NoticeEvent.FIRING:
+            yield f"{name} acknowledged it earlier, and it is still open."
+        else:
+            yield f"{name} has acknowledged it{f' for {format_age(owner.until - now)}' if owner.until else ''}."
+        if owner.note:
+            yield f"Note: {self._for_people.prose(owner.note)}"
+
+    def _evidence(self, sighting: Sighting, now: float) -> Iterator[str]:
+        report, alert = sighting.report, sighting.alert
+        blocker = next((each for each in report.blockers if wait(each) == alert.incident), None)
+        if blocker:
+            yield _need(blocker, now)
+            yield _cut(self._asked(blocker), _QUOTE_BYTES)
+        elif alert.kind is alerts.STALLED and (stall := _NAMES_ONLY.session(report).stall):
+            yield stall.summary
+        elif alert.kind is alerts.FINISHED:
+            yield _how_it_ended(report)
+        else:
+            yield self._reason(report)
+        for label, programs in (("Not confirmed", report.unconfirmed_effects), ("Run again", report.repeated_effects)):
+            if programs and not blocker:
+                yield f"{label}: {', '.join(f'`{names.program(each)}`' for each in programs[:5])}."
+        yield " · ".join(_figures(report, now))
+
+    def _reason(self, report: SessionReport) -> str:
+        return self._outbound.reason(report) if self._outbound else local.report(report).reason
+
+    def _asked(self, blocker: Blocker) -> str:
+        """The command, the check-in or the question itself. Empty at the level `metadata`."""
+        show = self._outbound.prose if self._outbound else safe.whole
+        if blocker.check_in:
+            parts = (_cut(show(part), _QUOTE_BYTES // 5) for part in blocker.check_in)
+            return "\n".join(f"{label}: {part}" for label, part in zip(LABELS, parts, strict=True) if part)
+        if self._outbound and blocker.kind is BlockerKind.APPROVAL:
+            return self._outbound.command(blocker.summary)
+        return show(blocker.summary)
+
+    def _whereabouts(self, place: Place, sighting: Sighting | None) -> str:
+        pane = sighting.report.tmux_pane if sighting and not self._outbound else None
+        return f"Session {place.session_id} on {place.host}{f', in tmux pane {safe.name(pane)}' if pane else ''}."
+
+
+def _title_of(place: Place) -> str:
+    name = place.repo or f"Session {place.session_id[-8:]}"
+    return f"{name} ({place.branch})" if place.branch else name
+
+
+def _need(blocker: Blocker, now: float) -> str:
+    who, waited = "A subagent has waited" if blocker.subagent else "It has waited", format_age(now - blocker.since)
+    if blocker.kind is BlockerKind.APPROVAL:
+        return f"{who} {waited} for approval of `{names.program(blocker.program)}`."
+    if blocker.kind is BlockerKind.QUESTION:
+        return f"{who} {waited} for the answer to a {'check-in' if blocker.check_in else 'question'}."
+    return f"{who} {waited} since it declared itself blocked."
+
+
+def _how_it_ended(report: SessionReport) -> str:
+    facts = [f"It completed after {format_age((report.ended_at or 0) - (report.started_at or 0))}"]
+    if report.tests is None:
+        facts.append("no test run was seen")
+    elif report.tests.failed or report.tests.failed_earlier:
+        facts.append("tests are failing")
+    elif report.tests.outdated:
+        facts.append("files were edited after the last test run")
+    if report.remaining_milestones:
+        facts.append(f"{counted(len(report.remaining_milestones), 'milestone')} left")
+    return "; ".join(facts) + "."
+
+
+def _figures(report: SessionReport, now: float) -> Iterator[str]:
+    if report.tests:
+        yield f"Tests {_tests(report.tests, report.state)}"
+    if done := len(report.completed_milestones):
+        yield f"Milestones {done} / {done + len(report.remaining_milestones)}"
+    if report.last_heartbeat_at and report.state is not State.COMPLETED:
+        yield f"Last heartbeat {format_age(now - report.last_heartbeat_at)} ago"
+    changed_at = report.last_material_change_at
+    yield f"Last change {format_age(now - changed_at)} ago" if changed_at else "No change made"
+
+
+def _tests(counts: TestCounts, state: State) -> str:
+    if state is not State.STALE_UNKNOWN:
+        return str(counts)
+    return f"{counts.progress}, {counts.failed} not passing" if counts.failed else counts.progress
+
+
+def _cut(text: str, limit: int) -> str:
+    """At most `limit` bytes. The middle goes, since a question often ends with its point."""
+    data, mark = text.encode(errors="replace"), " [… cut …] "
+    if len(data) <= limit:
+        return data.decode()
+    kept = (limit - len(mark.encode())) // 2
+    return data[:kept].decode(errors="ignore") + mark + data[-kept:].decode(errors="ignore")
