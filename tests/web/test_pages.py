@@ -22,6 +22,7 @@ from muse_exporter.web import pages
 class FixedView:
     def __init__(self, *reports, ready=True, healthy=True, problems=()):
         self.ready, self.healthy = ready, healthy
+        self.channel_troubles = dict
         self.reports = lambda: list(reports)
         self.problems = lambda: list(problems)
         self.timeline = lambda session: None

@@ -13,6 +13,7 @@ from muse_exporter.cli.log_lines import UNREDACTED, log_to_stderr
 from muse_exporter.cli.options import serving_options
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.settings import Settings
+from muse_exporter.settings.values import is_loopback
 
 logger = logging.getLogger("muse_exporter")
 
@@ -20,11 +21,12 @@ logger = logging.getLogger("muse_exporter")
 @click.command()
 @serving_options
 def command(settings: Settings) -> None:
-    """Follow Muse's logs; serve metrics and pages; send spans."""
+    """Follow Muse's logs; serve metrics and pages; send spans; notify."""
     run_service(settings)
 
 
 def run_service(settings: Settings, *, demo: bool = False) -> None:
+    from muse_exporter.outputs.notify.routes import default_channels, open_routes
     from muse_exporter.outputs.otlp.config import load_otlp_config
     from muse_exporter.service.sidecar import running_sidecar
     from muse_exporter.web import access, server
@@ -36,23 +38,23 @@ def run_service(settings: Settings, *, demo: bool = False) -> None:
     otlp = load_otlp_config(settings, os.environ)
     with server.listen(settings.listen) as listener:
         settings = replace(settings, listen=settings.listen._replace(port=listener.getsockname()[1]))
-        with running_sidecar(settings, otlp) as sidecar:
+        routes = open_routes(settings, default_channels())
+        with running_sidecar(settings, otlp, routes) as sidecar:
             token = access.token_for(settings)
             if demo:
                 logger.info("This is a demo: its sessions are made up, and removed at exit")
-            announce(settings, otlp.display_url if otlp else None, token)
+            announce(settings, otlp.display_url if otlp else None, [route.name for route in routes], token)
             server.serve(create_app(sidecar, settings, token, demo=demo), listener)
     logger.info("Stopped")
 
 
-def announce(settings: Settings, otlp_url: str | None, token: str | None) -> None:
-    from muse_exporter.web import access
-
+def announce(settings: Settings, otlp_url: str | None, channels: list[str], token: str | None) -> None:
     read = ", ".join(map(str, (*settings.logs, *settings.progress)))
     logger.info("muse-exporter %s is reading %s, with its state in %s", __version__, read, settings.state_dir)
     logger.info("Spans go to %s", otlp_url or "no backend, as there is no --otlp-endpoint")
+    logger.info("Notifications go to %s", ", ".join(channels) or "nobody; --notify names a channel")
     # A token that the user chose is theirs to keep out of logs.
     query = f"?token={quote(token)}" if token and not settings.token else ""
     logger.info("Listening on %s; open %s/%s", settings.listen, settings.base_url, query, extra=UNREDACTED)
-    if settings.content is Content.REDACTED and not access.is_loopback(settings.listen.host):
+    if settings.content is Content.REDACTED and not is_loopback(settings.listen.host):
         logger.warning("/metrics needs no token, and with --content redacted it shows command lines")

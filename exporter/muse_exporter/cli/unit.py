@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from muse_exporter.errors import UsageError
+from muse_exporter.settings.channels import NO_CHANNEL
 from muse_exporter.settings.loading import SETTING_TYPES, load_settings
 
 LAUNCHD_LABEL = "muse-exporter"
@@ -96,6 +97,9 @@ def _parse(serve_flags: Sequence[str]) -> dict[str, Any]:
     given = serve.command.make_context("serve", list(serve_flags)).params
     if given["token"]:
         raise UsageError("--token in a unit can be read by every user; set `token` in the config file instead")
+    for name in ("notify", "escalate"):
+        if not set(given[name]) <= {"desktop://", NO_CHANNEL}:
+            raise UsageError(f"--{name} in a unit can be read by every user; set `{name}` in the config file instead")
     load_settings({name: value for name, value in given.items() if name in SETTING_TYPES and value}, {})
     return given
 

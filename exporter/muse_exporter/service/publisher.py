@@ -10,6 +10,7 @@ from muse_exporter.assess.fleet import assess_one
 from muse_exporter.assess.subject import Subject
 from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.outputs.notify.notifier import Notifier
 from muse_exporter.outputs.prometheus.health import Health
 from muse_exporter.probes.git import GitWatcher
 from muse_exporter.sessions.tracker import Tracker
@@ -40,7 +41,8 @@ class Published:
 class Publisher:
     """Owns the tracker. Only `published` and the store's `find` are for other threads."""
 
-    def __init__(self, settings: Settings, ledger: WritableLedger, clock: Callable[[], float]) -> None:
+    def __init__(self, settings: Settings, ledger: WritableLedger, clock: Callable[[], float], notifier: Notifier | None = None) -> None:
+        self._notifier = notifier
         self.published = Published()
         self._git = GitWatcher()
         self.tracker = Tracker(settings, ledger, self._git.observe, clock)
@@ -52,6 +54,8 @@ class Publisher:
         is_caught_up, has_changed, was_round = self.tracker.poll()
         if was_round:
             self.published = self._with_sessions(self._with_problems(self.published))
+            if self._notifier and (latest := self.tracker.latest_round):
+                self._notifier.review(latest.reports, latest.unread)
         elif has_changed:
             self.published = self._with_sessions(self.published)
         return is_caught_up

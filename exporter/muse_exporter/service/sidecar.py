@@ -1,10 +1,10 @@
-"""The running service: the tracker's thread, the sender's, and the view that HTTP handlers read."""
+"""The running service: the tracker's thread, the senders', and the view that HTTP handlers read."""
 
 import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
@@ -15,6 +15,8 @@ from muse_exporter.assess.fleet import assess_all
 from muse_exporter.errors import ExporterError
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.outputs.notify.notifier import Notifier
+from muse_exporter.outputs.notify.routes import Route
 from muse_exporter.outputs.otlp.config import OtlpConfig
 from muse_exporter.outputs.otlp.sender_thread import Sender
 from muse_exporter.outputs.otlp.span_output import SpanOutput
@@ -40,12 +42,13 @@ STUCK_AFTER = 30.0
 class Sidecar:
     """Runs the tracker in a thread, with every output registered in its ledger, and answers for it as a `View`."""
 
-    def __init__(self, settings: Settings, connection: sqlite3.Connection, sender: Sender | None) -> None:
+    def __init__(self, settings: Settings, connection: sqlite3.Connection, sender: Sender | None, routes: Sequence[Route]) -> None:
         self._settings, self._sender = settings, sender
         self._counters = CounterOutput(Records(connection))
         self._spans = sender and SpanOutput(settings, Outbox(connection, settings.outbox_max_mb << 20), sender.wake)
-        outputs = [output for output in (self._counters, self._spans) if output]
-        self._publisher = Publisher(settings, WritableLedger(connection, outputs, time.time()), time.time)
+        self.notifier = Notifier(settings, routes, connection, time.time) if routes else None
+        outputs = [output for output in (self._counters, self._spans, self.notifier and self.notifier.outbox) if output]
+        self._publisher = Publisher(settings, WritableLedger(connection, outputs, time.time()), time.time, self.notifier)
         self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
         self._process = ProcessCollector(registry=None)
         self._timelines = Timelines(settings, self._publisher.tracker)
@@ -92,6 +95,9 @@ class Sidecar:
     def problems(self) -> list[Problem]:
         return list(self._publisher.published.problems)
 
+    def channel_troubles(self) -> dict[str, str]:
+        return self.notifier.troubles() if self.notifier else {}
+
     def timeline(self, session: str) -> Timeline | None:
         return self._timelines.get(session, self._publisher.published)
 
@@ -108,18 +114,19 @@ class Sidecar:
         yield from self._counters.totals.collect()
         yield from health_metrics(health, self._settings.host, self._settings.base_url)
         yield from outbox_metrics(replace(stats, dropped=dropped), now)
+        yield from self.notifier.metrics() if self.notifier else ()
         yield from self._process.collect()
 
 
 @contextmanager
-def running_sidecar(settings: Settings, otlp: OtlpConfig | None) -> Iterator[Sidecar]:
+def running_sidecar(settings: Settings, otlp: OtlpConfig | None, routes: Sequence[Route] = ()) -> Iterator[Sidecar]:
     """Opens the state file and starts the threads, and undoes both on leaving."""
     with ExitStack() as stack:
         stack.enter_context(database.exclusive(settings.state_dir))
         connection = stack.enter_context(closing(database.connect_or_rebuild(settings.state_dir)))
         sender = Sender(otlp, settings) if otlp else None
         try:
-            sidecar = Sidecar(settings, connection, sender)
+            sidecar = Sidecar(settings, connection, sender, routes)
         except sqlite3.Error as error:
             raise ExporterError(f"cannot use the state file in {settings.state_dir}: {error}") from error
         if sender is not None:
@@ -127,4 +134,7 @@ def running_sidecar(settings: Settings, otlp: OtlpConfig | None) -> Iterator[Sid
             stack.callback(sender.stop)
         sidecar.start()
         stack.callback(sidecar.stop)
+        if sidecar.notifier:  # stopped first, so that the last commit has all that was accepted
+            sidecar.notifier.start()
+            stack.callback(sidecar.notifier.stop)
         yield sidecar

@@ -26,5 +26,8 @@ class View(Protocol):
 
     def problems(self) -> list[Problem]: ...
 
+    def channel_troubles(self) -> dict[str, str]:
+        """Why the last try failed, by the name of each notification channel for which it did."""
+
     def timeline(self, session: str) -> Timeline | None:
         """Of any session, by its id, a unique part of it or its name. It may read a whole log."""

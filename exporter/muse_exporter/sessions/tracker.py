@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from muse_exporter.assess.fleet import assess_all, assess_one
 from muse_exporter.assess.session import Observation
 from muse_exporter.assess.subject import Subject
 from muse_exporter.assess.transitions import transitions_since
+from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Liveness, Problem
 from muse_exporter.probes.git import read_git
@@ -41,6 +42,14 @@ class Pass(NamedTuple):
     was_round: bool
 
 
+class Round(NamedTuple):
+    """What the latest round found."""
+
+    reports: Sequence[SessionReport]
+    unread: Collection[str]
+    """The ids of the sessions whose log is not judged yet, or cannot be read at present."""
+
+
 class Tracker:
     """Reads the logs of the roster's sessions at every pass, and reviews their evidence in a round each second.
 
@@ -59,6 +68,8 @@ class Tracker:
         """All that are known from a progress record alone, however old, as of the last `read_jobs`."""
         self.is_ready = False
         """Whether every log has been read to its end once."""
+        self.latest_round: Round | None = None
+        """None until it is ready."""
         self._retain, self._clock = settings.retain, clock
         self._retained_jobs: list[Job] = []
         self._read_faults: dict[str, Problem] = {}
@@ -178,7 +189,9 @@ class Tracker:
         unjudged = {session.logs.session_id for session in self.roster if session.report is None}
         # A store that is not mounted does not say that its sessions were deleted.
         undecided = standings if self.roster.store.catalog.missing_roots else unjudged
-        for transition in transitions_since(standings, assess_all(self.listed(), now), undecided, now):
+        unreadable = {session.logs.session_id for session in self.roster if session.logs.main.error}
+        self.latest_round = Round(assess_all(self.listed(), now), unjudged | unreadable)
+        for transition in transitions_since(standings, self.latest_round.reports, undecided, now):
             self.ledger.enter(Entry(transition.session_id, transition=transition))
 
     def _retire(self, session: Followed, now: float) -> None:

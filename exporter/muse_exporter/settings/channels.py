@@ -1,6 +1,7 @@
 """The URLs that name notification channels. They are secrets: no `repr` and no error quotes one."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 
@@ -41,5 +42,5 @@ class ChannelUrls(tuple[ChannelUrl, ...]):
     __slots__ = ()
 
     @classmethod
-    def parse(cls, texts: list[str]) -> "ChannelUrls":
-        return cls(ChannelUrl.parse(text) for text in texts if text.lower() != NO_CHANNEL)
+    def parse(cls, texts: Iterable[str]) -> "ChannelUrls":
+        return cls(ChannelUrl.parse(text) for text in map(str.strip, texts) if text.lower() != NO_CHANNEL)

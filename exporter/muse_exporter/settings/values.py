@@ -1,5 +1,6 @@
 """The types that a setting can have. A value comes as text from a flag or a variable, or typed from TOML."""
 
+import ipaddress
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -30,6 +31,14 @@ class Address(NamedTuple):
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can reach a host name or an address."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower().rstrip(".") == "localhost"
 
 
 def _address(text: str) -> Address:

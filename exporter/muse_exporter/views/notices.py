@@ -19,7 +19,7 @@ from muse_exporter.views import local, names, safe
 from muse_exporter.views.outbound import Outbound
 from muse_exporter.words import counted
 
-TEXT_BYTES = 3600  # ntfy takes 4,096
+TEXT_BYTES = 3500  # ntfy takes 4,096
 _QUOTE_BYTES = 2400
 _STILL_WAITING = "acknowledged, still waiting"
 _HEADLINES = {

@@ -1,7 +1,6 @@
 """Who may read the pages and the API, and the headers that keep log text from becoming code."""
 
 import hmac
-import ipaddress
 import os
 import secrets
 from pathlib import Path
@@ -16,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from muse_exporter.durations import DAY
 from muse_exporter.errors import ExporterError
 from muse_exporter.settings.model import Settings
+from muse_exporter.settings.values import is_loopback
 from muse_exporter.web.rendering import Renderer
 
 OPEN_PATHS = frozenset({"/metrics", "/healthz", "/readyz"})
@@ -31,13 +31,6 @@ SECURITY_HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower().rstrip(".") == "localhost"
 
 
 def token_for(settings: Settings) -> str | None:

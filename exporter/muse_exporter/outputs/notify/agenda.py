@@ -61,8 +61,9 @@ class Agenda:
 
     def firing(self, situation: Situation) -> list[str]:
         """The keys of the incidents that the channel has as firing, and that still do."""
-        open_ones = ((key, each) for key, each in situation.incidents.items() if each.event is NoticeEvent.FIRING)
-        return [key for key, each in open_ones if (told := self._told(each)) and told.event is NoticeEvent.FIRING]
+        troubles = ((key, each) for key, each in situation.incidents.items() if each.kind is not alerts.FINISHED)
+        events = ((key, each.event, told.event) for key, each in troubles if (told := self._told(each)))
+        return [key for key, now, then in events if now is then is NoticeEvent.FIRING]
 
     def _due_at(self, incident: Incident, sighting: Sighting | None) -> float | None:
         told = self._told(incident)

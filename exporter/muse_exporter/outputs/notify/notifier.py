@@ -1,12 +1,11 @@
 """Joins the outbox of notices to a sending thread for each channel, and reports how they fare."""
 
-import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
@@ -27,7 +26,7 @@ class Notifier:
     def __init__(
         self, settings: Settings, routes: Sequence[Route], connection: sqlite3.Connection, clock: Callable[[], float]
     ) -> None:
-        self._folders, self._clock = (*settings.logs, *settings.progress), clock
+        self._clock = clock
         self.outbox = NoticeOutbox(IncidentRows(connection), settings, [route.key for route in routes], clock())
         self.senders = [ChannelSender(route, self.outbox, settings, clock) for route in routes]
         self._threads = [SenderThread(each.route.name, partial(nullcontext, each)) for each in self.senders]
@@ -40,10 +39,10 @@ class Notifier:
         for thread in self._threads:
             thread.stop()
 
-    def review(self, reports: Sequence[SessionReport], *, has_all: bool) -> None:
-        """Takes a round's reports. `has_all` is false while a session's log is found but not yet judged."""
+    def review(self, reports: Sequence[SessionReport], unread: Collection[str]) -> None:
+        """Takes a round's reports, and the ids of the sessions whose logs it could not read."""
         before = self.outbox.situation
-        self.outbox.review(reports, lambda: has_all and all(map(_is_mounted, self._folders)), self._clock())
+        self.outbox.review(reports, unread, self._clock())
         if _gist(before) != _gist(self.outbox.situation):
             self._wake()
 
@@ -97,13 +96,4 @@ class Notifier:
 def _gist(situation: Situation) -> object:
     """All that can bring a delivery or a duty forward."""
     news = [key for key, sighting in situation.sightings.items() if sighting.is_news]
-    at_work = [report.session_id for report in situation.reports if report.work_open]
-    return situation.incidents, set(news), set(at_work), situation.reviewed_at is None
-
-
-def _is_mounted(path: Path) -> bool:
-    """An unmounted disk leaves its folder missing or empty."""
-    try:
-        return path.is_file() or bool(os.listdir(path))
-    except OSError:
-        return False
+    return situation.incidents, set(news), Counter(situation.lanes_at_work), situation.reviewed_at is None

@@ -4,6 +4,7 @@ A channel is owed the difference between the two, so an outage leaves no backlog
 """
 
 import math
+import os
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from muse_exporter.model import alerts
 from muse_exporter.model.incident import Incident, Sighting, Told
 from muse_exporter.model.notice import NoticeEvent
 from muse_exporter.model.report import SessionReport
+from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.outputs.notify import incidents
 from muse_exporter.settings import Settings
 from muse_exporter.storage.entry import Entry
@@ -22,7 +24,7 @@ from muse_exporter.views.notices import place_of
 SETTLES_IN = 2.0
 """After a start, how long evidence from outside the logs may still be missing."""
 FOUND_AGAIN_IN = MINUTE
-"""After a start or a remount, how long a session may take to be listed."""
+"""After a remount, how long a session may take to be listed."""
 _IN_FLIGHT_FOR = 2 * MINUTE
 
 
@@ -34,6 +36,12 @@ class Situation:
     sightings: Mapping[str, Sighting] = field(default_factory=dict)
     reports: Sequence[SessionReport] = ()
     reviewed_at: float | None = None
+
+    @property
+    def lanes_at_work(self) -> list[str]:
+        """The lane of each session whose open work may still need a person."""
+        watched = (each for each in self.reports if each.work_open and not each.acknowledged)
+        return [report.lane for report in watched if report.process.liveness is not Liveness.GONE]
 
 
 class NoticeOutbox:
@@ -48,13 +56,10 @@ class NoticeOutbox:
         self._saved = self._written = self.situation.incidents
         self._lock = threading.Lock()
         self._first_review_at = math.inf
-        self._blind_at = -math.inf
+        self._unmounted_at = -math.inf
 
-    def review(self, reports: Sequence[SessionReport], can_see_all: Callable[[], bool], now: float) -> None:
-        """Opens, updates and ends incidents by a round's reports.
-
-        `can_see_all` says whether a session that has no report is really gone, rather than unread or unmounted.
-        """
+    def review(self, reports: Sequence[SessionReport], unread: Collection[str], now: float) -> None:
+        """Opens, updates and ends incidents by a round's reports. Those of an `unread` session do not end."""
         self._first_review_at = min(self._first_review_at, now)
         is_settled = now - self._first_review_at >= SETTLES_IN
         after = self._settings.finished_after
@@ -68,7 +73,7 @@ class NoticeOutbox:
                     silence = incidents.silence_before(sighting, unseen)
                     incident = incidents.opened(key, sighting, unseen.pop(silence) if silence else None)
                 current[key] = incidents.updated(incident, sighting, is_settled=is_settled)
-            for key in self._over(unseen, reports, can_see_all, now) if is_settled else ():
+            for key in self._over(unseen, reports, unread, now) if is_settled else ():
                 unseen[key] = replace(unseen[key], event=NoticeEvent.RESOLVED, ended_at=now)
             current |= {key: incident for key, incident in unseen.items() if self._is_kept(incident, now)}
             self.situation = Situation(before if current == before else current, sightings, reports, now)
@@ -83,15 +88,23 @@ class NoticeOutbox:
             self.situation = replace(self.situation, incidents=current)
 
     def _over(
-        self, unseen: Mapping[str, Incident], reports: Sequence[SessionReport], can_see: Callable[[], bool], now: float
+        self, unseen: Mapping[str, Incident], reports: Sequence[SessionReport], unread: Collection[str], now: float
     ) -> list[str]:
         """The open incidents whose session is listed without them, or has been deleted or retired."""
         sessions = {key: incident.place.session_id for key, incident in unseen.items() if not incident.ended_at}
         listed = {place_of(report).session_id for report in reports} if sessions else set()
-        if not listed.issuperset(sessions.values()) and not can_see():
-            self._blind_at = now
-        is_sure = now - self._blind_at >= FOUND_AGAIN_IN
-        return [key for key, session_id in sessions.items() if is_sure or session_id in listed]
+        if not listed.issuperset(sessions.values()) and not self._is_mounted():
+            self._unmounted_at = now
+        is_sure = now - self._unmounted_at >= FOUND_AGAIN_IN
+        return [key for key, each in sessions.items() if each not in unread and (is_sure or each in listed)]
+
+    def _is_mounted(self) -> bool:
+        """An unmounted disk leaves a folder missing or empty. One of progress records may well be empty."""
+        try:
+            has_logs = all(path.is_file() or os.listdir(path) for path in self._settings.logs)
+        except OSError:
+            return False
+        return has_logs and all(map(os.path.exists, self._settings.progress))
 
     def _is_kept(self, incident: Incident, now: float) -> bool:
         """An ended incident stays until every channel knows. A finished run's stays so that it is told once."""

@@ -108,8 +108,7 @@ class ChannelSender:
 
     def _outlook(self, situation: Situation) -> Outlook:
         now, firing = self._clock(), self.agenda.firing(situation)
-        watched = (report for report in situation.reports if report.lane in self.route.lanes and not report.is_history)
-        open_work = sum(report.work_open for report in watched)
+        open_work = sum(lane in self.route.lanes for lane in situation.lanes_at_work)
         return Outlook(now, open_work, lambda: [self._notice(key, situation, now) for key in firing])
 
     def _word(self, delivery: Delivery, situation: Situation, now: float) -> Notice:
