@@ -97,7 +97,7 @@ class NoticeWriter:
         """One notice for several of one event, of which the first is the gravest."""
         first = members[0]
         gists = Counter(member.title.rpartition(": ")[2] for member in members)
-        tally = ", ".join(f"{count} × {gist}" for gist, count in gists.most_common(3))  # noqa: RUF001
+        tally = "; ".join(f"{gist} ({count})" for gist, count in gists.most_common(3))
         lines = [f"{member.title}. {_cut(member.text.partition(chr(10))[0], 200)}" for member in members]
         shown = "\n".join(lines).encode()[: TEXT_BYTES - 100].count(b"\n") + 1
         if shown < len(lines):
@@ -106,7 +106,7 @@ class NoticeWriter:
             id=digest_id,
             event=first.event,
             kind=first.kind,
-            title=f"{self._host}: {tally}{', and more' if len(gists) > 3 else ''}",
+            title=f"{self._host}: {tally}{'; and more' if len(gists) > 3 else ''}",
             text=_cut("\n".join(lines), TEXT_BYTES),
             url=self._base_url and f"{self._base_url}/",
             since=min(member.since for member in members),
