@@ -32,17 +32,21 @@ def test_a_broken_channel_delays_no_other_and_is_shown_without_its_url(store, se
         released.set()
     assert list(notice) == ["id", "event", "alert", "severity", "title", "text", "url", "session_id"]
     assert (notice["session_id"], good.authorization) == (log.session_id, "Basic YW5uOnB3")
-    assert "May I tell" in notice["text"] and not any(each in notice["text"] for each in ("<!", "@all", "]("))
-    assert "did not reach http-2" in page and 'muse_exporter_notifications_pending{channel="http-2"} 1' in metrics
+    assert "May I tell" in notice["text"]
+    assert not any(each in notice["text"] for each in ("<!", "@all", "]("))
+    assert "did not reach http-2" in page
+    assert 'muse_exporter_notifications_pending{channel="http-2"} 1' in metrics
     stored = b"".join(path.read_bytes() for path in exporter.state_dir.glob("state.db*"))
-    assert "hush" not in page + metrics + exporter.output.read_text() and b"hush" not in stored
+    assert "hush" not in page + metrics + exporter.output.read_text()
+    assert b"hush" not in stored
 
 
 @pytest.mark.parametrize("url", ["http://:hush", "https://ann:hu/sh@host/hush", "hush"])
 def test_a_malformed_url_exits_2_without_its_secret(store, url):
     result = cli("serve", "--logs", store, "--listen", "127.0.0.1:0", "--notify", url)
     assert result.returncode == 2
-    assert "--notify" in result.stderr and "hush" not in result.stderr
+    assert "--notify" in result.stderr
+    assert "hush" not in result.stderr
 
 
 def test_a_unit_takes_no_channel_that_is_a_secret():

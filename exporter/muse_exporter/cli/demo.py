@@ -26,6 +26,8 @@ def command(settings: Settings) -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):  # by default they would leave the scratch folder behind
         signal.signal(ending, lambda *_: sys.exit(0))
     flags = click.get_current_context().params
-    lane = replace(settings.default_lane, notify=ChannelUrls.parse(flags["notify"]), escalate=ChannelUrls.parse(flags["escalate"]))
+    lane = replace(
+        settings.default_lane, notify=ChannelUrls.parse(flags["notify"]), escalate=ChannelUrls.parse(flags["escalate"])
+    )
     with running_demo(replace(settings, default_lane=lane)) as scratch:
         run_service(scratch, demo=True)

@@ -41,7 +41,9 @@ class Published:
 class Publisher:
     """Owns the tracker. Only `published` and the store's `find` are for other threads."""
 
-    def __init__(self, settings: Settings, ledger: WritableLedger, clock: Callable[[], float], notifier: Notifier | None = None) -> None:
+    def __init__(
+        self, settings: Settings, ledger: WritableLedger, clock: Callable[[], float], notifier: Notifier | None = None
+    ) -> None:
         self._notifier = notifier
         self.published = Published()
         self._git = GitWatcher()

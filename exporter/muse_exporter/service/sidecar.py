@@ -42,13 +42,17 @@ STUCK_AFTER = 30.0
 class Sidecar:
     """Runs the tracker in a thread, with every output registered in its ledger, and answers for it as a `View`."""
 
-    def __init__(self, settings: Settings, connection: sqlite3.Connection, sender: Sender | None, routes: Sequence[Route]) -> None:
+    def __init__(
+        self, settings: Settings, connection: sqlite3.Connection, sender: Sender | None, routes: Sequence[Route]
+    ) -> None:
         self._settings, self._sender = settings, sender
         self._counters = CounterOutput(Records(connection))
         self._spans = sender and SpanOutput(settings, Outbox(connection, settings.outbox_max_mb << 20), sender.wake)
         self.notifier = Notifier(settings, routes, connection, time.time) if routes else None
         outputs = [output for output in (self._counters, self._spans, self.notifier and self.notifier.outbox) if output]
-        self._publisher = Publisher(settings, WritableLedger(connection, outputs, time.time()), time.time, self.notifier)
+        self._publisher = Publisher(
+            settings, WritableLedger(connection, outputs, time.time()), time.time, self.notifier
+        )
         self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
         self._process = ProcessCollector(registry=None)
         self._timelines = Timelines(settings, self._publisher.tracker)

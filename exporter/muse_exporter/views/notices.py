@@ -48,8 +48,9 @@ def place_of(report: SessionReport) -> Place:
 
 
 def owner_of(report: SessionReport) -> Owner | None:
-    given = report.acknowledgement
-    return given and Owner(safe.optional(safe.line, given.by), safe.optional(safe.message, given.note), given.until)
+    if not (given := report.acknowledgement):
+        return None
+    return Owner(safe.optional(safe.line, given.by), safe.optional(safe.message, given.note), given.until)
 
 
 class NoticeWriter:

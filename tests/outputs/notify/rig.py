@@ -60,8 +60,7 @@ class Rig:
         self.publisher = None
 
     def session(self, repo="shop", branch="main", **options):
-        log = SessionWriter(self.store, clock=Clock(self.now), workspace=f"/src/{repo}", **options)
-        log.observe_branch(branch)
+        log = SessionWriter(self.store, clock=Clock(self.now), workspace=f"/src/{repo}", branch=branch, **options)
         log.start_run()
         self.logs.append(log)
         return log

@@ -184,7 +184,7 @@ def test_a_long_run_says_once_how_it_stands(rig, inbox):
     rig.wait(5 * HOUR)
     long.start_run()
     rig.wait()
-    assert inbox.story == [("firing", "Finished")]
+    assert inbox.story == [("firing", "Finished")], inbox.notices
     assert "tests are failing; 2 milestones left.\nTests 127 / 127, 4 failed" in inbox.notices[0].text
 
 
@@ -230,9 +230,14 @@ def test_each_channel_is_told_at_the_level_in_force_when_it_is_sent(rig):
     rig.routes[2], lowered.answer = replace(rig.routes[2], content=Content.METADATA), lambda notice: ACCEPTED
     rig.start()
     here, there, least = (inbox.notices[0] for inbox in (desktop, redacted, lowered))
-    assert QUESTION in here.text and "tmux pane %7" in here.text and here.url.startswith("http://127.0.0.1")
-    assert "refunds" in there.text and "wiki.acme" not in there.text and there.url is None
-    assert "refunds" not in least.text and "%7" not in least.text + there.text
+    assert QUESTION in here.text
+    assert "tmux pane %7" in here.text
+    assert here.url.startswith("http://127.0.0.1")
+    assert "refunds" in there.text
+    assert "wiki.acme" not in there.text
+    assert there.url is None
+    assert "refunds" not in least.text
+    assert "%7" not in least.text + there.text
     assert "refunds" not in str(list(rig.connection.execute("SELECT * FROM incidents")))
 
 

@@ -29,7 +29,9 @@ class Notifier:
         self._clock = clock
         self.outbox = NoticeOutbox(IncidentRows(connection), settings, [route.key for route in routes], clock())
         self.senders = [ChannelSender(route, self.outbox, settings, clock) for route in routes]
-        self._threads = [SenderThread(each.route.name, partial(nullcontext, each)) for each in self.senders]
+        self._threads = [
+            SenderThread(each.route.name, partial(nullcontext[ChannelSender], each)) for each in self.senders
+        ]
 
     def start(self) -> None:
         for thread in self._threads:
