@@ -43,16 +43,17 @@ def run_service(settings: Settings, *, demo: bool = False) -> None:
             token = access.token_for(settings)
             if demo:
                 logger.info("This is a demo: its sessions are made up, and removed at exit")
-            announce(settings, otlp.display_url if otlp else None, [route.name for route in routes], token)
+            announce(settings, otlp.display_url if otlp else None, token)
+            channels = ", ".join(route.name for route in routes)
+            logger.info("Notifications go to %s", channels or "nobody; --notify names a channel")
             server.serve(create_app(sidecar, settings, token, demo=demo), listener)
     logger.info("Stopped")
 
 
-def announce(settings: Settings, otlp_url: str | None, channels: list[str], token: str | None) -> None:
+def announce(settings: Settings, otlp_url: str | None, token: str | None) -> None:
     read = ", ".join(map(str, (*settings.logs, *settings.progress)))
     logger.info("muse-exporter %s is reading %s, with its state in %s", __version__, read, settings.state_dir)
     logger.info("Spans go to %s", otlp_url or "no backend, as there is no --otlp-endpoint")
-    logger.info("Notifications go to %s", ", ".join(channels) or "nobody; --notify names a channel")
     # A token that the user chose is theirs to keep out of logs.
     query = f"?token={quote(token)}" if token and not settings.token else ""
     logger.info("Listening on %s; open %s/%s", settings.listen, settings.base_url, query, extra=UNREDACTED)

@@ -30,6 +30,8 @@ MIGRATIONS = (
     CREATE TABLE standings (session_id TEXT PRIMARY KEY, standing TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE transitions (id INTEGER PRIMARY KEY, session_id TEXT NOT NULL, transition TEXT NOT NULL);
     CREATE INDEX transitions_by_session ON transitions (session_id);
+    CREATE TABLE incidents (key TEXT PRIMARY KEY, incident TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE channels (key TEXT PRIMARY KEY, since REAL NOT NULL) WITHOUT ROWID;
     ALTER TABLE acknowledgements ADD COLUMN incidents TEXT;
     ALTER TABLE acknowledgements ADD COLUMN person TEXT;
     ALTER TABLE acknowledgements ADD COLUMN until REAL;

@@ -35,7 +35,7 @@ class Inbox(Channel):
 
 class Rig:
     def __init__(self, store):
-        self.store, self.now = store, time.time()
+        self.store, self.now = store, time.time() - 12 * 3600  # a log cannot be dated in the future
         self.routes, self.logs, self.publisher = [], [], None
 
     def channel(self, content=Content.METADATA, lanes=("default",), escalated=(), **traits):

@@ -184,7 +184,7 @@ def test_a_long_run_says_once_how_it_stands(rig, inbox):
     rig.wait(5 * HOUR)
     long.start_run()
     rig.wait()
-    assert inbox.story == [("firing", "Finished")], inbox.notices
+    assert inbox.story == [("firing", "Finished")]
     assert "tests are failing; 2 milestones left.\nTests 127 / 127, 4 failed" in inbox.notices[0].text
 
 

@@ -29,9 +29,7 @@ class Notifier:
         self._clock = clock
         self.outbox = NoticeOutbox(IncidentRows(connection), settings, [route.key for route in routes], clock())
         self.senders = [ChannelSender(route, self.outbox, settings, clock) for route in routes]
-        self._threads = [
-            SenderThread(each.route.name, partial(nullcontext[ChannelSender], each)) for each in self.senders
-        ]
+        self._threads = list(map(_thread_for, self.senders))
 
     def start(self) -> None:
         for thread in self._threads:
@@ -93,6 +91,10 @@ class Notifier:
     def _wake(self) -> None:
         for thread in self._threads:
             thread.wake()
+
+
+def _thread_for(sender: ChannelSender) -> SenderThread:
+    return SenderThread(sender.route.name, lambda: nullcontext(sender))
 
 
 def _gist(situation: Situation) -> object:
