@@ -4,6 +4,14 @@ from pathlib import Path
 
 from alert_rules.rule import SharedAnnotations
 
+_WITHOUT_AN_EXPORTER = (
+    "MuseExporterDown",
+    "MuseExporterFlapping",
+    "MuseExporterMissing",
+    "MuseNotificationsFailing",
+    "Watchdog",
+)
+
 
 def template(name: str) -> str:
     """The text of a file in `templates/`."""
@@ -11,13 +19,17 @@ def template(name: str) -> str:
 
 
 def runbook_url(alert_name: str) -> str:
-    """The runbook's address in the configured folder, or else among the files that Prometheus serves."""
-    return '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}' + f"/{alert_name}.md"
+    """The runbook's address in the configured folder, or else on the exporter, or on Prometheus if that may be down."""
+    if alert_name in _WITHOUT_AN_EXPORTER:
+        return '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}' + f"/{alert_name}.md"
+    folder = '{{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}'
+    return f"{template('exporter_base')}\n{folder}/{alert_name}.md"
 
 
 ABOUT_RUN = SharedAnnotations(
     "about_run",
-    {key: template(f"run_{key}") for key in ("subject", "description", "session_url", "dashboard_url", "trace_url")},
+    {key: template(f"run_{key}") for key in ("subject", "description", "dashboard_url", "trace_url")}
+    | {"session_url": f"{template('exporter_base')}\n{template('run_session_url')}"},
     why="What every notification about a run says. These facts change while an alert fires, so none is a label.",
 )
 ABOUT_EXPORTER = SharedAnnotations(

@@ -179,6 +179,7 @@ MONITORING_RULES = (
         name="Watchdog",
         expr="vector(1)",
         severity=Severity.NONE,
+        labels={"source": "muse-exporter"},  # tells it from another team's
         summary="Alerting works. This alert always fires.",
         advice="Send it to a dead man's switch, which pages you when it stops.",
     ),

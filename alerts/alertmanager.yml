@@ -1,4 +1,5 @@
 # To get pages, uncomment one block under the receiver `default`, below. See docs/alerts.md for the rest.
+# For an Alertmanager that also serves others, use what `muse-exporter routes` prints instead.
 templates:
   - templates/*.tmpl
 
@@ -63,43 +64,53 @@ route:
       group_by: [alertname]
       repeat_interval: 1m
 
-    - matchers: [alertname="MuseRunFinished"]
-      receiver: finished
-      repeat_interval: 4d
-
-    - matchers: [severity="info"]
-      receiver: notices
-
-    # The demo's made-up incidents never reach the pager or a reviewer.
-    - matchers: [demo="true"]
+    - matchers: ['alertname=~"Muse[A-Z].+"']
       receiver: default
-
-    # The lane `release` is an example: a lane gets its own people by a child of each of these two routes.
-    - matchers: [alertname="MuseRunBlockedOverdue"]
-      receiver: second-reviewer
-      continue: true
+      group_by: [instance, session_id]
       routes:
-        - matchers: [lane="release"]
-          receiver: release-second-reviewer
+        - matchers: [alertname="MuseRunFinished"]
+          receiver: finished
+          repeat_interval: 4d
 
-    - matchers: [alertname=~"MuseRunBlocked|MuseRunBlockedOverdue"]
-      receiver: reviewer
-      routes:
-        - matchers: [lane="release"]
-          receiver: release-reviewer
+        - matchers: [severity="info"]
+          receiver: notices
 
-    # One cause that shows in many sessions or on many hosts is one page.
-    - matchers: [alertname="MuseWorkspaceShared"]
-      group_by: [alertname, instance]
+        # The demo's made-up incidents never reach the pager or a reviewer.
+        - matchers: [demo="true"]
+          receiver: default
 
-    - matchers: [alertname=~"MuseRunProviderThrottled|MuseExporterDown|MuseSpansBacklog|MuseLogFormatDrift"]
-      group_by: [alertname]
-      routes:
-        - matchers: [severity="critical"]
+        # The lane `release` is an example: a lane gets its own people by a child of each reviewer's route.
+        - matchers: [alertname="MuseRunBlockedOverdue"]
+          receiver: second-reviewer
+          continue: true
+          routes:
+            - matchers: [lane="release"]
+              receiver: release-second-reviewer
+
+        # The test page is critical, unless `doctor --lane` meant it for a reviewer.
+        - matchers: [alertname="MuseTestPage", severity="critical"]
           receiver: on-call
 
-    - matchers: [severity="critical"]
-      receiver: on-call
+        - matchers: [alertname=~"MuseRunBlocked|MuseRunBlockedOverdue|MuseTestPage"]
+          receiver: reviewer
+          routes:
+            - matchers: [lane="release"]
+              receiver: release-reviewer
+
+        # One cause that shows in many sessions or on many hosts is one page.
+        - matchers: [alertname="MuseWorkspaceShared"]
+          receiver: default
+          group_by: [alertname, instance]
+
+        - matchers: [alertname=~"MuseRunProviderThrottled|MuseExporterDown|MuseSpansBacklog|MuseLogFormatDrift"]
+          receiver: default
+          group_by: [alertname]
+          routes:
+            - matchers: [severity="critical"]
+              receiver: on-call
+
+        - matchers: [severity="critical"]
+          receiver: on-call
 
 inhibit_rules:
   - source_matchers: [alertname="MuseRunStaleUnknown", severity="critical"]
@@ -129,7 +140,7 @@ inhibit_rules:
     equal: [instance, session_id]
 
   - source_matchers: [alertname=~"MuseExporterDown|MuseExporterStuck"]
-    target_matchers: [alertname=~"Muse.+", alertname!="MuseExporterDown", session_id="", severity="warning"]
+    target_matchers: ['alertname=~"Muse[A-Z].+"', alertname!="MuseExporterDown", session_id="", severity="warning"]
     equal: [instance]
 
   # A broken channel cannot report itself, so the dead man's switch is left to do it.

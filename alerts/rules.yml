@@ -76,7 +76,10 @@ groups:
         annotations:
           summary: The heartbeat is overdue.
           advice: Nothing to do yet. A long command or model call is silent too.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunHeartbeatOverdue.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunHeartbeatOverdue.md
           # What every notification about a run says. These facts change while an alert fires, so none is a label.
           <<: &about_run
             subject: |-
@@ -139,10 +142,6 @@ groups:
               {{ end -}}
               Lane: {{ $labels.lane }}
               Session: {{ $labels.session_id }}
-            session_url: |-
-              {{- $base := print "http://" $labels.instance -}}
-              {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
-              {{ $base }}/sessions/{{ urlquery $labels.session_id | reReplaceAll "[+]" "%20" }}
             dashboard_url: |-
               {{ or $externalLabels.muse_grafana_url "http://localhost:3000" }}/d/muse-run?var-session={{ urlquery $labels.session_id }}
               {{- with query (printf "muse_run_start_timestamp_seconds{instance=%q,session_id=%q} - 60" $labels.instance $labels.session_id) -}}
@@ -154,6 +153,10 @@ groups:
               {{- with query (printf "muse:run:info{instance=%q,session_id=%q,trace_id!=''}" $labels.instance $labels.session_id) -}}
               {{ or $externalLabels.muse_trace_url $panel | reReplaceAll "[{]trace_id[}]" (first . | label "trace_id") | reReplaceAll "[{]session_id[}]" (urlquery $labels.session_id) }}
               {{- end -}}
+            session_url: |-
+              {{- $base := print "http://" $labels.instance -}}
+              {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+              {{ $base }}/sessions/{{ urlquery $labels.session_id | reReplaceAll "[+]" "%20" }}
 
       - alert: MuseRunStaleUnknown
         expr: |-
@@ -172,7 +175,10 @@ groups:
           advice: >-
             It may still be working, or may have acted already. Check its progress record, CI, branch and pull request,
             then run `muse-exporter recover` with the session's id on its host.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunStaleUnknown.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunStaleUnknown.md
           <<: *about_run
 
       # Critical too, unless a live command within its deadline, or a later commit, explains the silence.
@@ -201,7 +207,10 @@ groups:
           advice: >-
             It may still be working, or may have acted already. Check its progress record, CI, branch and pull request,
             then run `muse-exporter recover` with the session's id on its host.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunStaleUnknown.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunStaleUnknown.md
           <<: *about_run
 
       - alert: MuseRunBlocked
@@ -218,7 +227,10 @@ groups:
         annotations:
           summary: It is waiting for a person.
           advice: Answer in the session's terminal. A headless run cannot be answered; the runbook says what to do.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunBlocked.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunBlocked.md
           <<: *about_run
 
       - alert: MuseRunBlockedOverdue
@@ -236,7 +248,10 @@ groups:
         annotations:
           summary: It is still waiting for a person, past the lane's deadline.
           advice: Either reviewer can answer, in the session's terminal. No answer is not a yes; it will wait for ever.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunBlockedOverdue.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunBlockedOverdue.md
           <<: *about_run
 
       - alert: MuseRunFailed
@@ -254,7 +269,10 @@ groups:
           advice: >-
             Sending the prompt again may push, send or migrate twice. First run `muse-exporter recover` with the
             session's id on its host.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunFailed.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunFailed.md
           <<: *about_run
 
       - alert: MuseRunInterrupted
@@ -272,7 +290,10 @@ groups:
           advice: >-
             A command may have been cut off, or may still be running. Before you resume, run `muse-exporter recover`
             with the session's id on its host.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunInterrupted.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunInterrupted.md
           <<: *about_run
 
       - alert: MuseRunPastDeadline
@@ -291,7 +312,10 @@ groups:
         annotations:
           summary: It has run past the lane's deadline.
           advice: Nothing has stopped it. See whether tests and milestones still advance, then let it go on or cancel it.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunPastDeadline.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunPastDeadline.md
           <<: *about_run
 
       # One back-off lasts up to a minute, and is routine.
@@ -309,7 +333,10 @@ groups:
         annotations:
           summary: The model's provider is throttling it.
           advice: Muse retries by itself, but not for ever. Check the quota, and start no more sessions on this key.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunProviderThrottled.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunProviderThrottled.md
           <<: *about_run
 
       # An older exporter does not say when work advanced, so its history is read instead: time spent waiting
@@ -340,7 +367,10 @@ groups:
         annotations:
           summary: It is busy, but has changed nothing for an hour.
           advice: No edit, no commit and no test advanced. Look at its latest calls for a loop.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunNoMaterialChange.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunNoMaterialChange.md
           <<: *about_run
 
       - alert: MuseRunStalled
@@ -356,7 +386,10 @@ groups:
         annotations:
           summary: It is at work, but getting nowhere.
           advice: It will not stop by itself. Look at its latest calls, then redirect it in its terminal or cancel it.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunStalled.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunStalled.md
           <<: *about_run
 
       # A run of 30m or more, for 15m after its end.
@@ -375,7 +408,10 @@ groups:
         annotations:
           summary: A long run has completed.
           advice: That is the agent's own word. Review the change and its tests.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunFinished.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunFinished.md
           <<: *about_run
 
       # It follows the stale alert rather than the state, so that the two arrive as one notification.
@@ -397,7 +433,10 @@ groups:
         annotations:
           summary: A push, deployment or other outside effect began and was not confirmed.
           advice: It may have happened. `muse-exporter recover` names it and says how to check; do not repeat it until then.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunUnconfirmedEffect.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunUnconfirmedEffect.md
           <<: *about_run
 
       - alert: MuseRunRepeatedEffect
@@ -413,7 +452,10 @@ groups:
         annotations:
           summary: An outside effect was run again after an attempt that was cut off.
           advice: It may have happened twice. `muse-exporter recover` names it; look for the duplicate where it was sent.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseRunRepeatedEffect.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunRepeatedEffect.md
           <<: *about_run
 
       - alert: MuseWorkspaceShared
@@ -430,7 +472,10 @@ groups:
         annotations:
           summary: Another session is writing in the same working tree.
           advice: They can overwrite and commit each other's edits. Stop one, and give it a git worktree of its own.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseWorkspaceShared.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseWorkspaceShared.md
           <<: *about_run
 
       # The monitoring itself
@@ -499,7 +544,10 @@ groups:
           summary: The exporter answers, but has stopped reading the logs.
           description: Its runs look silent whatever they do, so no new alert is raised for them.
           advice: Look for a hung disk or mount, then restart the exporter. Leave the runs alone.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseExporterStuck.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseExporterStuck.md
           <<: *about_exporter
 
       - alert: MuseExporterMissing
@@ -523,7 +571,10 @@ groups:
         annotations:
           summary: The exporter cannot read Muse's store, so nothing is watched.
           advice: Run `muse-exporter doctor` there. In a container, check the mount and the user id.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseStoreUnreadable.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseStoreUnreadable.md
           <<: *about_exporter
 
       - alert: MuseExporterErrors
@@ -536,7 +587,10 @@ groups:
         annotations:
           summary: The exporter could not read or follow a session, whose state may be wrong.
           advice: Its log and `muse-exporter status` name the file.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseExporterErrors.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseExporterErrors.md
           <<: *about_exporter
 
       - alert: MuseStateUnwritable
@@ -550,7 +604,10 @@ groups:
         annotations:
           summary: The exporter cannot write its state file.
           advice: States and alerts still work; spans, totals and acknowledgements are not saved. Check the disk.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseStateUnwritable.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseStateUnwritable.md
           <<: *about_exporter
 
       - alert: MuseSessionsOmitted
@@ -564,7 +621,10 @@ groups:
         annotations:
           summary: Some sessions are left out of the metrics, and can raise no alert.
           advice: Raise `max_sessions`, or shorten `retain`.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseSessionsOmitted.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseSessionsOmitted.md
           <<: *about_exporter
 
       - alert: MuseSpansBacklog
@@ -579,7 +639,10 @@ groups:
           summary: Spans are not reaching the trace backend.
           description: '{{- range query (printf "muse_exporter_spans_pending{instance=%q}" $labels.instance) }}Waiting: {{ printf "%.0f" .Value }} spans{{ end -}}'
           advice: They are kept until the outbox is full, and alerts are not affected. Check the backend and its key.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseSpansBacklog.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseSpansBacklog.md
           <<: *about_exporter
 
       - alert: MuseSpansDropped
@@ -593,7 +656,10 @@ groups:
         annotations:
           summary: Spans were dropped or set aside in the last hour, so traces have gaps.
           advice: The exporter's log gives the reason. Once it is fixed, `muse-exporter backfill` sends them again.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseSpansDropped.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseSpansDropped.md
           <<: *about_exporter
 
       # Muse has many bookkeeping records that mean nothing here, and a crash can tear a line, so only shares count.
@@ -613,7 +679,10 @@ groups:
             {{- $types := printf "sort_desc(topk(3, increase(muse_exporter_unknown_records_total{instance=%q}[1h]) > 0))" $labels.instance -}}
             {{- range $rank, $type := query $types }}{{ if $rank }}, {{ else }}Most common unknown records: {{ end }}{{ $type.Labels.type }}{{ end -}}
           advice: Muse has probably changed its format. Run `muse-exporter doctor`, and upgrade the exporter.
-          runbook_url: '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}/MuseLogFormatDrift.md'
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseLogFormatDrift.md
           <<: *about_exporter
 
       # Needs Prometheus to scrape itself and Alertmanager. One failure leaves the window before `for` has passed.
@@ -634,6 +703,7 @@ groups:
         expr: vector(1)
         labels:
           severity: none
+          source: muse-exporter
         annotations:
           summary: Alerting works. This alert always fires.
           advice: Send it to a dead man's switch, which pages you when it stops.

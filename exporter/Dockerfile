@@ -5,9 +5,10 @@ FROM python:3.13.7-alpine3.22 AS build
 RUN apk add --no-cache build-base linux-headers
 COPY . /src
 # The wheel's copy of the stack holds the user's edited configuration, which the image has no use for.
+# The exporter serves the runbooks.
 RUN python -m venv --without-pip /opt/venv \
     && pip --python /opt/venv/bin/python install --no-cache-dir --constraint /src/requirements/runtime.txt /src \
-    && rm -r /opt/venv/lib/python*/site-packages/muse_exporter/_stack
+    && find /opt/venv/lib/python*/site-packages/muse_exporter/_stack -type f ! -path '*/runbooks/*' -delete
 
 FROM python:3.13.7-alpine3.22
 

@@ -54,7 +54,7 @@ tests:
                   request, then run `muse-exporter recover` with the session's id on its host.
                 session_url: https://build-2.example.com/sessions/0199a3f1
                 trace_url: http://localhost:3000/d/muse-run?viewPanel=100&var-session=0199a3f1&var-trace=4bf92f3577b34da6a3ce929d0e0e4736
-                runbook_url: http://localhost:9090/user/MuseRunStaleUnknown.md
+                runbook_url: https://build-2.example.com/runbooks/MuseRunStaleUnknown.md
               dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f1&from=180000&to=now
               description: |-
                 Repo: billing
@@ -175,7 +175,7 @@ tests:
               session_url: http://b:19477/sessions/0199a3f2
               dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f2
               trace_url: ""
-              runbook_url: /user/MuseRunFailed.md
+              runbook_url: http://b:19477/runbooks/MuseRunFailed.md
 
   - name: a run that failed on a spent quota says when the quota returns
     interval: 1m
@@ -204,4 +204,4 @@ tests:
               session_url: http://b:19477/sessions/0199a3f2
               dashboard_url: http://localhost:3000/d/muse-run?var-session=0199a3f2
               trace_url: ""
-              runbook_url: /user/MuseRunFailed.md
+              runbook_url: http://b:19477/runbooks/MuseRunFailed.md

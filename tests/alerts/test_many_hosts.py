@@ -2,6 +2,7 @@
 
 import json
 
+import httpx
 import pytest
 
 from muse_exporter.demo.writer import SessionWriter
@@ -75,7 +76,7 @@ def test_each_host_pages_under_its_own_name_and_a_sleeping_laptop_resolves_nothi
     assert blocked["annotations"]["subject"] == "on-laptop on laptop-7"
     assert blocked["annotations"]["dashboard_url"].startswith("https://grafana.example.com/d/muse-run")
     assert set(blocked["labels"]) == {"alertname", "severity", "job", "instance", "intermittent", "lane", "session_id"}
-    runbook = hub.client.get("/user/" + blocked["annotations"]["runbook_url"].split("/user/")[1])
+    runbook = httpx.get(blocked["annotations"]["runbook_url"], trust_env=False)
     assert "headless" in runbook.text
 
     asleep = arrived("default", "firing", "MuseExporterDown")

@@ -66,6 +66,19 @@ def test_a_resolved_alert_repeats_no_old_facts(render, template):
     assert "Last heartbeat" not in page
 
 
+@pytest.mark.parametrize("template", TITLES + BODIES)
+@pytest.mark.parametrize(
+    ("known", "words"),
+    [({}, "answered, or acknowledged and still waiting"), ({"outcome": "acknowledged, still waiting"}, None)],
+)
+def test_a_wait_that_may_only_be_acknowledged_is_not_called_cleared(render, template, known, words):
+    alert = {**example_page("MuseRunBlocked"), "status": "resolved"}
+    alert["annotations"] |= known
+    page = render(template, alert)
+    assert (words or known["outcome"]) in page
+    assert "cleared" not in page.lower()
+
+
 def test_the_title_and_severity_are_those_of_what_still_fires(render):
     alerts = [{**example_page("MuseRunFailed"), "status": "resolved"}, example_page("MuseRunBlocked")]
     assert render("muse.title", *alerts) == "nightly #2 on build-2: It is waiting for a person."

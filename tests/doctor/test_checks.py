@@ -48,7 +48,13 @@ def test_a_missing_store_fails_with_its_remedy_and_the_other_checks_still_run():
     assert result.returncode == 1
     assert first.startswith("failed   store")
     assert "--logs" in remedy
-    assert [line.split()[1] for line in others if "->" not in line] == ["processes", "state", "traces", "alertmanager"]
+    assert [line.split()[1] for line in others if "->" not in line] == [
+        "processes",
+        "state",
+        "traces",
+        "notify",
+        "alertmanager",
+    ]
 
 
 @pytest.mark.parametrize(("broken", "cause"), [("state", "Not a directory"), ("state/state.db", "damaged")])

@@ -33,7 +33,7 @@ def webhook(status=200):
         server.shutdown()
 
 
-def shipped_config(url=None, receivers=("default", "on-call")):
+def shipped_config(url=None, receivers=("default", "on-call", "release-reviewer")):
     config = yaml.safe_load((ROOT / "alerts" / "alertmanager.yml").read_text())
     for receiver in config["receivers"]:
         if url and receiver["name"] in receivers:
@@ -58,6 +58,7 @@ def test_a_test_page_arrives_each_time_and_only_when_asked_for(store, tmp_path):
 
             assert (code, len(received)) == (0, sent)
             assert (labels["alertname"], labels["lane"]) == ("MuseTestPage", "release")
+            assert received[-1]["receiver"] == "release-reviewer"
             assert labels["session_id"] in findings["test page"]["detail"]
 
 
@@ -121,7 +122,7 @@ def test_another_kind_of_server_fails(store):
     assert (code, findings["alertmanager"]["detail"]) == (1, f"{url} does not answer like an Alertmanager")
 
 
-@pytest.mark.parametrize("flags", [["--send-test-page"], ["--alertmanager-url", "nine"], ["--wait", "soon"]])
+@pytest.mark.parametrize("flags", [["--lane", "nowhere"], ["--alertmanager-url", "nine"], ["--wait", "soon"]])
 def test_bad_usage_is_one_line(flags):
     result = cli("doctor", *flags)
 

@@ -15,7 +15,7 @@ from muse_exporter.views import safe
 _COLOURS = {Result.OK: "green", Result.SKIPPED: None, Result.WARNING: "yellow", Result.FAILED: "red"}
 
 
-@click.command(short_help="Check the set-up, and that a page arrives.")
+@click.command(short_help="Check the set-up, and that a notification arrives.")
 @click.option(
     "--alertmanager-url",
     metavar="URL",
@@ -23,8 +23,8 @@ _COLOURS = {Result.OK: "green", Result.SKIPPED: None, Result.WARNING: "yellow", 
     envvar="MUSE_EXPORTER_ALERTMANAGER_URL",
     help="The Alertmanager to check. The compose stack's is http://127.0.0.1:9093.",
 )
-@click.option("--send-test-page", is_flag=True, help="Send a critical alert through it. This really pages someone.")
-@click.option("--lane", metavar="NAME", default="default", help="The lane of the test page. [default]")
+@click.option("--send-test-page", is_flag=True, help="Send a test through it and each channel. This really pages.")
+@click.option("--lane", metavar="NAME", help="Send the test page to this lane's reviewer.")
 @click.option(
     "--wait",
     metavar="DURATION",
@@ -35,19 +35,22 @@ _COLOURS = {Result.OK: "green", Result.SKIPPED: None, Result.WARNING: "yellow", 
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @serving_options
 def command(
-    settings: Settings, alertmanager_url: str | None, send_test_page: bool, lane: str, wait: float, as_json: bool
+    settings: Settings, alertmanager_url: str | None, send_test_page: bool, lane: str | None, wait: float, as_json: bool
 ) -> None:
-    """Check the store, its logs, process visibility, the state folder, the trace backend and Alertmanager.
+    """Check the store, its logs, process visibility, the state folder, the trace backend, channels and Alertmanager.
 
     Give it the flags that you give `serve`. It exits 1 if a check fails; a warning does not count.
     """
     from muse_exporter.doctor.all_checks import AlertmanagerCheck, run_checks
+    from muse_exporter.doctor.channel_checks import trial_notice
 
-    if send_test_page and not alertmanager_url:
-        raise UsageError("--send-test-page needs --alertmanager-url; the compose stack's is http://127.0.0.1:9093")
-    request = AlertmanagerCheck(alertmanager_url, send_test_page, lane, wait) if alertmanager_url else None
+    # An Alertmanager may route the lanes of other hosts too.
+    if lane and not alertmanager_url and lane not in (each.name for each in (settings.default_lane, *settings.lanes)):
+        raise UsageError(f"--lane: the config has no lane {lane!r}")
+    request = AlertmanagerCheck(alertmanager_url, wait) if alertmanager_url else None
+    trial = trial_notice(settings.host, lane) if send_test_page else None
     findings = []
-    for finding in run_checks(settings, os.environ, request):
+    for finding in run_checks(settings, os.environ, request, trial):
         findings.append(finding._replace(detail=safe.message(finding.detail)))
         if not as_json:
             _show(findings[-1])

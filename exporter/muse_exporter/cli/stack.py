@@ -9,15 +9,13 @@ from pathlib import Path
 
 import click
 
-import muse_exporter
+from muse_exporter.bundle import BUNDLE, PACKAGE, bundle_root
 from muse_exporter.errors import ExporterError, UsageError
 
 MANIFEST = ".muse-exporter-stack.json"
 """The digest of each file as it was written, by which an upgrade tells its own files from the user's edits."""
 
-_PACKAGE = Path(muse_exporter.__file__).parent
 _SOURCE = "exporter/muse_exporter"
-_BUNDLE = "_stack"
 
 
 @click.command(short_help="Write the compose file, boards and alert rules to a folder.")
@@ -45,7 +43,7 @@ def command(folder: Path, force: bool) -> None:
 
 def stack_files() -> dict[str, Path]:
     """The files to copy, by name in the stack folder, which mirrors the repository so both use one compose file."""
-    root = _PACKAGE / _BUNDLE if (_PACKAGE / _BUNDLE).is_dir() else _PACKAGE.parents[1]
+    root = bundle_root()
     try:
         project = tomllib.loads((root / "pyproject.toml").read_text())
         bundled = project["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
@@ -54,7 +52,7 @@ def stack_files() -> dict[str, Path]:
             "this installation has no stack files; install it again from a wheel or with git"
         ) from error
     files = {file.relative_to(root).as_posix(): file for name in bundled for file in _files_in(root / name)}
-    return files | {f"{_SOURCE}/{file.relative_to(_PACKAGE).as_posix()}": file for file in _files_in(_PACKAGE)}
+    return files | {f"{_SOURCE}/{file.relative_to(PACKAGE).as_posix()}": file for file in _files_in(PACKAGE)}
 
 
 def write_stack(folder: Path, files: Mapping[str, Path], *, force: bool = False) -> list[str]:
@@ -85,7 +83,7 @@ def _files_in(path: Path) -> Iterator[Path]:
         yield path
         return
     for child in sorted(path.iterdir()):
-        if child.name not in ("__pycache__", _BUNDLE):
+        if child.name not in ("__pycache__", BUNDLE):
             yield from _files_in(child)
 
 

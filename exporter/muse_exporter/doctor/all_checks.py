@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from muse_exporter.doctor import local_checks, notification_checks
+from muse_exporter.doctor import channel_checks, local_checks, notification_checks
 from muse_exporter.doctor.alertmanager import Alertmanager, AlertmanagerError
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.errors import ExporterError
+from muse_exporter.model.notice import Notice
+from muse_exporter.outputs.notify.routes import default_channels, open_routes
 from muse_exporter.outputs.otlp.client import probe
 from muse_exporter.outputs.otlp.config import load_otlp_config
 from muse_exporter.probes.processes import ProcessProbe
@@ -17,15 +19,17 @@ from muse_exporter.settings.model import Settings
 
 
 class AlertmanagerCheck(NamedTuple):
-    """The Alertmanager to check, and whether to send a test notification and wait `patience` seconds for it."""
+    """The Alertmanager to check, and how many seconds to wait for it to deliver a test page."""
 
     url: str
-    send_test_page: bool
-    lane: str
     patience: float
 
 
-def run_checks(settings: Settings, environ: Mapping[str, str], request: AlertmanagerCheck | None) -> Iterator[Finding]:
+def run_checks(
+    settings: Settings, environ: Mapping[str, str], request: AlertmanagerCheck | None, trial: Notice | None = None
+) -> Iterator[Finding]:
+    """Also sends `trial`, a test page. A malformed channel URL is a UsageError, as it is for `serve`."""
+    routes = open_routes(settings, default_channels())
     for path in settings.logs:
         yield local_checks.check_folder("store", path, "Start Muse once, or name its data folder with --logs.")
     for path in settings.progress:
@@ -34,7 +38,11 @@ def run_checks(settings: Settings, environ: Mapping[str, str], request: Alertman
     yield local_checks.check_processes(ProcessProbe(settings.host))
     yield local_checks.check_state(settings)
     yield _check_otlp(settings, environ)
-    yield from _check_alertmanager(settings, request)
+    yield from channel_checks.check_channels(routes, trial)
+    yield from _check_alertmanager(request, trial)
+    if trial and not request and not any(channel_checks.is_told(route, trial) for route in routes):
+        remedy = "Name a channel with --notify, or an Alertmanager with --alertmanager-url."
+        yield Finding("test page", Result.FAILED, "there is nobody to send it to", remedy)
 
 
 def _check_sessions(settings: Settings) -> Iterator[Finding]:
@@ -65,7 +73,7 @@ def _check_otlp(settings: Settings, environ: Mapping[str, str]) -> Finding:
     return Finding("traces", Result.OK, f"{config.display_url} accepts spans")
 
 
-def _check_alertmanager(settings: Settings, request: AlertmanagerCheck | None) -> Iterator[Finding]:
+def _check_alertmanager(request: AlertmanagerCheck | None, trial: Notice | None) -> Iterator[Finding]:
     if request is None:
         detail = "not checked; for the compose stack, add --alertmanager-url http://127.0.0.1:9093"
         yield Finding("alertmanager", Result.SKIPPED, detail)
@@ -73,10 +81,8 @@ def _check_alertmanager(settings: Settings, request: AlertmanagerCheck | None) -
     alertmanager = Alertmanager(request.url)
     try:
         yield notification_checks.check_receivers(alertmanager)
-        if request.send_test_page:
-            yield notification_checks.send_test_page(
-                alertmanager, host=settings.host, lane=request.lane, patience=request.patience
-            )
+        if trial:
+            yield notification_checks.send_test_page(alertmanager, trial, request.patience)
     except AlertmanagerError as error:
         remedy = "Start it (`docker compose up` in the stack's folder), or correct --alertmanager-url."
         yield Finding("alertmanager", Result.FAILED, str(error), remedy)

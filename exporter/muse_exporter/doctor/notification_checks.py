@@ -1,11 +1,11 @@
 """Checks that Alertmanager has a receiver, and that a notification reaches it."""
 
-import secrets
 import time
 
 from muse_exporter.doctor.alertmanager import Alertmanager, RequestCounts
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.durations import HOUR, MINUTE, format_age
+from muse_exporter.model.notice import Notice
 
 ADD_A_RECEIVER = "Uncomment one block under `default` in alerts/alertmanager.yml, and restart Alertmanager."
 _WATCHDOG_RECEIVER = "dead-mans-switch"
@@ -20,17 +20,21 @@ def check_receivers(alertmanager: Alertmanager) -> Finding:
     return Finding("alertmanager", Result.OK, f"receivers: {', '.join(filled)}")
 
 
-def send_test_page(alertmanager: Alertmanager, *, host: str, lane: str, patience: float) -> Finding:
-    """Sends a critical alert and waits for its delivery.
+def send_test_page(alertmanager: Alertmanager, trial: Notice, patience: float) -> Finding:
+    """Sends `trial` as an alert and waits for its delivery.
 
     Alertmanager keeps no receipt for one alert, so delivery is read from its counters before and after.
     """
-    mark = f"test-page-{secrets.token_hex(3)}"
-    labels = {"alertname": "MuseTestPage", "severity": "critical", "lane": lane, "host": host, "session_id": mark}
-    annotations = {
-        "summary": f"Test page from {host} ({mark})",
-        "description": "Sent by `muse-exporter doctor --send-test-page`. Nothing is wrong, and it resolves by itself.",
+    assert trial.place
+    mark, host, lane = trial.id, trial.place.host, trial.place.lane
+    labels = {
+        "alertname": trial.kind.name,
+        "severity": trial.kind.severity,
+        "lane": lane,
+        "host": host,
+        "session_id": mark,
     }
+    annotations = {"summary": trial.title, "description": f"{trial.text} It resolves by itself."}
     channels, before = alertmanager.channels(), alertmanager.requests()
     # An alert older than group_wait is sent at once.
     alertmanager.post(labels, annotations, time.time() - HOUR, time.time() + patience + MINUTE)

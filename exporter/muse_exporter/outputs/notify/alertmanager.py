@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from muse_exporter.durations import DAY, MINUTE, format_instant
-from muse_exporter.model.alerts import BLOCKED, BLOCKED_OVERDUE, FINISHED, FINISHED_LASTS
+from muse_exporter.model.alerts import BLOCKED, BLOCKED_OVERDUE, FINISHED, FINISHED_LASTS, GRAVEST_FIRST
 from muse_exporter.model.notice import Notice, NoticeEvent
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.channel import Channel, Outlook, without_markup
@@ -14,6 +14,8 @@ from muse_exporter.settings.channels import ChannelUrl
 
 _RENEW_EVERY = MINUTE  # Alertmanager forgets its alerts when it restarts
 _LIFETIME = DAY  # so that the exporter's death does not pass for the end of an incident
+_LASTING = set(GRAVEST_FIRST) - {FINISHED}
+"""The others, such as a test page, are told once and never resolved."""
 
 
 class AlertmanagerApi(Channel):
@@ -46,7 +48,7 @@ class AlertmanagerApi(Channel):
         return None if self._renewed_at is None else self._renewed_at + _RENEW_EVERY
 
     def do_duty(self, outlook: Outlook) -> Reply:
-        alerts = [self._alert(notice) for notice in outlook.firing() if notice.kind != FINISHED]
+        alerts = [self._alert(notice) for notice in outlook.firing() if notice.kind in _LASTING]
         reply = self._post(alerts) if alerts else Reply(Verdict.ACCEPTED)
         if reply.verdict is Verdict.ACCEPTED:
             self._renewed_at = outlook.now if alerts else None
@@ -59,7 +61,7 @@ class AlertmanagerApi(Channel):
         kind, place, now = notice.kind, notice.place, time.time()
         assert place, "it is given no digests"
         outcome = outcome or _outcome(notice)
-        lifetime = 0 if outcome else FINISHED_LASTS if kind == FINISHED else _LIFETIME
+        lifetime = 0 if outcome else _LIFETIME if kind in _LASTING else FINISHED_LASTS
         labels = {
             "alertname": kind.name,
             "severity": kind.severity,
@@ -69,8 +71,9 @@ class AlertmanagerApi(Channel):
             "lane": place.lane,
             "state": kind.state,
         }
+        name = notice.title.rpartition(": ")[0]
         annotations = {
-            "subject": without_markup(f"{notice.title.rpartition(': ')[0]} on {place.host}"),
+            "subject": name and without_markup(f"{name} on {place.host}"),
             "summary": kind.summary,
             "description": without_markup(notice.text.replace(kind.advice, "").removeprefix(kind.summary).strip()),
             "advice": kind.advice,
@@ -79,8 +82,8 @@ class AlertmanagerApi(Channel):
             "outcome": outcome,
         }
         return {
-            "labels": {name: value for name, value in labels.items() if value},
-            "annotations": {name: value for name, value in annotations.items() if value},
+            "labels": {key: value for key, value in labels.items() if value},
+            "annotations": {key: value for key, value in annotations.items() if value},
             "startsAt": format_instant(min(notice.since, now)),
             "endsAt": format_instant(now + lifetime),
         }
