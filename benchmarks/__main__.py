@@ -14,6 +14,7 @@ MEASUREMENTS = {
         throughput.backfill,
         throughput.growth,
         liveness.freshness,
+        liveness.notification,
         liveness.idle,
         liveness.busy,
         liveness.page,
@@ -26,6 +27,7 @@ def main(names: list[str]) -> None:
     if unknown := set(names) - set(MEASUREMENTS):
         sys.exit(f"no measurement {', '.join(unknown)}; there are: {', '.join(MEASUREMENTS)}")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    os.environ["MUSE_EXPORTER_NOTIFY"] = "none"  # made-up sessions must reach nobody
     print(f"{os.cpu_count()} cores, {platform.machine()}, {platform.system()}, Python {platform.python_version()}\n")
     print("| measure | result | target | holds |\n|---|---|---|---|")
     for name in names or MEASUREMENTS:

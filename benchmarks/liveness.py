@@ -47,6 +47,19 @@ def freshness(folder: Path) -> Iterator[Result]:
         yield Result(measure, f"p95 {p95(samples) * 1000:.0f} ms of {len(samples)}", "250 ms", p95(samples) < 0.25)
 
 
+def notification(folder: Path) -> Iterator[Result]:
+    store, delays = folder / "muse", []
+    _live_session(store)
+    with receiving() as hook, serving(store, folder / "state", "--notify", hook.url, "--notify-after", "1s"):
+        for told in range(20):
+            log = _live_session(store)
+            time.sleep(random.uniform(0, 1))  # or the samples would fall in step with the tracker's rounds
+            log.ask("Which database?")
+            delays.append(seconds_until(lambda: hook.notices > told) - 1)  # noqa: B023 (called at once)
+    worst = max(delays)
+    yield Result("an incident being due, to its notification", f"worst {worst:.2f} s of 20", "2 s", worst < 2)
+
+
 def idle(folder: Path) -> Iterator[Result]:
     store = folder / "muse"
     corpus.write_old_sessions(store, 15_000)

@@ -1,4 +1,4 @@
-"""What the measurements share: the exporter as a process, a receiver that counts spans, and results."""
+"""What the measurements share: the exporter as a process, a receiver that counts spans and notices, and results."""
 
 import http.client
 import socket
@@ -92,7 +92,7 @@ class CountingReceiver(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.spans = 0
+        self.spans = self.notices = 0
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -100,8 +100,12 @@ class _Handler(BaseHTTPRequestHandler):
     server: CountingReceiver
 
     def do_POST(self) -> None:
-        request = ExportTraceServiceRequest.FromString(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.spans += sum(len(scope.spans) for each in request.resource_spans for scope in each.scope_spans)
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.headers["Content-Type"] == "application/json":
+            self.server.notices += 1
+        else:
+            request = ExportTraceServiceRequest.FromString(body)
+            self.server.spans += sum(len(scope.spans) for each in request.resource_spans for scope in each.scope_spans)
         self.send_response(200)
         self.send_header("Content-Length", "0")
         self.end_headers()

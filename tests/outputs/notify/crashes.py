@@ -63,4 +63,5 @@ def tell_through_kills(folder, kills, seed):
     for session_id, notices in told.items():
         assert len({notice["id"] for notice in notices}) == 1
         assert session_id in ended or {notice["event"] for notice in notices} == {"firing"}
-    return {"incidents": len(told), "repeats": sum(map(len, told.values())) - len(told) - len(ended)}
+    repeats = sum(map(len, told.values())) - len(told) - len(ended)
+    return {"kills": kills, "incidents": len(told), "repeats": repeats}
