@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 
-.PHONY: help run demo stack test test-peers lint boards rules bench soak lock
+.PHONY: help run demo stack test test-peers lint boards rules prices bench soak lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-11s %s\n", $$1, $$2}' Makefile
@@ -37,6 +37,9 @@ boards: .venv/dev ## Generate the Grafana boards
 
 rules: .venv/dev ## Generate alerts/rules.yml from alert_rules/
 	$(BIN)/python -m alert_rules
+
+prices: .venv/dev ## Generate the table of list prices from genai-prices
+	$(BIN)/python -m price_table
 
 bench: .venv/dev ## Measure speed and memory
 	$(BIN)/python -m benchmarks $(ARGS)

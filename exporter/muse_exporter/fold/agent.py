@@ -11,6 +11,7 @@ from muse_exporter.fold.model_calls import ModelCalls
 from muse_exporter.fold.pace import PaceKeeper
 from muse_exporter.fold.runs import Runs
 from muse_exporter.fold.session_facts import SessionFacts
+from muse_exporter.fold.spending import Spending
 from muse_exporter.fold.stated_usage import StatedUsage
 from muse_exporter.fold.stops import Stops
 from muse_exporter.fold.test_history import TestHistory, as_test_run, edits_workspace
@@ -19,9 +20,8 @@ from muse_exporter.fold.waits import Waits
 from muse_exporter.fold.workers import Workers
 from muse_exporter.model import events
 from muse_exporter.model.check_in import CheckIn, parse_check_in
-from muse_exporter.model.events import Usage
 from muse_exporter.model.snapshot import ProcessExit
-from muse_exporter.model.steps import Call, Run, TokenCost, Worker
+from muse_exporter.model.steps import Call, Run, Worker
 from muse_exporter.model.vocabulary import Outcome
 
 
@@ -44,7 +44,7 @@ class AgentFold:
         self.closing = Closing()
         self.spent_quota: events.SpentQuota | None = None
         """Why the latest run failed, if that is why."""
-        self.tokens = Usage()
+        self.spending = Spending(context)
         self.stated_usage = StatedUsage()
         self.todos: events.TodosUpdated | None = None
         self.heartbeat_at = 0.0
@@ -202,10 +202,6 @@ class AgentFold:
         self.workers.close_all(at)
         if self.runs.is_open:
             self.runs.end(at)
-
-    def spend(self, model: str | None, usage: Usage) -> None:
-        self.tokens += usage
-        self._emit(TokenCost(model, usage))
 
     # What `Calls` reports
 

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from muse_exporter.model.commands import Command, Effect
+from muse_exporter.model.cost import Cost
+from muse_exporter.model.events import Usage
 from muse_exporter.model.steps import FoldOutput
 
 
 @dataclass(frozen=True)
 class FoldContext:
-    """The agent's name, pure functions that say what a call does, and where final steps go."""
+    """The agent's name, pure functions that say what a call does and what tokens cost, and where final steps go."""
 
     agent_name: str
     classify: Callable[[str], Command]
     effect_of_tool: Callable[[str], Effect | None]
+    cost_of: Callable[[str | None, Usage, float, int], Cost]
+    """Given the model, the tokens, the time, and the input tokens of one request."""
     emit: Callable[[FoldOutput], None]

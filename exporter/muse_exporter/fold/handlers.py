@@ -167,7 +167,7 @@ def _on_model_spoke(agent: AgentFold, event: events.ModelSpoke) -> bool:
 def _on_model_completed(agent: AgentFold, event: events.ModelCompleted) -> bool:
     run = agent.working_run_of(event)
     run.model = agent.facts.model = agent.models.complete(event, run).model
-    agent.spend(run.model, event.usage)
+    agent.spending.add(run.model, event.usage, event.at)
     agent.stated_usage.itemised_run = run.key
     return True
 
@@ -175,13 +175,13 @@ def _on_model_completed(agent: AgentFold, event: events.ModelCompleted) -> bool:
 @_handles(events.RunUsageStated)
 def _on_usage_stated(agent: AgentFold, event: events.RunUsageStated) -> bool:
     for model, usage in agent.stated_usage.uncounted(agent.run_of(event).key, event):
-        agent.spend(model or agent.facts.model, usage)
+        agent.spending.add(model or agent.facts.model, usage, event.at, is_one_request=False)
     return False
 
 
 @_handles(events.TokensSpent)
 def _on_tokens_spent(agent: AgentFold, event: events.TokensSpent) -> bool:
-    agent.spend(event.model or agent.facts.model, event.usage)
+    agent.spending.add(event.model or agent.facts.model, event.usage, event.at)
     return False
 
 

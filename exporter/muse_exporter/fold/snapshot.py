@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import CLOCK_SLACK, Family
+from muse_exporter.fold.spending import Spending
 from muse_exporter.fold.test_history import standing_failures
+from muse_exporter.model.cost import Cost
 from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
 from muse_exporter.model.events import GoalStatus, Usage
 from muse_exporter.model.report import Blocker, Subagent
@@ -30,7 +32,8 @@ class LogFacts(NamedTuple):
     session_id: str
     opened_at: float
     has_real_times: bool
-    other_children_tokens: Usage
+    spending: list[Spending]
+    """Of every log, also those that count for tokens only."""
     real: RealTime
 
 
@@ -101,7 +104,8 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         todos=main.todos,
         declaration=main.totals.declaration,
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),
-        tokens=sum((agent.tokens for agent in agents), logs.other_children_tokens),
+        tokens=sum((each.tokens for each in logs.spending), Usage()),
+        cost=sum((each.cost for each in logs.spending), Cost()),
         effects=tuple(attempt for call in effects for attempt in attempts_in(call, answers)),
         unconfirmed_effects={
             call.call_id: call.label

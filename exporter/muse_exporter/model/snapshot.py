@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from muse_exporter.model.cost import Cost
 from muse_exporter.model.effects import EffectAttempt
 from muse_exporter.model.events import SpentQuota, TodosUpdated, Usage
 from muse_exporter.model.report import Blocker, OpenCall
@@ -114,6 +115,7 @@ class Snapshot:
     declaration: Declaration | None
     tool_calls: dict[str, int]
     tokens: Usage
+    cost: Cost
     effects: tuple[EffectAttempt, ...]
     unconfirmed_effects: dict[str, str]
     """The program of each, by its call's id."""

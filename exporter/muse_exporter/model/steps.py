@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.commands import Command, Effect
+from muse_exporter.model.cost import Cost
 from muse_exporter.model.events import Action, Arguments, Usage
 from muse_exporter.model.vocabulary import BlockerKind, Outcome, Phase, TestCounts
 
@@ -186,10 +187,12 @@ class Call(Step):
 
 
 class TokenCost(NamedTuple):
-    """The tokens that one request to a model used."""
+    """The tokens that one request to a model used, and their price."""
 
     model: str | None
     usage: Usage
+    cost: Cost
+    at: float
 
 
 FoldOutput = Step | TokenCost | Retry

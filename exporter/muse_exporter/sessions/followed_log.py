@@ -13,8 +13,9 @@ from muse_exporter.fold.family import CLOCK_SLACK
 from muse_exporter.fold.token_only import TokenOnlyFold
 from muse_exporter.model.steps import FoldOutput, TokenCost, Worker
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.prices import PriceList
 from muse_exporter.sessions.saved_output import apply_with_saved_output
-from muse_exporter.settings import CommandPatterns
+from muse_exporter.settings import CommandPatterns, Settings
 from muse_exporter.shell.classifier import Classifier
 from muse_exporter.shell.effects import effect_of_tool
 from muse_exporter.storage.read_batch import ReadBatch, ResumePoint
@@ -35,11 +36,12 @@ class Rules(NamedTuple):
 
     classifier: Classifier
     patterns: CommandPatterns
+    prices: PriceList
     resume_point: ResumePoint
 
     @classmethod
-    def of(cls, patterns: CommandPatterns, resume_point: ResumePoint) -> "Rules":
-        return cls(Classifier(patterns), patterns, resume_point)
+    def of(cls, settings: Settings, resume_point: ResumePoint) -> "Rules":
+        return cls(Classifier(settings.commands), settings.commands, PriceList(settings.prices), resume_point)
 
 
 class FollowedLog:
@@ -59,7 +61,7 @@ class FollowedLog:
         self.error: OSError | None = None
         self.unknown_records: Counter[str] = Counter()
         effects = partial(effect_of_tool, patterns=rules.patterns)
-        context = FoldContext(AGENT.name, rules.classifier.classify, effects, self._emit)
+        context = FoldContext(AGENT.name, rules.classifier.classify, effects, rules.prices.cost_of, self._emit)
         self.fold = TokenOnlyFold(context) if tokens_only else AgentFold(context, worker)
         if isinstance(self.fold, AgentFold):
             self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder), self)

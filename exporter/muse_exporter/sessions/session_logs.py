@@ -8,9 +8,8 @@ from pathlib import Path
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import Family
 from muse_exporter.fold.snapshot import LogFacts, take_snapshot
-from muse_exporter.fold.token_only import TokenOnlyFold
 from muse_exporter.model.effects import CallAnswers
-from muse_exporter.model.events import Action, Usage
+from muse_exporter.model.events import Action
 from muse_exporter.model.snapshot import Snapshot, workspace_path
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Problem
@@ -127,9 +126,7 @@ class SessionLogs:
             session_id=self.session_id,
             opened_at=self.main.reader.first_at or self.main.lines.stamp.modified_at,
             has_real_times=self.has_real_times,
-            other_children_tokens=sum(
-                (log.fold.tokens for log in self if isinstance(log.fold, TokenOnlyFold)), Usage()
-            ),
+            spending=[log.fold.spending for log in self],
             real=newest.real_time,
         )
         return take_snapshot(self.family, facts, call_answers)

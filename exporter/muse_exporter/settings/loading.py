@@ -12,7 +12,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.errors import UsageError
 from muse_exporter.settings import values
-from muse_exporter.settings.model import THRESHOLDS, CommandPatterns, Lane, Settings, default_config_file
+from muse_exporter.settings.model import THRESHOLDS, CommandPatterns, Lane, Rates, Settings, default_config_file
 
 
 def _setting_types(group: type) -> dict[str, Any]:
@@ -22,7 +22,7 @@ def _setting_types(group: type) -> dict[str, Any]:
     return {name: kind for name, kind in kinds.items() if get_origin(kind) is Annotated}
 
 
-_OF_DEFAULT_LANE = {name: _setting_types(Lane)[name] for name in (*THRESHOLDS, "notify", "escalate")}
+_OF_DEFAULT_LANE = {name: _setting_types(Lane)[name] for name in (*THRESHOLDS, "budget_usd", "notify", "escalate")}
 
 SETTING_TYPES = _setting_types(Settings) | _OF_DEFAULT_LANE
 """What a flag, a variable or a key at the top of the file can set."""
@@ -34,6 +34,7 @@ def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Se
     file = _config_file(named)
     table = _read_toml(file) if file else {}
     lanes, commands = table.pop("lanes", {}), table.pop("commands", {})
+    prices = table.pop("prices", {})
 
     from_file = _convert_table(table, SETTING_TYPES, f"{file}: ", file.parent) if file else {}
     overrides = _from_environment(environ) | _from_flags(flags)
@@ -47,6 +48,7 @@ def load_settings(flags: Mapping[str, object], environ: Mapping[str, str]) -> Se
         default_lane=default_lane,
         lanes=_parse_lanes(lanes, default_lane, f"{file}: lanes"),
         commands=_parse_commands(commands, f"{file}: commands"),
+        prices=_parse_prices(prices, f"{file}: prices"),
     )
     _refuse_state_in_store(settings)
     return settings
@@ -136,6 +138,20 @@ def _parse_commands(value: object, origin: str) -> CommandPatterns:
     kinds = _table(table.pop("effects", {}), f"{origin}.effects")
     effects = {kind: _convert(patterns, values.Texts, f"{origin}.effects.{kind}") for kind, patterns in kinds.items()}
     return CommandPatterns(**_convert_table(table, _setting_types(CommandPatterns), f"{origin}."), effects=effects)
+
+
+def _parse_prices(tables: object, origin: str) -> dict[str, Rates]:
+    prices = {}
+    for model, value in _table(tables, f'{origin} (write each as [prices."MODEL"])').items():
+        name = f'{origin}."{model}"'
+        table = _table(value, name)
+        if any(isinstance(each, dict) for each in table.values()):
+            raise UsageError(f'{name}: put a name that has a dot in quotes, as [prices."MODEL"]')
+        rates = _convert_table(table, _setting_types(Rates), f"{name}.")
+        if not rates.keys() >= {"input", "output"}:
+            raise UsageError(f"{name}: a price needs `input` and `output`, in dollars per million tokens")
+        prices[model] = Rates(**rates)
+    return prices
 
 
 def _refuse_state_in_store(settings: Settings) -> None:

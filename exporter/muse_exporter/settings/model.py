@@ -10,7 +10,7 @@ from pathlib import Path
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import HOUR, MINUTE
 from muse_exporter.model.vocabulary import Content
-from muse_exporter.settings import values
+from muse_exporter.settings import money, values
 
 THRESHOLDS = ("overdue_after", "stale_after", "approval_deadline", "command_deadline", "run_deadline")
 
@@ -27,6 +27,8 @@ class Lane:
     approval_deadline: values.Duration = 30 * MINUTE
     command_deadline: values.Duration = 2 * HOUR
     run_deadline: values.Duration = 12 * HOUR
+    budget_usd: money.Budget | None = None
+    """What one session may cost."""
     notify: values.Channels | None = None
     """None where it is not set, which leaves the choice to `serve`."""
     escalate: values.Channels | None = None
@@ -52,6 +54,16 @@ class CommandPatterns:
     harmless: values.Texts = ()
     effects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Patterns by kind of outside effect, such as `deploy`."""
+
+
+@dataclass(frozen=True)
+class Rates:
+    """What a model costs, in US dollars per million tokens. Cached input without a rate costs the same as any."""
+
+    input: money.Price
+    output: money.Price
+    cache_read: money.Price | None = None
+    cache_write: money.Price | None = None
 
 
 def _xdg_folder(variable: str, fallback: str) -> Path:
@@ -102,6 +114,8 @@ class Settings:
     default_lane: Lane = field(default_factory=Lane)
     lanes: tuple[Lane, ...] = ()
     commands: CommandPatterns = field(default_factory=CommandPatterns)
+    prices: Mapping[str, Rates] = field(default_factory=dict)
+    """By a model's name or a glob. They outrank the listed prices."""
 
     @property
     def base_url(self) -> str:

@@ -102,7 +102,7 @@ def _count_output(tally: Tally, output: FoldOutput) -> None:
             tally.add(TOOL_CALLS, tool, outcome)
             seconds = max(0.0, ended_at - output.started_at - output.approval_wait)
             tally.observe(TOOL_DURATION, tool, outcome, seconds=seconds)
-        case TokenCost(model, usage):
+        case TokenCost(model=model, usage=usage):
             visible_output = usage.output - usage.reasoning
             amounts = (usage.input - usage.cache_read, usage.cache_read, visible_output, usage.reasoning)
             for token_type, amount in zip(_TOKEN_TYPES, amounts, strict=True):

@@ -1,0 +1,21 @@
+"""What tokens cost, as far as their models have a price."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """An estimate at list prices, in US dollars. Costs add up with `+`."""
+
+    usd: float | None = None
+    """None where nothing was spent at a known price."""
+    unpriced: frozenset[str] = frozenset()
+    """The models whose tokens `usd` leaves out."""
+
+    def __add__(self, other: "Cost") -> "Cost":
+        known = [usd for usd in (self.usd, other.usd) if usd is not None]
+        return Cost(sum(known) if known else None, self.unpriced | other.unpriced)
+
+    @property
+    def is_partial(self) -> bool:
+        return self.usd is not None and bool(self.unpriced)

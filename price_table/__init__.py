@@ -1,0 +1,1 @@
+"""Generates the exporter's table of list prices from genai-prices."""
