@@ -7,7 +7,7 @@ from muse_exporter.outputs.otlp.encoding import encode
 from muse_exporter.outputs.otlp.spans import SpanMaker
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SessionLogs
-from muse_exporter.settings import Settings
+from muse_exporter.settings import CommandPatterns
 from muse_exporter.storage.read_batch import ALL_IS_NEW
 from tests.support.sessions import encoded_spans, overview, spans_of
 from tests.support.stories import random_session
@@ -42,7 +42,7 @@ def test_no_silence_damage_or_cut_gives_failed(store, seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_any_split_into_reads_gives_the_same_state_and_spans(store, seed):
     log, chance = random_session(store, seed, with_workers=True), random.Random(seed)
-    rules = Rules.of(Settings(), ALL_IS_NEW)
+    rules = Rules.of(CommandPatterns(), ALL_IS_NEW)
     at_once = SessionLogs(str(log.path), rules)
     at_once.read_to_end()
     expected_spans = sorted(encoded_spans(store))

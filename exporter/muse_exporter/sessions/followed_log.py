@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from muse_exporter.model.steps import FoldOutput, TokenCost, Worker
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.prices import PriceList
 from muse_exporter.sessions.saved_output import apply_with_saved_output
-from muse_exporter.settings import CommandPatterns, Settings
+from muse_exporter.settings import CommandPatterns, Rates
 from muse_exporter.shell.classifier import Classifier
 from muse_exporter.shell.effects import effect_of_tool
 from muse_exporter.storage.read_batch import ReadBatch, ResumePoint
@@ -40,8 +40,10 @@ class Rules(NamedTuple):
     resume_point: ResumePoint
 
     @classmethod
-    def of(cls, settings: Settings, resume_point: ResumePoint) -> "Rules":
-        return cls(Classifier(settings.commands), settings.commands, PriceList(settings.prices), resume_point)
+    def of(
+        cls, patterns: CommandPatterns, resume_point: ResumePoint, prices: Mapping[str, Rates] | None = None
+    ) -> "Rules":
+        return cls(Classifier(patterns), patterns, PriceList(prices or {}), resume_point)
 
 
 class FollowedLog:

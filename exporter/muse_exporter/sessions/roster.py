@@ -22,7 +22,7 @@ class Roster:
     """The followed sessions, in the order in which they were taken on."""
 
     def __init__(self, settings: Settings, ledger: Ledger, processes: ProcessProbe) -> None:
-        self.rules = Rules.of(settings, ledger.resume_point)
+        self.rules = Rules.of(settings.commands, ledger.resume_point, settings.prices)
         self.store = Store(Catalog(settings.logs), self.rules._replace(resume_point=NOTHING_IS_NEW))
         self.dormant = DormantLogs(self.store.catalog.roots)
         self._settings, self._ledger, self._processes = settings, ledger, processes

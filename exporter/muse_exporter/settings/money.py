@@ -9,6 +9,4 @@ from muse_exporter.settings.values import Spelling
 _FINITE = 1e12
 
 Price = Annotated[float, Meta(ge=0, lt=_FINITE), Spelling("{} is not dollars per million tokens, such as 1.25", float)]
-Budget = Annotated[
-    float, Meta(gt=0, lt=_FINITE), Spelling("{} is not dollars above zero, such as 20", float)
-]
+Budget = Annotated[float, Meta(gt=0, lt=_FINITE), Spelling("{} is not dollars above zero, such as 20", float)]
