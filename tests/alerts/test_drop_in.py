@@ -68,9 +68,7 @@ def test_the_printed_slack_block_gives_a_phone_something_to_read(tmp_path, inbox
     text = printed(tmp_path, [])
     (tmp_path / "slack_url").write_text(inbox.url)
     example = "\n".join(re.findall(r"^#(   .*)", text, re.MULTILINE))
-    slack = yaml.safe_load(
-        "\n".join(re.findall(r"^#(   .*)", text.replace("/run/secrets", str(tmp_path)), re.MULTILINE))
-    )
+    slack = yaml.safe_load(example.replace("/run/secrets", str(tmp_path)))
     config = merged(text)
     config["route"]["routes"][0]["group_wait"] = "0s"
     next(each for each in config["receivers"] if each["name"] == "muse-on-call").update(slack)

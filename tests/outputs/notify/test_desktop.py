@@ -8,6 +8,8 @@ from muse_exporter.model import alerts
 from muse_exporter.outputs.delivery.reply import Verdict
 from muse_exporter.outputs.notify.routes import default_channels
 from tests.support.channels import AWKWARD_TEXT, channel, notice, private_desktop
+from tests.support.exporter import wait_for
+from tests.support.sessions import begin
 
 
 @pytest.fixture
@@ -73,3 +75,13 @@ def test_on_macos_the_text_is_an_argument_and_no_part_of_the_script(stand_in, mo
     *script, separator, title, text = arguments()
     assert (separator, title, text) == ("--", notice().title, AWKWARD_TEXT)
     assert "beep" not in " ".join(script)
+
+
+def test_serve_tells_the_desktop_without_being_asked(dunstctl, store, serve, monkeypatch):
+    monkeypatch.delenv("MUSE_EXPORTER_NOTIFY")
+    serve("--notify-after", "1s")
+    question = begin(store, minutes_ago=0).ask("Drop the table?")
+    wait_for(lambda: dunstctl("count", "displayed") == "1")
+    question.answer()
+    wait_for(lambda: dunstctl("count", "displayed") == "0")
+    assert "Drop the table?" in dunstctl("history")

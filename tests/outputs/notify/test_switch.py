@@ -34,3 +34,11 @@ def test_a_short_sleep_goes_unnoticed_and_after_a_long_one_the_message_is_withdr
 @pytest.mark.parametrize("period", [3, 5, 10, 17, 18, 40, 2000])
 def test_no_pattern_of_work_takes_more_than_its_share_of_the_daily_cap(period):
     assert len(messages(range(24 * 60), lambda minute: minute % period)) <= 156
+
+
+def test_a_message_whose_answer_was_lost_is_withdrawn_too():
+    switch, idle = Switch(1800), Outlook(60, 0, list)
+    switch.note(0, is_armed=False)
+    assert switch.due_at(idle) is None
+    switch.note_unanswered()
+    assert switch.due_at(idle) == idle.now

@@ -60,6 +60,8 @@ class Ntfy(Channel):
         reply = self._arm(self._switch.delay) if is_arming else self._withdraw(self._switch_id)
         if reply.verdict is Verdict.ACCEPTED:
             self._switch.note(outlook.now, is_armed=is_arming)
+        elif is_arming and reply.status is None:
+            self._switch.note_unanswered()
         return reply
 
     def _arm(self, delay: float) -> Reply:

@@ -52,3 +52,8 @@ class Switch:
         """Notes a message that the server accepted."""
         self._armed_at = now if is_armed else None
         self._paid_until = max(self._paid_until, now - self.delay * _SAVINGS) + self.delay * _MESSAGE_COST
+
+    def note_unanswered(self) -> None:
+        """Notes a try to arm it that the server may have taken."""
+        if self._armed_at is None:
+            self._armed_at = -math.inf
