@@ -149,9 +149,10 @@ class NoticeWriter:
     def _asked(self, blocker: Blocker) -> str:
         """The command, the check-in or the question itself. Empty at the level `metadata`."""
         show = self._outbound.prose if self._outbound else safe.whole
-        if blocker.check_in:
-            parts = (_cut(show(part), _QUOTE_BYTES // 5) for part in blocker.check_in)
-            return "\n".join(f"{label}: {part}" for label, part in zip(LABELS, parts, strict=True) if part)
+        if check_in := blocker.check_in:
+            labels = ("", *(f"{label}: " for label in LABELS))
+            parts = (_cut(show(part), _QUOTE_BYTES // 5 - 20) for part in (check_in.before, *check_in.answers))
+            return "\n".join(label + part for label, part in zip(labels, parts, strict=True) if part)
         if self._outbound and blocker.kind is BlockerKind.APPROVAL:
             return self._outbound.command(blocker.summary)
         return show(blocker.summary)
@@ -196,7 +197,7 @@ def _figures(report: SessionReport, now: float) -> Iterator[str]:
     if report.last_heartbeat_at and report.state is not State.COMPLETED:
         yield f"Last heartbeat {format_age(now - report.last_heartbeat_at)} ago"
     changed_at = report.last_material_change_at
-    yield f"Last change {format_age(now - changed_at)} ago" if changed_at else "No change made"
+    yield f"Last change {format_age(now - changed_at)} ago" if changed_at else "No change seen"
 
 
 def _tests(counts: TestCounts, state: State) -> str:

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -11,6 +12,7 @@ from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.settings import Lane
 from muse_exporter.views.notices import TEXT_BYTES
 from tests.outputs.notify.rig import ACCEPTED, DOWN, Rig
+from tests.support.sessions import CHECK_IN
 
 QUESTION = "Which database should the refunds go to?\n\n1. `orders`, as today\n2. a new one, see https://wiki.acme/db"
 
@@ -239,6 +241,35 @@ def test_each_channel_is_told_at_the_level_in_force_when_it_is_sent(rig):
     assert "refunds" not in least.text
     assert "%7" not in least.text + there.text
     assert "refunds" not in str(list(rig.connection.execute("SELECT * FROM incidents")))
+
+
+def test_a_long_check_in_keeps_its_warning_and_its_four_parts(rig):
+    desktop, phone = rig.channel(is_local=True), rig.channel()
+    rig.start()
+    log = rig.session()
+    log.say("There is no backup.\n\n" + CHECK_IN.replace("nothing reads it.", "nothing reads it. " * 400))
+    log.end_run()
+    rig.wait(2 * MINUTE)
+    text = desktop.notices[0].text
+    assert "There is no backup.\nAbout to: drop the table.\nWhy: nothing" in text
+    assert "[… cut …]" in text
+    assert "\nConsidered: keeping it.\nIf no: I only remove the code.\n" in text
+    assert "for the answer to a check-in.\nLast heartbeat" in phone.notices[0].text
+
+
+def test_a_spent_quota_says_when_it_resets(rig, inbox):
+    resets_at = datetime.fromtimestamp(rig.now + HOUR, UTC)
+    rig.session().end_run("failed", f"API error 429: Subscription quota exhausted. It resets at {resets_at:%FT%TZ}.")
+    rig.wait(2 * MINUTE)
+    assert f"it resets at {resets_at:%F %H:%M} UTC" in inbox.notices[0].text
+
+
+def test_a_fault_in_the_wording_leaves_nobody_untold(rig, inbox, monkeypatch, caplog):
+    monkeypatch.setattr("muse_exporter.views.notices._need", None)
+    blocked(rig)
+    rig.wait(2 * MINUTE)
+    assert inbox.notices[0].title == "shop (main): waiting for a person"
+    assert "A fault in wording" in caplog.text
 
 
 def test_a_link_is_given_where_it_can_be_reached_and_has_no_token(rig):

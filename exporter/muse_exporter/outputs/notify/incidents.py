@@ -51,20 +51,24 @@ def _follows_from_another(kind: RunAlert, report: SessionReport) -> bool:
     return kind in alerts.OF_A_SLOW_RUN and report.state is not State.RUNNING
 
 
-def silence_before(sighting: Sighting, unseen: Mapping[str, Incident]) -> str | None:
-    """The key of the open silence that this death or ending explains, so that it takes over that notice."""
-    if sighting.alert.kind not in _STOPS:
-        return None
-    session_id = place_of(sighting.report).session_id
-    silences = (key for key, each in unseen.items() if each.kind.state is State.STALE_UNKNOWN and not each.ended_at)
-    return next((key for key in silences if unseen[key].place.session_id == session_id), None)
+def forerunner_of(key: str, sighting: Sighting, unseen: Mapping[str, Incident]) -> str | None:
+    """The key of the incident whose notice a new one takes over: the open silence that a death or an ending explains.
+
+    A silence that returns takes its id back, so that no two incidents share one.
+    """
+    session_id, is_stop = place_of(sighting.report).session_id, sighting.alert.kind in _STOPS
+    for other_key, other in unseen.items():
+        is_open_silence = other.kind.state is State.STALE_UNKNOWN and not other.ended_at
+        if other.id == key or (is_stop and is_open_silence and other.place.session_id == session_id):
+            return other_key
+    return None
 
 
-def opened(key: str, sighting: Sighting, silence: Incident | None) -> Incident:
-    """A new incident, or the next edition of the silence that it explains."""
+def opened(key: str, sighting: Sighting, forerunner: Incident | None) -> Incident:
+    """A new incident, or the next edition of its forerunner."""
     name = sighting.alert.name, sighting.alert.severity
-    if silence:
-        return replace(silence, alert=name, edition=silence.edition + 1, owner=None)
+    if forerunner:
+        return replace(forerunner, alert=name, edition=forerunner.edition + 1, owner=None)
     return Incident(id=key, place=place_of(sighting.report), alert=name, since=sighting.since)
 
 

@@ -70,8 +70,8 @@ class NoticeOutbox:
             current = {}
             for key, sighting in sightings.items():
                 if (incident := before.get(key)) is None:
-                    silence = incidents.silence_before(sighting, unseen)
-                    incident = incidents.opened(key, sighting, unseen.pop(silence) if silence else None)
+                    forerunner = incidents.forerunner_of(key, sighting, unseen)
+                    incident = incidents.opened(key, sighting, unseen.pop(forerunner) if forerunner else None)
                 current[key] = incidents.updated(incident, sighting, is_settled=is_settled)
             for key in self._over(unseen, reports, unread, now) if is_settled else ():
                 unseen[key] = replace(unseen[key], event=NoticeEvent.RESOLVED, ended_at=now)

@@ -1,5 +1,6 @@
 """Sends one channel what it is owed. Each has a thread of its own, so that a slow one delays no other."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,6 +18,8 @@ from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
 from muse_exporter.outputs.notify.routes import Route
 from muse_exporter.settings import Settings
 from muse_exporter.views.notices import NoticeWriter
+
+logger = logging.getLogger(__name__)
 
 _LONGEST_WAIT = MINUTE  # a thread's timer stands still while the host sleeps
 
@@ -117,7 +120,11 @@ class ChannelSender:
 
     def _notice(self, key: str, situation: Situation, now: float) -> Notice:
         incident = situation.incidents[key]
-        notice = self._writer.notice(incident, situation.sightings.get(key), situation.reports, now)
+        try:
+            notice = self._writer.notice(incident, situation.sightings.get(key), situation.reports, now)
+        except Exception:  # a person must be told even so, as must those who share a digest with it
+            logger.exception("A fault in wording a notification about %s; please report it", incident.place.session_id)
+            notice = self._writer.notice(incident, None, (), now)
         told = incident.told.get(self.route.key)
         if told and told.event is NoticeEvent.FIRING and told.alert != incident.alert:
             return replace(notice, replaces=ALERTS_BY_NAME[told.alert])
