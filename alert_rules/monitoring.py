@@ -116,6 +116,15 @@ MONITORING_RULES = (
     ),
     _held(
         Alert(
+            name="MuseChannelFailing",
+            expr="max without (channel) (muse_exporter_channel_failing_seconds) > 300",
+            severity=Severity.WARNING,
+            summary="One of the exporter's own notification channels is failing, so someone is not being told.",
+            advice="Its page and its log name the channel and the reason. What is still news is sent when it is back.",
+        )
+    ),
+    _held(
+        Alert(
             name="MuseSpansBacklog",
             expr="muse_exporter_oldest_pending_span_age_seconds > 600",
             delay=5 * MINUTE,

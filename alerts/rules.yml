@@ -627,6 +627,22 @@ groups:
             {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseSessionsOmitted.md
           <<: *about_exporter
 
+      - alert: MuseChannelFailing
+        expr: |-
+          max without (channel) (muse_exporter_channel_failing_seconds) > 300
+          or on (job, instance) muse:alert:held{alertname="MuseChannelFailing"}
+        keep_firing_for: 15s
+        labels:
+          severity: warning
+        annotations:
+          summary: One of the exporter's own notification channels is failing, so someone is not being told.
+          advice: Its page and its log name the channel and the reason. What is still news is sent when it is back.
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseChannelFailing.md
+          <<: *about_exporter
+
       - alert: MuseSpansBacklog
         expr: |-
           muse_exporter_oldest_pending_span_age_seconds > 600

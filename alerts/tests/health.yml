@@ -51,6 +51,22 @@ tests:
         exp_samples:
           - {value: 1, labels: '{instance="bad", severity="warning"}'}
 
+  - name: a failing notification channel
+    interval: 1m
+    input_series:
+      - series: muse_exporter_channel_failing_seconds{job="muse-exporter", instance="bad", channel="ntfy"}
+        values: 0+60x7 0x4
+      - series: muse_exporter_channel_failing_seconds{job="muse-exporter", instance="blip", channel="ntfy"}
+        values: 0+60x3 0x8
+    alert_rule_test:
+      - {eval_time: 4m, alertname: MuseChannelFailing, exp_alerts: []}
+      - {eval_time: 11m, alertname: MuseChannelFailing, exp_alerts: []}
+    promql_expr_test:
+      - eval_time: 6m
+        expr: count by (instance, severity) (ALERTS{alertname="MuseChannelFailing", alertstate="firing"})
+        exp_samples:
+          - {value: 1, labels: '{instance="bad", severity="warning"}'}
+
   - name: omitted sessions; dormant ones are normal
     interval: 1m
     input_series:

@@ -34,6 +34,12 @@ class Closing:
         """The message that waits for a person, if one does."""
         return self._message if self._message and self._message.asks else None
 
+    @property
+    def ends_with_question(self) -> bool:
+        """Whether the closing message's last paragraph asks something, be it only an offer."""
+        last_paragraph = self._message.text.rstrip().rpartition("\n\n")[2] if self._message else ""
+        return any(word.rstrip("*_)\"'").endswith("?") for word in last_paragraph.split())
+
     def person_spoke(self) -> None:
         """Answers a hand-over. Todos that no hand-over was waiting on belong to work that has been left behind."""
         is_carried = self._todos is Todos.LEFT and self.hand_over is not None

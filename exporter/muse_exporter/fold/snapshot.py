@@ -88,6 +88,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         retry=next((agent.models.retry for agent in at_work if agent.models.retry), None),
         blockers=tuple(_blockers(main, at_work, real)),
         hands_over=main.hands_over,
+        ends_with_question=main.closing.ends_with_question,
         spent_quota=main.spent_quota,
         last_call_at=real(max(agent.totals.last_call_at for agent in agents)),
         phase=max(phases)[1] if phases else None,

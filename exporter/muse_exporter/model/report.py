@@ -120,6 +120,7 @@ class SessionReport:
     tokens: Usage = field(default_factory=Usage)
     retry: Retry | None = None
     """The latest retry of a model call that has not succeeded yet."""
+    ends_with_question: bool = False
     quota_resets_at: float | None = None
     """Set where the latest run failed on a spent quota, and the provider said when it returns."""
 

@@ -101,6 +101,7 @@ class Snapshot:
     blockers: tuple[Blocker, ...]
     hands_over: bool
     """The last message is a check-in, or waits for a person in plain words."""
+    ends_with_question: bool = False
     spent_quota: SpentQuota | None
     last_call_at: float
     phase: Phase | None

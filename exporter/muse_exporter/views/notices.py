@@ -186,6 +186,8 @@ def _how_it_ended(report: SessionReport) -> str:
         facts.append("files were edited after the last test run")
     if report.remaining_milestones:
         facts.append(f"{counted(len(report.remaining_milestones), 'milestone')} left")
+    if report.ends_with_question:
+        facts.append("its last message asks you something")
     return "; ".join(facts) + "."
 
 
