@@ -30,6 +30,7 @@ def build() -> Dashboard:
         [
             *_figures(),
             _queue(),
+            _record(),
             *_by_lane(),
             "Ended approvals, in all lanes",
             _most_asked(),
@@ -94,8 +95,8 @@ def _queue() -> Panel:
     deadline = first_of(labelled(LATE, "deadline", "past"), labelled(WAITING, "deadline", "in time"), key=BLOCKER)
     return table(
         "Queue",
-        "The oldest blocker of each kind in each session; the longest wait first. Answer it in Muse: the exporter "
-        f"only observes. {shared.NEEDS_CONTENT}",
+        "The oldest blocker of each kind in each session; the longest wait first. Answer an `ask` on the session's "
+        f"page, and anything else in Muse. {shared.NEEDS_CONTENT}",
         [
             shared.LANE,
             Number("Waiting", None, CLOCK, width=100),
@@ -115,6 +116,31 @@ def _queue() -> Panel:
         key=BLOCKER,
         size=Size(24, 8),
         empty="Nothing that is reported waits for a person",
+    )
+
+
+def _record() -> Panel:
+    age = MANY.age_of("decision")
+    return table(
+        "Decided by people",
+        "The ten newest answers, acknowledgements, findings and approvals of each listed session; the newest first. "
+        "Names, notes and questions need `--content redacted`.",
+        [
+            Number("Ago", age, CLOCK, width=100),
+            shared.SESSION_NAME,
+            Text("Decision", "choice", width=140),
+            Text("About", "subject", wrapped=True),
+            Text("By", "by", width=120),
+            Text("Way", "way", width=100),
+            Text("Note", "note", wrapped=True),
+            shared.PAGE,
+        ],
+        rows=with_labels(
+            MANY.chosen("muse_run_decision_timestamp_seconds"), "name, external_url, page", MANY.linked, key=SESSION
+        ),
+        key=f"{SESSION}, number",
+        size=Size(24, 8),
+        empty="Nobody has decided anything in these sessions",
     )
 
 

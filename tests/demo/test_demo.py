@@ -21,6 +21,7 @@ STATES = {
     "clover-daphnis": "RUNNING",
     "amber-kestrel": "RUNNING",
     "quiet-heron": "BLOCKED",
+    "russet-plover": "BLOCKED",
     "slate-marten": "STALE_UNKNOWN",
     "copper-wren": "FAILED",
     "linden-otter": "COMPLETED",
@@ -33,7 +34,8 @@ def write(tmp_path):
     """Writes the sessions, and returns the settings that read them and the stories that go on."""
     with ExitStack() as cleanup:
         stage = ScratchStore(tmp_path, time.time(), cleanup)
-        yield lambda: (Settings(logs=(stage.store,)), [story for _, story in write_sessions(stage)])
+        settings = Settings(logs=(stage.store,), state_dir=stage.state_dir)
+        yield lambda: (settings, [story for _, story in write_sessions(stage)])
 
 
 def reports(settings):
@@ -44,7 +46,7 @@ def reports(settings):
 
 
 @pytest.mark.parametrize("has_git", [True, False])
-def test_seven_sessions_in_their_states(write, monkeypatch, has_git):
+def test_the_sessions_in_their_states(write, monkeypatch, has_git):
     if not has_git:
         monkeypatch.setenv("PATH", "")
     sessions = reports(write()[0])
@@ -64,7 +66,7 @@ def test_no_history_reaches_into_the_future(write):
 
 
 def test_the_suite_advances_and_then_starts_again(write):
-    settings, (testing, subagents) = write()
+    settings, (testing, subagents, _) = write()
     next(testing)
     assert reports(settings)["clover-daphnis"].tests.done == 85
 
@@ -74,6 +76,21 @@ def test_the_suite_advances_and_then_starts_again(write):
     sessions = reports(settings)
     assert sessions["clover-daphnis"].tests.done < 84
     assert {name: report.state for name, report in sessions.items()} == STATES
+
+
+@pytest.mark.parametrize(("reply", "then"), [("yes", "aws s3 rm"), ("no", "echo")])
+def test_a_session_waits_for_the_visitor_and_goes_on_accordingly(write, reply, then):
+    settings, (*_, asker) = write()
+    next(asker)
+    assert reports(settings)["russet-plover"].state == "BLOCKED"
+
+    answered = cli("answer", "russet-plover", reply, "--logs", settings.logs[0], "--state-dir", settings.state_dir)
+    assert answered.returncode == 0, answered.stderr
+    next(asker)
+
+    assert reports(settings)["russet-plover"].open_calls[0].summary.startswith(then)
+    next(asker)
+    assert reports(settings)["russet-plover"].state == "COMPLETED"
 
 
 def test_the_recovery_verdicts_come_from_real_workspaces(write):

@@ -9,7 +9,7 @@ from muse_exporter.model.vocabulary import Heartbeat, Liveness
 
 def acknowledgement_as_history(subject: Subject, first_start: float) -> Acknowledgement | None:
     """None unless it had ended or gone silent by then, and its process is not alive."""
-    if not isinstance(subject, Job) and subject.log.active_at >= first_start:
+    if not isinstance(subject, Job) and (subject.log.active_at >= first_start or subject.evidence.questions):
         return None
     report = assess_one(subject, first_start)
     liveness = report.process.liveness

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter.assess.declared import declared_blockers
 from muse_exporter.assess.open_work import with_lone_wake_up, with_shutdown
+from muse_exporter.assess.questions import asked_blockers
 from muse_exporter.assess.reasons import reason_for
 from muse_exporter.assess.repeats import repeated_programs
 from muse_exporter.assess.stalls import Movement, find_stall, last_advance
@@ -15,11 +16,10 @@ from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.decision import Decision
 from muse_exporter.model.evidence import Evidence, GitEvidence
 from muse_exporter.model.progress_record import ProgressRecord
-from muse_exporter.model.question import Question
-from muse_exporter.model.report import Blocker, SessionReport, Subagent
+from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import trace_id_of
-from muse_exporter.model.vocabulary import BlockerKind, Phase, State
+from muse_exporter.model.vocabulary import Phase, State
 from muse_exporter.settings import Lane
 
 _NO_RECORD = ProgressRecord(heartbeat_at=0.0)
@@ -50,7 +50,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
     declared = list(declared_blockers(record, run_start))
     for worker_record in evidence.worker_progress:
         declared += (replace(blocker, stops_main_agent=False) for blocker in declared_blockers(worker_record))
-    asked = (_asked(question, log) for question in evidence.questions)
+    asked = asked_blockers(log, evidence)
     blockers = tuple(sorted((*log.blockers, *declared, *asked), key=lambda blocker: blocker.since))
     situation = Situation(log, heartbeat, evidence.process.liveness, blockers)
     state = state_of(situation)
@@ -114,14 +114,6 @@ def assess(observation: Observation, now: float) -> SessionReport:
 def last_heartbeat(log: Snapshot, evidence: Evidence, now: float) -> float | None:
     beats = (record.heartbeat_at for record in evidence.records if log.work_open)
     return _newest(now, log.heartbeat_at, evidence.output.written_at, evidence.process.cpu_active_at, *beats)
-
-
-def _asked(question: Question, log: Snapshot) -> Blocker:
-    """A worker's question stops the session until some agent makes another call."""
-    question_id, asker, since, check_in, _ = question
-    worker = None if asker == log.session_id else Subagent(asker, "subagent")
-    stops = worker is None or log.last_call_at <= since
-    return Blocker(BlockerKind.QUESTION, since, check_in.about_to, "check-in", check_in, stops, worker, question_id)
 
 
 def _newest(now: float, *times: float | None) -> float | None:

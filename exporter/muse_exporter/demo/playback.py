@@ -5,10 +5,11 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from muse_exporter.demo.asking_session import asks_the_visitor
 from muse_exporter.demo.live_sessions import testing, with_subagents
 from muse_exporter.demo.scratch_store import ScratchStore
 from muse_exporter.demo.stopped_sessions import completed, failed, interrupted, stale, waiting
@@ -27,7 +28,7 @@ def running_demo(settings: Settings) -> Iterator[Settings]:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="muse-demo-"))).resolve()
         scratch = ScratchStore(folder, time.time(), cleanup)
         sessions = write_sessions(scratch)
-        state_dir = folder / "state"
+        state_dir = scratch.state_dir
         # What ended before an exporter's first start is acknowledged and not counted, which would hide the demo.
         set_first_start(state_dir, scratch.now - DAY)
 
@@ -46,7 +47,9 @@ def write_sessions(scratch: ScratchStore) -> list[tuple[float, LiveSession]]:
     """Writes every session's past. Returns the live sessions, each with the seconds until its next step."""
     for write in (waiting, stale, failed, completed, interrupted):
         write(scratch)
-    return [(next(session), session) for session in (testing(scratch), with_subagents(scratch))]
+    asker = scratch.cleanup.enter_context(closing(asks_the_visitor(scratch)))
+    live = testing(scratch), with_subagents(scratch), asker
+    return [(next(session), session) for session in live]
 
 
 def _play(sessions: Sequence[tuple[float, LiveSession]], finished: threading.Event) -> None:

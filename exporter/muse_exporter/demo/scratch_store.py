@@ -13,13 +13,14 @@ from muse_exporter.durations import DAY
 
 
 class ScratchStore:
-    """Creates sessions whose times count back from `now`. `cleanup` releases their locks."""
+    """Creates sessions whose times count back from `now`. `cleanup` releases what they hold."""
 
     def __init__(self, folder: Path, now: float, cleanup: ExitStack) -> None:
         self.store = folder / "muse"
         self.repos = folder / "repos"
+        self.state_dir = folder / "state"
         self.now = now
-        self._cleanup = cleanup
+        self.cleanup = cleanup
 
     def open_session(
         self, name: str, repo: str, branch: str, files: Mapping[str, str], *, ago: float, alive: bool = True
@@ -38,7 +39,7 @@ class ScratchStore:
         lock = log.write_lock_file()
         os.utime(lock, (log.clock.now, log.clock.now))
         if alive:  # this process stands in for Muse, in a store of its own
-            fcntl.flock(self._cleanup.enter_context(lock.open()), fcntl.LOCK_EX)
+            fcntl.flock(self.cleanup.enter_context(lock.open()), fcntl.LOCK_EX)
         return log, ScriptedAgent(log, workspace)
 
     def seconds_until(self, log: SessionWriter, *, ago: float) -> float:

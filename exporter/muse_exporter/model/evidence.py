@@ -59,6 +59,8 @@ class Evidence:
     """Of workers at work, whose commands may know only the worker's session id."""
     questions: tuple[Question, ...] = ()
     """Of the main agent and of workers at work."""
+    sees_workspace: bool = True
+    """False where a call is open in a workspace that is not there, as in a container without that mount."""
     git: GitEvidence | None = None
     grace: WakeGrace | None = None
 

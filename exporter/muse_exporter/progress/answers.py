@@ -17,8 +17,12 @@ _KEPT_FOR = 7 * DAY
 
 def answer_folders(settings: Settings) -> list[Path]:
     """The default state folder's comes first, since `ask` is not told the flags of `serve` or `answer`."""
-    folders = (Path(os.path.realpath(each)) / "answers" for each in (default_state_dir(), settings.state_dir))
-    return list(dict.fromkeys(folders))
+    return list(dict.fromkeys(map(answer_folder_in, (default_state_dir(), settings.state_dir))))
+
+
+def answer_folder_in(state_dir: Path) -> Path:
+    """With links resolved, so that two processes can tell that they mean the same one."""
+    return Path(os.path.realpath(state_dir)) / "answers"
 
 
 def find_answer(folders: Iterable[Path], question_id: str) -> Decision | None:
@@ -31,8 +35,9 @@ def find_answer(folders: Iterable[Path], question_id: str) -> Decision | None:
 
 def leave_answer(folder: Path, answer: Decision) -> None:
     """Raises `FileExistsError` if the question has one. Answers that are a week old make room."""
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(exist_ok=True)
+    for each in (folder.parent, folder):
+        with suppress(FileExistsError):
+            each.mkdir(mode=0o700, parents=True)
     for old in folder.glob("*.json"):
         with suppress(FileNotFoundError):
             if old.stat().st_mtime < answer.at - _KEPT_FOR:

@@ -1,5 +1,6 @@
 """Gathers the evidence for each session from outside its logs."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -64,6 +65,7 @@ class EvidenceCollector:
             progress=self._record(session_id, workspace, now, takes_unnamed=takes_unnamed),
             worker_progress=self._worker_records(snapshot, workspace, now),
             questions=tuple(question for asker in askers for question in self.progress.questions(asker, now)),
+            sees_workspace=not (snapshot.open_calls and workspace) or os.path.isdir(workspace),
             git=self._ask_git(workspace, now) if workspace and wants_git else None,
             grace=self._grace,
         )

@@ -14,6 +14,7 @@ from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness, State
+from muse_exporter.sessions.decisions import QuestionEnds
 from muse_exporter.sessions.evidence_collector import EvidenceCollector
 from muse_exporter.sessions.servers import ServerFinder
 from muse_exporter.sessions.session_logs import SessionLogs
@@ -57,6 +58,7 @@ class Followed:
         self._may_be_history = row is None
         self._cpu_active_at = self._saved_cpu_active_at = row.cpu_active_at if row else None
         self._servers = ServerFinder()
+        self._question_ends = QuestionEnds(settings, ledger.first_start)
         self._gone_reviews = 0
         self._reviewed_at = -math.inf
 
@@ -129,6 +131,8 @@ class Followed:
         if self.stage is Stage.NEEDS_EVIDENCE:
             self.stage = Stage.CURRENT
         self._ledger.enter(self._entry_for(observation, report, now))
+        if ended := self._question_ends.since_last_look(observation, now):
+            self._ledger.enter(Entry(log.session_id, abandoned=ended))
         self.save(followed=True, exactly=report.state is State.STALE_UNKNOWN)
 
     def save(self, *, followed: bool, exactly: bool = True) -> None:

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from muse_exporter.model.acknowledgement import Acknowledgement
+from muse_exporter.model.decided_waits import decision_in
+from muse_exporter.model.decision import Decision
 from muse_exporter.model.steps import Step
 from muse_exporter.model.transition import Standing, Transition
 from muse_exporter.storage.database import transaction
@@ -33,6 +35,7 @@ class _Unsaved:
     written_off: list[tuple[str, str]] = field(default_factory=list)
     acknowledgements: dict[str, Acknowledgement] = field(default_factory=dict)
     transitions: list[Transition] = field(default_factory=list)
+    decisions: list[tuple[str, Decision]] = field(default_factory=list)
 
     def write(self, records: Records) -> None:
         records.save_marks(self.marks)
@@ -41,6 +44,8 @@ class _Unsaved:
         records.save_transitions(self.transitions)
         for session_id, acknowledgement in self.acknowledgements.items():
             records.save_acknowledgement(session_id, acknowledgement)
+        for session_id, decision in self.decisions:
+            records.save_decision(session_id, decision)
 
 
 class WritableLedger(Ledger):
@@ -62,7 +67,7 @@ class WritableLedger(Ledger):
         self._unsaved = _Unsaved()
         self._waiting: dict[str, deque[Entry]] = {}
         self._written_off: dict[str, set[str]] = {}
-        self._answers_version = records.version_of_others()
+        self._answers_version: int | None = records.version_of_others()
         self._next_commit_at = 0.0
 
     def acknowledge(self, session_id: str, acknowledgement: Acknowledgement) -> None:
@@ -117,6 +122,8 @@ class WritableLedger(Ledger):
             return
         if not self.is_writable:
             logger.info("The state file can be written again")
+        if self._unsaved.decisions:
+            self._answers_version = None  # our own commits do not change it
         self.is_writable, self._next_commit_at, self._unsaved = True, now + _COMMIT_EVERY, _Unsaved()
         for output in outputs:
             output.mark_saved()
@@ -146,6 +153,8 @@ class WritableLedger(Ledger):
             if item is not None:
                 self._written_off[entry.session_id].add(item.key)
                 self._unsaved.written_off.append((entry.session_id, item.key))
+        decisions = filter(None, map(decision_in, (*entry.batch.outputs, *entry.abandoned)))
+        self._unsaved.decisions += ((entry.session_id, decision) for decision in decisions)
         if entry.transition:
             self._unsaved.transitions.append(entry.transition)
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from muse_exporter import privacy
 from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.decided_waits import AskWait
+from muse_exporter.model.decision import Decision, Way
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.stall import Stall
@@ -45,6 +47,7 @@ class OutboundSession(NamedTuple):
     retry: Retry | None
     blockers: tuple[Blocker, ...]
     """At the level `metadata`, the summary of each is only its program."""
+    decisions: tuple[Decision, ...]
 
 
 _texts_of = attrgetter(*OutboundSession._fields)
@@ -89,6 +92,7 @@ class Outbound:
             tests=raw.tests and (safe_tests(raw.tests, self._line) if self._tells_text else raw.tests.without_names()),
             retry=raw.retry and _retry(raw.retry),
             blockers=tuple(map(self._blocker, raw.blockers)),
+            decisions=tuple(map(self._decision, raw.decisions)),
         )
 
     def reason(self, raw: SessionReport) -> str:
@@ -109,6 +113,8 @@ class Outbound:
             step.arguments = Arguments(command=command, path=path)
         elif isinstance(raw, Wait) and isinstance(step, Wait):
             step.text = self.command(raw.text) if raw.kind is BlockerKind.APPROVAL else self.prose(raw.text)
+        if isinstance(raw, AskWait) and isinstance(step, AskWait):
+            step.answer = raw.answer and self._decision(raw.answer)
         return step
 
     def command(self, text: str, limit: int = _STEP_TEXT_LIMIT) -> str:
@@ -130,6 +136,13 @@ class Outbound:
         """A declared phase is free text, and more than a word of it could be anything."""
         shown = self._line(safe.phase(privacy.prose_without_content(phase)))
         return shown if self._tells_text or Shape.PHASE.fits(shown) else "OTHER"
+
+    def _decision(self, raw: Decision) -> Decision:
+        """Names and notes are free text, so they leave only if the level allows."""
+        by, note, subject = (optional(self._note, text) or None for text in (raw.by, raw.note, raw.subject))
+        if raw.way is Way.AGENT:
+            subject = optional(names.program, raw.subject)
+        return Decision(raw.at, raw.choice, raw.way, by, note, subject)
 
     def _blocker(self, raw: Blocker) -> Blocker:
         program = names.program(raw.program)

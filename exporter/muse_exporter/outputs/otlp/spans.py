@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from muse_exporter.agents.watched import AGENT
+from muse_exporter.model.decided_waits import AskWait
 from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker, trace_id_of
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.outputs.otlp.encoding import Attribute, SpanData, SpanEvent
@@ -122,6 +123,9 @@ class SpanMaker:
         yield "muse.wait.person_needed", wait.person_needed_at is not None
         if wait.decided_by is not None:
             yield "muse.wait.decided_by", wait.decided_by
+        if isinstance(wait, AskWait) and (answer := wait.answer):
+            told = {"way": answer.way.value, "by": answer.by, "note": answer.note}
+            yield from ((f"muse.wait.{name}", text) for name, text in told.items() if text)
         if wait.text:
             yield "muse.wait.text", wait.text
 

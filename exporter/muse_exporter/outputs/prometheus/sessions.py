@@ -19,7 +19,9 @@ _WHOSE = ("session_id", "lane")
 _INFO = ("run_id", "trace_id", "session_name", "host", "repo", "branch", "model", "muse_version")
 _PROGRESS = ("head_sha", "pr", "working_on", "next_checkpoint")
 _BLOCKER = ("kind", "summary", "about_to", "why", "considered", "if_no")
+_DECISION = ("number", "choice", "way", "by", "subject", "note")
 _FAILING_IN_A_LABEL = 3
+_NEWEST_DECISIONS = 10
 
 _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
     "work_open": ("Whether the session has open work.", lambda r: r.work_open),
@@ -148,6 +150,11 @@ def _blocker_info(session: _Session) -> Rows:
     )
 
 
+def _decisions(session: _Session) -> Rows:
+    newest = list(enumerate(session.text.decisions, 1))[-_NEWEST_DECISIONS:]
+    return (((str(n), each.choice, each.way, each.by, each.subject, each.note), each.at) for n, each in newest)
+
+
 def _silenced(session: _Session) -> Rows:
     raised, silenced = ({alert.name for alert in group} for group in (session.report.alerts, session.report.silenced))
     return (((name,), 1) for name in sorted(silenced - raised))
@@ -175,6 +182,7 @@ _LABELLED: dict[str, tuple[str, tuple[str, ...], Callable[[_Session], Rows]]] = 
     "blockers": ("Open blockers.", ("kind",), _blockers),
     "blocked_since_timestamp_seconds": ("When the oldest blocker opened.", ("kind",), _blocked_since),
     "blocker_info": ("What the oldest blocker of each kind asks.", _BLOCKER, _blocker_info),
+    "decision_timestamp_seconds": ("When each of the newest decisions was made.", _DECISION, _decisions),
     "alert_silenced": ("1 for each alert that an acknowledgement stops.", ("alert",), _silenced),
     "model_retry_attempt": ("The model attempt that last failed.", ("error_kind",), _retry),
     "tool_calls": ("The session's ended tool calls.", ("outcome",), _tool_calls),

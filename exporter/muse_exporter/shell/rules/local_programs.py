@@ -55,6 +55,7 @@ PROGRAMS = {
         manage.py makemigrations, alembic revision, rails generate|g|destroy|d, goreleaser init
     """,
     actions.LOCAL: """
+        muse-exporter ask
         pip|pipx|uv|poetry|pdm|pipenv|conda|mamba|micromamba|venv|virtualenv|apt|apt-get|dpkg|dnf|yum|apk|brew
         pip|uv|poetry|pdm|pipenv|npm|pnpm|yarn|bun|bundle|gem|cargo|go|composer|apt|apt-get|brew|playwright install
         npm|pnpm|yarn|bun i|ci|add|remove|uninstall|update|upgrade|init|link|audit|config|cache|version|dedupe
