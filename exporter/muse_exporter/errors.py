@@ -11,3 +11,11 @@ class UsageError(ExporterError):
     """A flag, setting, path or session name is wrong."""
 
     exit_code = 2
+
+
+class NotFoundError(UsageError):
+    """No session or call has that name."""
+
+
+class RefusedError(ExporterError):
+    """What a person decided about has been settled, withdrawn or replaced. The message says which, in raw text."""

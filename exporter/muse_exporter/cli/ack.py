@@ -2,6 +2,7 @@
 
 import os
 import time
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,15 +12,20 @@ from muse_exporter.errors import UsageError
 from muse_exporter.settings import Settings
 from muse_exporter.views import safe
 
+if TYPE_CHECKING:
+    from muse_exporter.sessions.findings import Finding
+
 
 @click.command()
 @click.argument("session")
 @click.option("--by", metavar="NAME", help="Who has seen it. [your user name]")
 @click.option("--for", "lasts", metavar="DURATION", type=parse_duration, help="Let the alerts return after this long.")
 @click.option("--note", metavar="TEXT", help="A word for whoever looks next.")
+@click.option("--undo", is_flag=True, help="Take the acknowledgement back, and let the alerts return.")
 @click.option("--call", metavar="ID", help="Answer for one call instead, as `recover` asks you to.")
 @click.option("--happened", is_flag=True, help="You checked, and the call's effect took place.")
 @click.option("--did-not-happen", is_flag=True, help="You checked, and it did not.")
+@click.option("--result-id", metavar="ID", help="With --happened: what the other side calls the result.")
 @reading_options
 def command(
     *,
@@ -28,22 +34,31 @@ def command(
     by: str | None,
     lasts: float | None,
     note: str | None,
+    undo: bool,
     call: str | None,
     happened: bool,
     did_not_happen: bool,
+    result_id: str | None,
 ) -> None:
     """Say that you have seen what needs you in a session, to stop its alerts.
 
     The state stands. It covers this blocker, silence or failure until that ends, and no new trouble.
     """
-    if call is None and not (happened or did_not_happen):
-        _acknowledge(settings, session, by or os.environ.get("USER"), lasts, note)
+    from muse_exporter.sessions.findings import Finding
+
+    by, is_about_call = by or os.environ.get("USER"), call is not None or happened or did_not_happen or result_id
+    if undo and (is_about_call or lasts is not None):
+        raise UsageError("--undo goes with neither --for nor --call")
+    if undo:
+        _undo(settings, session, by, note)
+    elif not is_about_call:
+        _acknowledge(settings, session, by, lasts, note)
     elif call is None or happened == did_not_happen:
         raise UsageError("--call ID goes with exactly one of --happened and --did-not-happen")
     elif lasts is not None:
         raise UsageError("--for does not go with --call")
     else:
-        _answer(settings, session, call, happened, by or os.environ.get("USER"), note)
+        _record(settings, session, Finding(call, happened, result_id, by, note))
 
 
 def _acknowledge(settings: Settings, session: str, by: str | None, lasts: float | None, note: str | None) -> None:
@@ -64,24 +79,20 @@ def _acknowledge(settings: Settings, session: str, by: str | None, lasts: float 
         click.echo("No alert is raised now. New trouble will alert.")
 
 
-def _answer(settings: Settings, session: str, wanted: str, happened: bool, by: str | None, note: str | None) -> None:
-    from muse_exporter.model.decision import Choice, Decision, Way
-    from muse_exporter.sessions.acknowledging import check_name_and_note
-    from muse_exporter.sessions.reading import load_timeline
-    from muse_exporter.sessions.store import match_id
-    from muse_exporter.storage.records import open_records
+def _undo(settings: Settings, session: str, by: str | None, note: str | None) -> None:
+    from muse_exporter.sessions.acknowledging import UndoRequest, undo
+    from muse_exporter.sessions.reading import read_session
 
-    check_name_and_note(by, note)
-    timeline = load_timeline(settings, session)
-    calls = {call.call_id: call for call in timeline.calls}
-    if (call_id := match_id(wanted, calls, "calls")) is None:
-        raise UsageError(f"--call: this session has no call {wanted!r}")
-    if calls[call_id].began_at is None:
-        raise UsageError(f"--call: {wanted} never ran, so there is nothing to answer for")
-    with open_records(settings.state_dir) as records:
-        records.save_call_answer(timeline.report.session_id, call_id, happened, time.time())
-        choice = Choice.HAPPENED if happened else Choice.DID_NOT_HAPPEN
-        decision = Decision(time.time(), choice, Way.COMMAND, by, note, safe.name(calls[call_id].label))
-        records.save_decision(timeline.report.session_id, decision)
-    verdict = "happened" if happened else "did not happen"
-    click.echo(f"Recorded that `{safe.name(calls[call_id].label)}` ({safe.identifier(call_id)}) {verdict}.")
+    request = UndoRequest(by, note)
+    report = read_session(settings, session).timeline.report
+    undo(settings.state_dir, report, request, time.time())
+    click.echo(f"Took back the acknowledgement of {safe.identifier(report.session_id)}. Its alerts return.")
+
+
+def _record(settings: Settings, session: str, finding: "Finding") -> None:
+    from muse_exporter.sessions.findings import record_finding
+    from muse_exporter.sessions.reading import load_timeline
+
+    call = record_finding(settings.state_dir, load_timeline(settings, session), finding, time.time())
+    verdict = "happened" if finding.happened else "did not happen"
+    click.echo(f"Recorded that `{safe.name(call.label)}` ({safe.identifier(call.call_id)}) {verdict}.")

@@ -105,6 +105,8 @@ class CallEvidence(Struct, frozen=True, kw_only=True):
     """The kinds of its outside effects."""
     happened: bool | None
     """What a person recorded with `ack --call`."""
+    result_id: str | None
+    """What the other side calls its result, as that person gave it."""
     confirmed_by: str | None
     """What shows that its effect took place, where neither the log nor a person does."""
     how_to_check: str | None

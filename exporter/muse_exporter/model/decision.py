@@ -40,6 +40,9 @@ class Decision:
     subject: str | None = None
     """What it is about: what the agent was about to do, a program, or the names of alerts."""
     key: str | None = None
-    """The id of the question or the key of the approval, which can be decided only once."""
+    """The id of the question, or the key of the approval or the button, which can be decided only once."""
     asked_at: float | None = None
     run_id: str | None = None
+    call_id: str | None = None
+    result_id: str | None = None
+    """What the other side calls the result of the call's effect."""

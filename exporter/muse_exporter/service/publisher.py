@@ -51,9 +51,9 @@ class Publisher:
         self._max_sessions, self._ledger, self._clock = settings.max_sessions, ledger, clock
         self._missing_roots: list[str] = []
 
-    def poll(self) -> bool:
+    def poll(self, *, as_round: bool = False) -> bool:
         """Makes one pass, and returns whether it has read all that there is."""
-        is_caught_up, has_changed, was_round = self.tracker.poll()
+        is_caught_up, has_changed, was_round = self.tracker.poll(as_round=as_round)
         if was_round:
             self.published = self._with_sessions(self._with_problems(self.published))
             if self._notifier and (latest := self.tracker.latest_round):

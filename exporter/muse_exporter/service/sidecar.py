@@ -11,7 +11,9 @@ from dataclasses import replace
 from prometheus_client import ProcessCollector
 from prometheus_client.core import Metric
 
+from muse_exporter.assess.declared import Job
 from muse_exporter.assess.fleet import assess_all
+from muse_exporter.assess.subject import Subject
 from muse_exporter.errors import ExporterError
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Problem
@@ -26,6 +28,8 @@ from muse_exporter.outputs.prometheus.health import health_metrics, outbox_metri
 from muse_exporter.outputs.prometheus.sessions import SessionGauges
 from muse_exporter.service.publisher import Publisher
 from muse_exporter.service.timelines import Timelines
+from muse_exporter.sessions.desk import Desk
+from muse_exporter.sessions.reading import read_session
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
 from muse_exporter.storage import database
@@ -37,6 +41,7 @@ logger = logging.getLogger(__name__)
 
 PASS_EVERY = 0.15
 STUCK_AFTER = 30.0
+_REFRESH_TIMEOUT = 5.0
 
 
 class Sidecar:
@@ -46,6 +51,7 @@ class Sidecar:
         self, settings: Settings, connection: sqlite3.Connection, sender: Sender | None, routes: Sequence[Route]
     ) -> None:
         self._settings, self._sender = settings, sender
+        self.desk = Desk(settings, self, Records(connection).secret())
         self._counters = CounterOutput(Records(connection))
         self._spans = sender and SpanOutput(settings, Outbox(connection, settings.outbox_max_mb << 20), sender.wake)
         self.notifier = Notifier(settings, routes, connection, time.time) if routes else None
@@ -57,6 +63,7 @@ class Sidecar:
         self._process = ProcessCollector(registry=None)
         self._timelines = Timelines(settings, self._publisher.tracker)
         self._stopping = threading.Event()
+        self._awaited_round: threading.Event | None = None
         self._thread = threading.Thread(target=self._run, name="tracker", daemon=True)
         self._last_pass_at, self._last_pass_tick = time.time(), time.monotonic()
 
@@ -71,8 +78,10 @@ class Sidecar:
         with closing(self._publisher):
             is_failing = False
             while not self._stopping.is_set():
+                awaited = self._awaited_round
+                is_awaited = awaited is not None and not awaited.is_set()
                 try:
-                    is_caught_up = self._publisher.poll()
+                    is_caught_up = self._publisher.poll(as_round=is_awaited)
                 except Exception:
                     # Passes that keep failing turn /healthz red, and MuseExporterStuck fires.
                     if not is_failing:
@@ -81,6 +90,8 @@ class Sidecar:
                     self._stopping.wait(1)
                     continue
                 is_failing, self._last_pass_at, self._last_pass_tick = False, time.time(), time.monotonic()
+                if awaited:
+                    awaited.set()
                 self._timelines.release_idle()
                 self._stopping.wait(PASS_EVERY if is_caught_up else 0)
 
@@ -95,6 +106,17 @@ class Sidecar:
 
     def reports(self) -> list[SessionReport]:
         return assess_all(self._publisher.published.subjects, time.time())
+
+    def refresh(self) -> None:
+        """Waits for a round that starts after the call. One thread at a time may ask."""
+        self._awaited_round = awaited = threading.Event()
+        awaited.wait(_REFRESH_TIMEOUT)
+
+    def subject(self, session_id: str) -> Subject:
+        for each in self._publisher.published.subjects:
+            if session_id == (each.job_id if isinstance(each, Job) else each.log.session_id):
+                return each
+        return read_session(self._settings, session_id).subject
 
     def problems(self) -> list[Problem]:
         return list(self._publisher.published.problems)

@@ -4,11 +4,14 @@ from typing import Protocol
 
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.sessions.desk import Desk
 from muse_exporter.sessions.timeline import Timeline
 
 
 class View(Protocol):
     """The running service, as any thread may see it."""
+
+    desk: Desk
 
     @property
     def ready(self) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from muse_exporter.assess.session import Observation
 from muse_exporter.assess.subject import Subject
 from muse_exporter.durations import format_age
-from muse_exporter.errors import ExporterError
+from muse_exporter.errors import RefusedError
 from muse_exporter.model.decision import Choice, Decision, Way
 from muse_exporter.model.question import Question
 from muse_exporter.model.report import SessionReport
@@ -21,7 +21,7 @@ from muse_exporter.storage.records import open_records
 _MAX_SUBJECT = 1000
 
 
-class AnswerRefusedError(ExporterError):
+class AnswerRefusedError(RefusedError):
     """The question is not open, or the answer could not reach it. The message says which, in raw text."""
 
 

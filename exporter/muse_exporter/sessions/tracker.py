@@ -76,10 +76,10 @@ class Tracker:
         self._review_faults: dict[str, Problem] = {}
         self._round_at = -math.inf
 
-    def poll(self) -> Pass:
+    def poll(self, *, as_round: bool = False) -> Pass:
         """Makes one pass over the store: takes on new logs, reads a slice of each, and commits."""
         now = self._clock()
-        is_round = abs(now - self._round_at) >= _ROUND_EVERY
+        is_round = as_round or abs(now - self._round_at) >= _ROUND_EVERY
         answers_changed = is_round and self.ledger.begin_round()
         self.roster.admit(now)
         sessions = [session for session in self.roster if is_round or session.is_lively(now)]

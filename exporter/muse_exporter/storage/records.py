@@ -66,8 +66,21 @@ class Records:
         return now
 
     def saved_first_start(self) -> float | None:
-        row = self._execute("SELECT value FROM facts WHERE name = 'first_start'").fetchone()
-        return float(row[0]) if row else None
+        saved = self.fact("first_start")
+        return None if saved is None else float(saved)
+
+    def secret(self) -> bytes:
+        """The key that signs forms and buttons, which is made at the first call."""
+        if (saved := self.fact("secret")) is None:
+            self.save_fact("secret", saved := os.urandom(32).hex())
+        return bytes.fromhex(saved)
+
+    def fact(self, name: str) -> str | None:
+        row = self._execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return str(row[0]) if row else None
+
+    def save_fact(self, name: str, value: str) -> None:
+        self._execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
     def mark(self, log: str) -> Mark | None:
         row = self._execute("SELECT sequence, recorded_at, line FROM marks WHERE log = ?", (log,)).fetchone()
@@ -126,6 +139,9 @@ class Records:
         listed = None if given.incidents is None else msgspec.json.encode(sorted(given.incidents)).decode()
         row = session_id, given.at, given.by_person, listed, given.by, given.until, given.note
         self._execute("REPLACE INTO acknowledgements VALUES (?, ?, 0, ?, ?, ?, ?, ?)", row)
+
+    def delete_acknowledgement(self, session_id: str) -> None:
+        self._execute("DELETE FROM acknowledgements WHERE session_id = ?", (session_id,))
 
     def save_call_answer(self, session_id: str, call_id: str, happened: bool, now: float) -> None:
         self._execute("REPLACE INTO findings VALUES (?, ?, ?, ?)", (session_id, call_id, happened, now))

@@ -81,7 +81,8 @@ def step(raw: AnyStep) -> AnyStep:
 def decision(raw: Decision) -> Decision:
     """An entry of the record of decisions."""
     by, note, subject = optional(safe.line, raw.by), optional(safe.message, raw.note), optional(safe.line, raw.subject)
-    return replace(raw, by=by, note=note, subject=subject, key=None, run_id=optional(safe.identifier, raw.run_id))
+    run, call, result = (optional(safe.identifier, each) for each in (raw.run_id, raw.call_id, raw.result_id))
+    return replace(raw, by=by, note=note, subject=subject, key=None, run_id=run, call_id=call, result_id=result)
 
 
 def problem(raw: Problem) -> Problem:

@@ -98,6 +98,7 @@ class DecisionJson:
     way: Way
     subject: str | None
     note: str | None
+    result_id: str | None
 
 
 @dataclass
@@ -243,7 +244,9 @@ def _acknowledgement(given: Acknowledgement | None) -> AcknowledgementJson | Non
 
 
 def _decision(made: Decision) -> DecisionJson:
-    return DecisionJson(format_instant(made.at), made.choice, made.by, made.way, made.subject, made.note)
+    return DecisionJson(
+        format_instant(made.at), made.choice, made.by, made.way, made.subject, made.note, made.result_id
+    )
 
 
 def _alerts(alerts: Iterable[Alert]) -> list[AlertJson]:

@@ -1,4 +1,4 @@
-"""Who may read the pages and the API, and the headers that keep log text from becoming code."""
+"""Who may use the pages and the API, and the headers that keep log text from becoming code."""
 
 import hmac
 import os
@@ -97,6 +97,8 @@ class Guard:
         if self._checks_host and not self._is_own_name(_host(request)[0]):
             message = "This host name is not allowed. Use localhost, or give the name in --external-url.\n"
             return PlainTextResponse(message, 403)
+        if request.method not in ("GET", "HEAD") and self._is_from_another_site(request):
+            return PlainTextResponse("Another site may not make this request.\n", 403)
         if self._token is None or path.startswith("/static/") or self._has_token(request):
             return None
         challenge = {"WWW-Authenticate": "Bearer"}
@@ -111,6 +113,17 @@ class Guard:
     def _is_own_name(self, name: str) -> bool:
         """Any other name may be a hostile site's, pointed at 127.0.0.1 to read the pages through the browser."""
         return is_loopback(name) or name == self._external.hostname
+
+    def _is_from_another_site(self, request: Request) -> bool:
+        """Goes by what a browser says, which a page cannot change. A program such as curl says nothing."""
+        if site := request.headers.get("sec-fetch-site"):
+            return site not in ("same-origin", "none")
+        origin = request.headers.get("origin")
+        if origin == "null":
+            # Over plain HTTP our own forms look like this too, so they carry a key that their route checks.
+            return not request.scope["path"].startswith("/sessions/")
+        own = (request.headers.get("host"), self._external.netloc or None)
+        return origin is not None and origin.partition("://")[2] not in own
 
     def _has_token(self, request: Request) -> bool:
         scheme, _, credential = request.headers.get("authorization", "").partition(" ")

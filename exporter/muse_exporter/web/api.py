@@ -1,4 +1,4 @@
-"""The JSON routes, and those for Prometheus and for supervisors. Nothing here can change a run."""
+"""The routes that read: JSON, and those for Prometheus and for supervisors."""
 
 from typing import Any
 

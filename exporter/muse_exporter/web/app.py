@@ -5,7 +5,7 @@ from fastapi import FastAPI
 from muse_exporter import __version__
 from muse_exporter.service.view import View
 from muse_exporter.settings import Settings
-from muse_exporter.web import access, api, errors, pages, runbooks
+from muse_exporter.web import access, api, deciding, errors, forms, pages, runbooks
 from muse_exporter.web.rendering import Renderer
 
 
@@ -15,6 +15,8 @@ def create_app(view: View, settings: Settings, token: str | None, *, demo: bool 
     app.include_router(api.router(view, settings))
     app.include_router(pages.router(view, settings, demo=demo))
     renderer = Renderer(settings, demo=demo)
+    app.include_router(deciding.router(view))
+    app.include_router(forms.router(view, renderer))
     app.include_router(runbooks.router(renderer))
     errors.explain_with_pages(app, renderer)
     access.protect(app, settings, token)

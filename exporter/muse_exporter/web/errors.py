@@ -7,8 +7,16 @@ from fastapi.exception_handlers import http_exception_handler, request_validatio
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from muse_exporter.errors import ExporterError, NotFoundError, RefusedError, UsageError
 from muse_exporter.web.access import OPEN_PATHS
 from muse_exporter.web.rendering import Renderer
+
+_STATUSES = ((NotFoundError, 404), (RefusedError, 409), (UsageError, 422))
+
+
+def status_of(error: ExporterError) -> int:
+    """The HTTP status for a decision that was not recorded."""
+    return next((status for kind, status in _STATUSES if isinstance(error, kind)), 503)
 
 
 def explain_with_pages(app: FastAPI, renderer: Renderer) -> None:

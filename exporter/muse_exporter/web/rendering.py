@@ -64,7 +64,7 @@ class Renderer:
 
         now = self._clock()
         html = self._templates.get_template(template).render(
-            root=_way_to_root(request), link=link, now=now, zone=_local_time(now).tzname(), **values
+            root=way_to_root(request), link=link, now=now, zone=_local_time(now).tzname(), **values
         )
         return HTMLResponse(html.encode(errors="replace"), status)
 
@@ -92,7 +92,7 @@ def element_id(key: str) -> str:
     return hashlib.blake2s(key.encode(errors="replace"), digest_size=6).hexdigest()
 
 
-def _way_to_root(request: Request) -> str:
+def way_to_root(request: Request) -> str:
     """The relative path to the front page. Links are relative, to work behind a proxy that adds a prefix."""
     path: bytes = request.scope.get("raw_path") or request.scope["path"].encode()
     return "../" * (path.count(b"/") - 1) or "./"

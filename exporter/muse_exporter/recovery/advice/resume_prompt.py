@@ -117,6 +117,6 @@ def _not_done(review: CallReview, workspace: Workspace) -> Iterator[str]:
 def _not_to_repeat(review: CallReview) -> Iterator[str]:
     for call in review.calls:
         if call.evidence == EvidenceLevel.EFFECT_CONFIRMED or call.happened:
-            yield f"{code(call.summary)} took effect"
+            yield f"{code(call.summary)} took effect{f', as {code(call.result_id)}' if call.result_id else ''}"
         elif call.how_to_check:
             yield f"{code(call.summary)} may have taken effect"

@@ -28,6 +28,7 @@ class CallReview:
         self._arrivals = arrivals
         self._timeline = timeline
         self._patterns = patterns
+        self._result_ids = {each.call_id: each.result_id for each in timeline.report.decisions}
         # Once a run has completed, the agent has dealt with what was cut off before that.
         self._dealt_with_until = max(timeline.completions, default=0.0)
         self._pairs = [(call, self._describe(call)) for call in timeline.calls]
@@ -85,6 +86,7 @@ class CallReview:
             result_at=self._instant(call.result_at),
             effects=tuple(dict.fromkeys(effect.kind for effect in call.effects)),
             happened=self._timeline.call_answers.get(call.call_id),
+            result_id=safe.optional(safe.identifier, self._result_ids.get(call.call_id)),
             confirmed_by=f"reflog shows {short(arrival.sha)} pushed to {arrival.ref}" if arrival else None,
             how_to_check=self._how_to_check(call, level),
         )

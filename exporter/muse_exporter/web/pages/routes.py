@@ -16,7 +16,7 @@ from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local, safe, waterfall
 from muse_exporter.views.phases import phase_changes
-from muse_exporter.views.quoting import exporter_command
+from muse_exporter.web.forms import form_values
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.phases import build_phase_chart
 from muse_exporter.web.pages.runs import build_run_list
@@ -43,6 +43,12 @@ def asset(name: str) -> Response:
         if file.name == name:
             return Response(file.read_bytes(), media_type=MEDIA_TYPES.get(name.rpartition(".")[2]))
     raise HTTPException(404)
+
+
+def _has_advice(timeline: Timeline) -> bool:
+    report = timeline.report
+    has_effect_to_check = bool(report.unconfirmed_effects or report.repeated_effects) and not report.work_open
+    return bool(timeline.log_paths) and (report.state in STATES_WITH_ADVICE or has_effect_to_check)
 
 
 def _running_tests(timeline: Timeline) -> str | None:
@@ -99,8 +105,8 @@ class Pages:
             answers_id=element_id(str(timeline.call_answers)),
             problems=list(map(local.problem, timeline.problems)),
             report=local.report(timeline.report),
-            ack_command=exporter_command(self._settings, "ack", timeline.report.session_id),
-            has_advice=timeline.report.state in STATES_WITH_ADVICE and bool(timeline.log_paths),
+            forms=form_values(request, self._view, timeline),
+            has_advice=_has_advice(timeline),
             phases=build_phase_chart(phase_changes(timeline.steps), now) if timeline.has_real_times else None,
             runs=runs,
             show=show,
@@ -115,7 +121,12 @@ class Pages:
             return self._no_such_session(request, session)
         advice = advise(timeline, self._settings, assume_stopped=assume_stopped)
         return self._renderer.page(
-            request, "recovery.html", report=local.report(timeline.report), advice=advice, assume_stopped=assume_stopped
+            request,
+            "recovery.html",
+            report=local.report(timeline.report),
+            advice=advice,
+            assume_stopped=assume_stopped,
+            forms=form_values(request, self._view, timeline),
         )
 
     def _now(self, timeline: Timeline) -> float:
