@@ -15,7 +15,8 @@ Handler = Callable[..., Any]
 
 class Flag(NamedTuple):
     setting: str
-    metavar: str
+    metavar: str | None
+    """None for a switch."""
     help: str
     repeatable: bool = False
 
@@ -30,6 +31,9 @@ _READING = (
     Flag("retain", "DURATION", "How long a quiet session stays listed. [24h]"),
     Flag("content", "metadata|redacted", "What may leave the machine. [metadata]"),
     Flag("host", "NAME", "This machine's name in metrics and spans. [its host name]"),
+    Flag(
+        "github_repo", "OWNER/NAME", "Read CI from GitHub where a workspace's origin is this. A glob; repeatable.", True
+    ),
 )
 _SENDING = (Flag("otlp_endpoint", "URL", "Base URL of an OTLP/HTTP receiver. Without one, no spans are sent."),)
 _SERVING = (
@@ -42,6 +46,7 @@ _SERVING = (
     Flag("notify_after", "DURATION", "How long an incident lasts before a person is told. [1m]"),
     Flag("notify_repeat", "DURATION", "How often an incident that nobody has acknowledged is told again. [4h]"),
     Flag("finished_after", "DURATION", "How long a run must take for its end to be told. [5m]"),
+    Flag("github_comment", None, "Keep one comment on each session's pull request. Needs --github-repo."),
 )
 
 
@@ -57,7 +62,8 @@ def _settings_from(*flags: Flag) -> Callable[[Handler], Handler]:
         decorated: Handler = with_settings
         for flag in reversed(flags):
             name = "--" + flag.setting.replace("_", "-")
-            decorated = click.option(name, metavar=flag.metavar, help=flag.help, multiple=flag.repeatable)(decorated)
+            kind: dict[str, Any] = {"metavar": flag.metavar} if flag.metavar else {"is_flag": True, "default": None}
+            decorated = click.option(name, help=flag.help, multiple=flag.repeatable, **kind)(decorated)
         return decorated
 
     return decorate

@@ -111,6 +111,9 @@ class Settings:
     notify_repeat: values.Duration = 4 * HOUR
     finished_after: values.Duration = 5 * MINUTE
 
+    github_repo: values.Repositories = ()
+    github_comment: values.Switch = False
+
     default_lane: Lane = field(default_factory=Lane)
     lanes: tuple[Lane, ...] = ()
     commands: CommandPatterns = field(default_factory=CommandPatterns)

@@ -76,6 +76,13 @@ ListenAddress = Annotated[Address, Spelling("{} is not an address such as 127.0.
 Url = Annotated[str, Spelling(f"expected a URL {_NOT_HTTP}", _url)]
 PublicUrl = Annotated[str, Spelling(f"expected a URL without credentials or a query, {_NOT_HTTP}", _public_url)]
 TraceUrl = Annotated[str, Spelling(f"expected a URL with {{trace_id}} in it, {_NOT_HTTP}", _trace_url)]
+Switch = Annotated[
+    bool, Spelling("{} is neither true nor false", lambda text: msgspec.convert(text, bool, strict=False))
+]
+Repositories = Annotated[
+    tuple[Annotated[str, Meta(pattern=r"^(\*|[^/\s:]+/[^/\s:]+)$")], ...],
+    Spelling("expected OWNER/NAME, or a glob such as acme/*", lambda text: text.split(",")),
+]
 Channels = Annotated[ChannelUrls, Spelling(_NOT_CHANNEL, str.split)]
 
 

@@ -24,9 +24,10 @@ _SUBCOMMANDS: Mapping[str, tuple[str, ...]] = {
     **dict.fromkeys(("cat-file", "check-ignore", "for-each-ref", "ls-files", "ls-tree", "merge-base"), ()),
     **dict.fromkeys(("rev-list", "rev-parse", "show-ref", "symbolic-ref"), ()),
     **dict.fromkeys(("diff", "diff-files", "diff-index", "diff-tree", "log", "show"), _PLAIN_DIFF),
+    "config": ("--local", "--get"),
     "status": (_SKIP_SUBMODULE_FILES,),
 }
-_NEVER_READ_FILES = frozenset({"for-each-ref", "ls-tree", "merge-base", "rev-parse", "show-ref", "symbolic-ref"})
+_NEVER_READ_FILES = {"config", "for-each-ref", "ls-tree", "merge-base", "rev-parse", "show-ref", "symbolic-ref"}
 _SETTINGS = (
     "color.ui=false",
     "core.fsmonitor=",
