@@ -7,7 +7,7 @@ from muse_exporter.outputs.otlp.encoding import encode
 from muse_exporter.outputs.otlp.spans import SpanMaker
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SessionLogs
-from muse_exporter.settings import CommandPatterns
+from muse_exporter.settings import CommandPatterns, Settings
 from muse_exporter.storage.read_batch import ALL_IS_NEW
 from tests.support.sessions import encoded_spans, overview, spans_of
 from tests.support.stories import random_session
