@@ -95,6 +95,7 @@ RUN_RULES = (
         against_lane("time() - muse_run_start_timestamp_seconds", ">", "run_deadline"),
         f"and {ON_SESSION} muse:run:open",
     ),
+    _rule(alerts.OVER_BUDGET, "muse_run_cost_usd > muse_run_budget_usd"),
     _rule(
         alerts.PROVIDER_THROTTLED,
         f'max without (error_kind) (muse_run_model_retry_attempt{{error_kind="{alerts.THROTTLED_ERROR}"}} > 0)',

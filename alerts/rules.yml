@@ -318,6 +318,25 @@ groups:
             {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunPastDeadline.md
           <<: *about_run
 
+      - alert: MuseRunOverBudget
+        expr: |-
+          muse_run_cost_usd > muse_run_budget_usd
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunOverBudget"}
+          unless on (job, instance) muse:exporter:unheard
+          or on (job, instance, session_id) muse:alert:held{alertname="MuseRunOverBudget"}
+        keep_firing_for: 15s
+        labels:
+          severity: warning
+        annotations:
+          summary: Its estimated cost has passed the lane's budget.
+          advice: Nothing has stopped it. If it is still at work, see whether it advances, then let it go on or cancel it.
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunOverBudget.md
+          <<: *about_run
+
       # One back-off lasts up to a minute, and is routine.
       - alert: MuseRunProviderThrottled
         expr: |-

@@ -1,4 +1,4 @@
-"""What the agents call, how long it takes, and the tokens they spend."""
+"""What the agents call, how long it takes, and the tokens and money that they spend."""
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
@@ -6,9 +6,9 @@ from dashboards.boards import shared
 from dashboards.parts.board import Panel, board
 from dashboards.parts.colours import OUTCOMES
 from dashboards.parts.links import Uid
-from dashboards.parts.panels import BLANK, HALF, Size, bars, number
+from dashboards.parts.panels import BLANK, HALF, THIRD, Size, bars, graph, number
 from dashboards.parts.tables import Number, Text, table
-from dashboards.parts.units import CLOCK, SECONDS
+from dashboards.parts.units import CLOCK, DOLLARS, SECONDS
 from dashboards.queries.exporters import count_in_range, in_range, or_zero, per_interval
 from dashboards.queries.promql import quantile, share
 
@@ -16,14 +16,16 @@ CALLS = "muse_tool_calls_total"
 ERRORS = f'{CALLS}{{outcome="error"}}'
 DURATIONS = "muse_tool_call_duration_seconds"
 TOKENS = "muse_tokens_total"
+COST = "muse_cost_usd_total"
+ESTIMATE = "An estimate at list prices, which leaves out models without a price."
 TOKEN_TYPES = {"uncached_input": "orange", "cache_read": "blue", "visible_output": "green", "reasoning": "#6ed0e0"}
 
 
 def build() -> Dashboard:
     return board(
         Uid.TOOLS,
-        "Tool calls, tokens and model retries, counted since each exporter's first start.",
-        [*_figures(), "Tools", _by_tool(), *_calls(), "Tokens and models", _by_model(), *_tokens()],
+        "Tool calls, tokens, cost and model retries, counted since each exporter's first start.",
+        [*_figures(), "Tools", _by_tool(), *_calls(), "Tokens and models", _by_model(), *_tokens(), "Cost", *_cost()],
         since="now-24h",
         refresh="5m",  # It reads a day of histogram buckets.
     )
@@ -130,11 +132,12 @@ def _by_model() -> Panel:
 
     return table(
         "By model",
-        "Tokens in the time range. The four types add up to the whole.",
+        "Tokens in the time range. The four types add up to the whole. Cost is at list prices, or blank without.",
         [
             Text("Model", "model", width=200),
             Number("Tokens", None, bar="blue"),
             *map(of_type, TOKEN_TYPES),
+            Number("Estimated cost", in_range(COST, "model"), DOLLARS, width=140),
             Number("Input from cache", _cache_share("model"), "percentunit", width=150),
         ],
         rows=count_in_range(TOKENS, "model"),
@@ -142,6 +145,28 @@ def _by_model() -> Panel:
         size=Size(24, 5),
         empty="No tokens were spent in this time range",
     )
+
+
+def _cost() -> list[Panel]:
+    def total_by(label: str) -> Panel:
+        return table(
+            f"Estimated cost by {label}",
+            f"In the time range. {ESTIMATE}",
+            [Text(label.capitalize(), label), Number("Cost", None, DOLLARS, bar="green")],
+            rows=in_range(COST, label),
+            key=label,
+            size=THIRD,
+            empty="Nothing with a price was spent in this time range",
+        )
+
+    hourly = graph(
+        "Estimated spend per hour",
+        f"In the hour before each point, by lane. {ESTIMATE}",
+        {"{{lane}}": per_interval(COST, "lane", step="1h")},
+        DOLLARS,
+        stacked=True,
+    )
+    return [total_by("lane"), total_by("model"), hourly]
 
 
 def _tokens() -> list[Panel]:

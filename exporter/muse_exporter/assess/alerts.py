@@ -30,6 +30,9 @@ def alerts_of(
         *_of_blockers(report, subject.lane, now),
         *_of_pace(report, subject.lane, now),
     ]
+    if report.is_over_budget:
+        incident = incidents.named("budget", str(report.budget_usd))
+        found.append(Alert(alerts.OVER_BUDGET, report.started_at or report.active_at, incident))
     if isinstance(subject, Observation):
         found += _of_side_effects(subject, report, elsewhere)
     return sorted(found, key=lambda alert: (alerts.GRAVEST_FIRST.index(alert.kind), alert.since))

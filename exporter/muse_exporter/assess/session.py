@@ -104,6 +104,8 @@ def assess(observation: Observation, now: float) -> SessionReport:
         open_calls=log.open_calls,
         tool_calls=log.tool_calls,
         tokens=log.tokens,
+        cost=log.cost,
+        budget_usd=lane.budget_usd,
         retry=log.retry,
         quota_resets_at=log.spent_quota.resets_at if log.spent_quota else None,
         unconfirmed_effects=tuple(log.unconfirmed_effects.values()),

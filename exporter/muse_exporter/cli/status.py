@@ -1,5 +1,7 @@
 """`muse-exporter status`."""
 
+import logging
+import sys
 import time
 from collections import Counter
 
@@ -12,18 +14,24 @@ from muse_exporter.settings import Settings
 @click.command()
 @click.argument("session", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, as /api/sessions does.")
+@click.option("--line", "as_line", is_flag=True, help="Print one short line, for a tmux or shell prompt.")
 @click.option("--all", "everything", is_flag=True, help="Include sessions older than --retain.")
 @reading_options
-def command(settings: Settings, session: str | None, as_json: bool, everything: bool) -> None:
+def command(settings: Settings, session: str | None, as_json: bool, as_line: bool, everything: bool) -> None:
     """Show what each session is doing. Needs no server.
 
     With SESSION (an id, a unique start or end of one, or Muse's name for it), show its full progress record.
     """
+    if as_json and as_line:
+        raise click.UsageError("give either --json or --line")
+
     import msgspec
 
     from muse_exporter.sessions.reading import Overview, read_overview, read_session
     from muse_exporter.views.session_json import sessions_json
 
+    if as_line:
+        logging.disable()  # a prompt has no room for warnings
     if session is None:
         overview = read_overview(settings, everything=everything)
     else:
@@ -31,6 +39,11 @@ def command(settings: Settings, session: str | None, as_json: bool, everything: 
         overview = Overview([timeline.report], problems, Counter(), older_sessions=0)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(sessions_json(overview.reports, overview.problems))))
+        return
+    if as_line:
+        from muse_exporter.views.status_line import status_line
+
+        click.echo(status_line(overview.reports, sys.stdout.encoding))
         return
 
     from muse_exporter.views.terminal import output, record, table

@@ -123,6 +123,12 @@ PAST_DEADLINE = RunAlert(
     summary="It has run past the lane's deadline.",
     advice="Nothing has stopped it. See whether tests and milestones still advance, then let it go on or cancel it.",
 )
+OVER_BUDGET = RunAlert(
+    "MuseRunOverBudget",
+    Severity.WARNING,
+    summary="Its estimated cost has passed the lane's budget.",
+    advice="Nothing has stopped it. If it is still at work, see whether it advances, then let it go on or cancel it.",
+)
 PROVIDER_THROTTLED = RunAlert(
     "MuseRunProviderThrottled",
     Severity.WARNING,
@@ -182,6 +188,7 @@ GRAVEST_FIRST = (
     WORKSPACE_SHARED,
     PROVIDER_THROTTLED,
     NO_MATERIAL_CHANGE,
+    OVER_BUDGET,
     PAST_DEADLINE,
     HEARTBEAT_OVERDUE,
     FINISHED,

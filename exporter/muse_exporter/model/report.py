@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.cost import Cost
 from muse_exporter.model.decision import Decision
 from muse_exporter.model.events import Usage
 from muse_exporter.model.evidence import ProcessEvidence
@@ -118,6 +119,8 @@ class SessionReport:
     tool_calls: dict[str, int] = field(default_factory=dict)
     """By outcome, and `open`."""
     tokens: Usage = field(default_factory=Usage)
+    cost: Cost = field(default_factory=Cost)
+    budget_usd: float | None = None
     retry: Retry | None = None
     """The latest retry of a model call that has not succeeded yet."""
     ends_with_question: bool = False
@@ -137,6 +140,10 @@ class SessionReport:
     def tests_mislead(self) -> bool:
         """Whether the latest test result is outdated, or leaves an earlier failure standing."""
         return bool(self.earlier_failures or (self.tests and self.tests.caveats))
+
+    @property
+    def is_over_budget(self) -> bool:
+        return self.budget_usd is not None and (self.cost.usd or 0) > self.budget_usd
 
     @property
     def is_alive_at_work(self) -> bool:

@@ -28,6 +28,9 @@ class PriceList:
         tariff = next((each for each in reversed(self._tariffs(name)) if each.holds(request_size, at)), None)
         return Cost(_dollars(usage, tariff.rates)) if tariff else Cost(unpriced=frozenset({name}))
 
+    def has_price(self, model: str) -> bool:
+        return bool(self._tariffs(model[:_LONGEST_NAME]))
+
     def _look_up(self, model: str) -> tuple[Tariff, ...]:
         matching = (rates for pattern, rates in self._own.items() if fnmatchcase(model, pattern))
         rates = self._own.get(model) or next(matching, None)

@@ -90,7 +90,11 @@ class Followed:
     def account(self) -> None:
         """Hands the ledger what the logs have newly yielded."""
         if batch := self.logs.take_batch():
-            self._ledger.enter(Entry(self.logs.session_id, self.logs.has_real_times, batch))
+            logs, facts = self.logs, self.logs.family.main.facts
+            lane = self._settings.lane_for(facts.workspace, facts.model).name
+            self._ledger.enter(
+                Entry(logs.session_id, logs.has_real_times, batch, lane=lane, priced_model=logs.priced_model)
+            )
 
     def take_stray_waits(self, waits: tuple[Blocker, ...]) -> None:
         """Adds the waits that its workers logged outside its folder."""

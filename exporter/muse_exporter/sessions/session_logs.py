@@ -61,6 +61,12 @@ class SessionLogs:
         return self.main.reader.has_real_times
 
     @property
+    def priced_model(self) -> str | None:
+        """The main agent's model, if it has a price."""
+        model = self.family.main.facts.model
+        return model if model and self._rules.prices.has_price(model) else None
+
+    @property
     def unread(self) -> int:
         return self.main.unread + self._children.unread
 

@@ -37,6 +37,10 @@ class Entry:
     report: SessionReport | None = None
     """Given at each review, whether or not anything changed."""
     transition: Transition | None = None
+    lane: str = ""
+    """Given with a batch."""
+    priced_model: str | None = None
+    """With a batch, the session's model if it has a price."""
     fault: Literal["session", "state"] | None = None
     """Where the exporter's own work went wrong."""
 

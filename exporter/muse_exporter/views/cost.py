@@ -1,6 +1,7 @@
 """A cost in words."""
 
 from muse_exporter.model.cost import Cost
+from muse_exporter.model.report import SessionReport
 from muse_exporter.views import names
 
 ESTIMATE = "an estimate at list prices"
@@ -17,6 +18,11 @@ def unpriced_models(cost: Cost) -> list[str]:
     return sorted({names.word(model) for model in cost.unpriced})
 
 
+def figure(cost: Cost) -> str:
+    """For a table's cell: `$1.23`, or `$1.23+` where only part is priced, or nothing."""
+    return "" if cost.usd is None else dollars(cost.usd) + ("+" if cost.unpriced else "")
+
+
 def cost_text(cost: Cost) -> str | None:
     """Such as `$1.23`, or `at least $1.23 (no price for x)`; None if nothing was spent."""
     missing = f"no price for {', '.join(unpriced_models(cost))}"
@@ -29,3 +35,11 @@ def estimate_text(cost: Cost) -> str | None:
     """The same, and that it is an estimate, for a place that has no heading to say so."""
     text = cost_text(cost)
     return text if cost.usd is None else f"{text}, {ESTIMATE}"
+
+
+def session_cost(report: SessionReport) -> str | None:
+    """A session's estimate, against its budget if it has one."""
+    text = estimate_text(report.cost)
+    if text is None or report.budget_usd is None:
+        return text
+    return f"{text}; {'over the budget of' if report.is_over_budget else 'the budget is'} {dollars(report.budget_usd)}"

@@ -16,6 +16,7 @@ from muse_exporter.model.vocabulary import BlockerKind, Content, State, TestCoun
 from muse_exporter.settings import Settings
 from muse_exporter.settings.values import is_loopback
 from muse_exporter.views import local, names, safe
+from muse_exporter.views.cost import session_cost
 from muse_exporter.views.outbound import Outbound
 from muse_exporter.words import counted
 
@@ -35,6 +36,7 @@ _HEADLINES = {
     alerts.WORKSPACE_SHARED: "sharing a working tree",
     alerts.PROVIDER_THROTTLED: "throttled by the provider",
     alerts.NO_MATERIAL_CHANGE: "nothing changed for an hour",
+    alerts.OVER_BUDGET: "over budget",
     alerts.PAST_DEADLINE: "running past the deadline",
     alerts.FINISHED: "finished",
 }
@@ -141,6 +143,8 @@ class NoticeWriter:
         for label, programs in (("Not confirmed", report.unconfirmed_effects), ("Run again", report.repeated_effects)):
             if programs and not blocker:
                 yield f"{label}: {', '.join(f'`{names.program(each)}`' for each in programs[:5])}."
+        if alert.kind in (alerts.FINISHED, alerts.OVER_BUDGET) and (cost := session_cost(report)):
+            yield f"Session cost: {cost}."
         yield " · ".join(_figures(report, now))
 
     def _reason(self, report: SessionReport) -> str:

@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse
 from muse_exporter import __version__
 from muse_exporter.durations import format_age, format_elapsed, format_instant
 from muse_exporter.settings.model import Settings
-from muse_exporter.views import safe, wording
+from muse_exporter.views import cost, safe, wording
 from muse_exporter.words import counted
 
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
@@ -50,6 +50,7 @@ class Renderer:
             retries=wording.retries,
             test_results=wording.test_results,
             failing_tests=wording.failing_tests,
+            session_cost=cost.session_cost,
             number="{:,}".format,
             percent="{:.2%}".format,
             segment=lambda text: quote(text, safe="", errors="replace"),

@@ -20,6 +20,7 @@ TOOL_DURATION = Total(
     (0.05, 0.25, 1, 5, 15, 60, 180, 600, 1800, 3600),
 )
 TOKENS = Total("muse_tokens_total", "Tokens spent. The types add up to the whole.", ("model", "type"))
+COST = Total("muse_cost_usd_total", "An estimate at list prices, of the models that have one.", ("model", "lane"))
 RUNS = Total("muse_runs_total", "Runs that ended.", ("outcome",))
 APPROVALS = Total("muse_approvals_total", "Approvals that ended.", ("decision", "decided_by"))
 APPROVAL_WAIT = Total(
@@ -43,6 +44,7 @@ _KNOWN_LABELS: dict[Total, list[tuple[str, ...]]] = {
     TOOL_CALLS: list(product((*AGENT.common_tools, *AGENT.rarer_tools), Outcome)),
     TOOL_DURATION: list(product(AGENT.common_tools, (Outcome.OK, Outcome.ERROR))),
     TOKENS: [],
+    COST: [],
     RUNS: list(product((Outcome.OK, Outcome.ERROR, Outcome.CANCELLED, Outcome.UNKNOWN))),
     APPROVALS: [*product(("approved", "denied"), _DECIDERS), ("unanswered", "other")],
     APPROVAL_WAIT: list(product(_DECIDERS)),
@@ -77,6 +79,10 @@ def tally_of(entry: Entry) -> Tally:
     _count_reading(tally, entry.batch)
     for output in (*entry.batch.outputs, *entry.abandoned):
         _count_output(tally, output)
+        if isinstance(output, TokenCost) and output.cost.usd is not None:
+            tally.add(COST, names.word(output.model or "unknown"), entry.lane, amount=output.cost.usd)
+    if entry.priced_model:
+        tally.expect(COST, names.word(entry.priced_model), entry.lane)
     if entry.report and entry.report.model:
         for token_type in _TOKEN_TYPES:
             tally.expect(TOKENS, names.word(entry.report.model), token_type)

@@ -56,6 +56,8 @@ _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
     "process_cpu_seconds": ("CPU time of Muse and the session's commands.", lambda r: r.process.cpu_seconds),
     "process_memory_bytes": ("Resident memory of Muse and the session's commands.", lambda r: r.process.memory_bytes),
     "process_open_files": ("Open files of Muse and the session's commands.", lambda r: r.process.open_files),
+    "cost_usd": ("The session's cost: an estimate at list prices, of the models that have one.", lambda r: r.cost.usd),
+    "budget_usd": ("What the session's lane allows it to cost.", lambda r: r.budget_usd),
     "unconfirmed_effects": ("Outside effects that nothing has confirmed.", lambda r: len(r.unconfirmed_effects)),
     "repeated_effects": ("Outside effects run again after being cut off.", lambda r: len(r.repeated_effects)),
     "workspace_shared": ("Other sessions writing in the same working tree.", lambda r: len(r.shares_workspace_with)),

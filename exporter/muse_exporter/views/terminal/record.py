@@ -10,6 +10,7 @@ from muse_exporter.durations import format_age, format_instant
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.views import local, wording
+from muse_exporter.views.cost import session_cost
 from muse_exporter.views.local import ShownReport
 from muse_exporter.views.terminal import output
 
@@ -98,6 +99,7 @@ def _totals(report: ShownReport) -> Iterator[Entry]:
     if tokens.input or tokens.output:
         read = f"{tokens.input:,} in ({tokens.cache_read:,} cached)"
         yield "Tokens", f"{read}, {tokens.output:,} out ({tokens.reasoning:,} reasoning)"
+    yield "Cost", session_cost(report)
 
 
 def _joined(*parts: str | None) -> str:

@@ -9,17 +9,18 @@ from rich.padding import Padding
 from rich.text import Text
 
 from muse_exporter.durations import format_age
+from muse_exporter.model.alerts import OVER_BUDGET
 from muse_exporter.model.report import Blocker
 from muse_exporter.model.vocabulary import State
 from muse_exporter.sessions.reading import Overview
 from muse_exporter.settings import Settings
-from muse_exporter.views import local, safe, wording
+from muse_exporter.views import cost, local, safe, wording
 from muse_exporter.views.local import ShownReport
 from muse_exporter.views.quoting import command_line
 from muse_exporter.views.terminal import output
 from muse_exporter.words import counted
 
-_HEADINGS = ("SESSION", "STATE", "PHASE", "TESTS", "BEAT", "CHANGE", "REPO")
+_HEADINGS = ("SESSION", "STATE", "PHASE", "TESTS", "BEAT", "CHANGE", "COST", "REPO")
 _MAX_CELL = 28
 _MAX_BLOCKER = 400
 _SHORT_ID = 12
@@ -29,6 +30,9 @@ def overview(listing: Overview, settings: Settings, width: int, now: float) -> I
     """The table, or where sessions were looked for if there are none."""
     if listing.reports:
         yield from _rows(list(map(local.report, listing.reports)), width, now)
+        if any(report.cost.usd is not None for report in listing.reports):
+            is_partial = any(report.cost.is_partial for report in listing.reports)
+            yield Text(f"Cost is {cost.ESTIMATE}{'; + marks one with unpriced models' if is_partial else ''}.", "dim")
     elif not listing.older_sessions:
         places = (f"{path}{'' if os.path.exists(path) else ' (which does not exist yet)'}" for path in settings.logs)
         yield Text(f"No sessions in {', '.join(places)}. Start Muse, pass --logs, or try `muse-exporter demo`.")
@@ -66,6 +70,7 @@ def _cells(report: ShownReport, now: float) -> list[Text]:
         Text(str(report.tests or "")),
         Text(age(report.last_heartbeat_at), output.heartbeat_style(report)),
         Text(age(report.last_material_change_at)),
+        Text(cost.figure(report.cost), "yellow" if report.is_over_budget else ""),
         Text(" @ ".join(filter(None, (report.repo, report.branch)))),
     ]
 
@@ -76,6 +81,8 @@ def _notes(report: ShownReport) -> Iterator[Text]:
         yield Text(report.reason + history, "dim")
     if report.stall:
         yield Text(f"stalled: {report.stall.summary}", "yellow")
+    if any(alert.kind is OVER_BUDGET for alert in report.alerts):
+        yield Text(f"cost: {cost.session_cost(report)}", "yellow")
     if report.tests and report.tests.caveats and len(str(report.tests)) > _MAX_CELL:
         yield Text(f"tests: {report.tests}", "dim")
     for blocker in report.blockers:
