@@ -11,10 +11,10 @@ from muse_exporter.settings.channels import ChannelUrls
 from muse_exporter.settings.model import Settings
 
 
-@click.command(short_help="Try it without Muse, on seven made-up sessions.")
+@click.command(short_help="Try it without Muse, on eight made-up sessions.")
 @serving_options
 def command(settings: Settings) -> None:
-    """Serve seven made-up sessions: testing, waiting, stale, with subagents, failed, completed and interrupted.
+    """Serve eight made-up sessions: testing, waiting, asking, stale, with subagents, failed, completed, interrupted.
 
     They are written in Muse's format to a scratch folder, read like real ones, and removed at exit. The flags
     are those of `serve`, but --logs, --progress, --state-dir and --host have no effect. It notifies only
