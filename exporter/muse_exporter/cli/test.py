@@ -30,4 +30,4 @@ def command(session: str | None, progress: Path | None, arguments: tuple[str, ..
     from muse_exporter.test_counts import runner_named_in
 
     reporter = ProgressReporter(open_record(session, progress).update, warn, runner_named_in(arguments))
-    sys.exit(run_tests(arguments, reporter, warn))
+    sys.exit(run_tests(arguments, reporter))

@@ -7,7 +7,7 @@ import subprocess
 import termios
 from contextlib import suppress
 
-from muse_exporter.progress.test_wrapper.keyboard import Keyboard
+from muse_exporter.wrapping.keyboard import Keyboard
 
 _STDOUT, _STDERR = 1, 2
 _CHUNK = 2**16

@@ -8,6 +8,7 @@ import os
 import resource
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
@@ -29,7 +30,8 @@ class SignalRelay:
     """Passes on the signals that were sent to this process alone, and not to its whole group."""
 
     def __init__(self) -> None:
-        self.was_signalled = False
+        self.signalled_at: float | None = None
+        """When the first signal came that asks a program to end."""
         self._command: subprocess.Popen[bytes] | None = None
         self._early: list[int] = []
         # An ignored signal, as under nohup, stays ignored for the command.
@@ -50,7 +52,8 @@ class SignalRelay:
         self._sentinel.dismiss()
 
     def _on_signal(self, number: int, frame: FrameType | None) -> None:
-        self.was_signalled |= number not in (signal.SIGUSR1, signal.SIGUSR2)
+        if number not in (signal.SIGUSR1, signal.SIGUSR2):
+            self.signalled_at = self.signalled_at or time.time()
         reached_the_group = self._sentinel.got(number)
         if self._command is None:
             self._early.append(number)
