@@ -107,7 +107,7 @@ def test_the_recovery_verdicts_come_from_real_workspaces(write):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda ending: ending.name)
 def test_the_command_serves_counts_and_traces_them_and_leaves_nothing_behind(tmp_path, ending):
     address = f"127.0.0.1:{unused_port()}"
-    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    environment = {**os.environ, "TMPDIR": str(tmp_path), "MUSE_EXPORTER_NOTIFY": "http://127.0.0.1:9/on-call"}
     with Receiver() as receiver, httpx.Client(base_url=f"http://{address}", trust_env=False) as client:
         command = [EXECUTABLE, "demo", "--listen", address, "--otlp-endpoint", receiver.url]
         with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as demo:
@@ -117,7 +117,9 @@ def test_the_command_serves_counts_and_traces_them_and_leaves_nothing_behind(tmp
                 wait_for(lambda: receiver.named("invoke_agent docs-writer"))
             finally:
                 demo.send_signal(ending)
-            assert "Traceback" not in demo.stderr.read()
+            said = demo.stderr.read()
+            assert "Traceback" not in said
+            assert "Notifications go to nobody" in said
 
     assert {session["session_name"]: session["state"] for session in sessions} == STATES
     assert not any(session["acknowledged"] for session in sessions)

@@ -34,7 +34,7 @@ def test_a_broken_channel_delays_no_other_and_is_shown_without_its_url(store, se
     assert (notice["session_id"], good.authorization) == (log.session_id, "Basic YW5uOnB3")
     assert "May I tell" in notice["text"]
     assert not any(each in notice["text"] for each in ("<!", "@all", "]("))
-    assert "did not reach http-2" in page
+    assert "did not reach the channel http-2" in page
     assert 'muse_exporter_notifications_pending{channel="http-2"} 1' in metrics
     stored = b"".join(path.read_bytes() for path in exporter.state_dir.glob("state.db*"))
     assert "hush" not in page + metrics + exporter.output.read_text()

@@ -160,7 +160,7 @@ def test_a_silence_that_turns_out_to_be_a_failure_is_never_resolved(rig, inbox):
     log = rig.session(branch="fix-Failing-tests")
     log.command("pytest", "=== 4 failed, 80 passed in 9.0s ===\n", exit_code=1)
     log.begin_command("git push")
-    rig.wait(25 * MINUTE)
+    rig.wait(25 * MINUTE + 10)
     log.end_run("failed", "API error 500")
     rig.wait()
     assert inbox.story == [("firing", "StaleUnknown"), ("firing", "Failed")]
@@ -188,6 +188,16 @@ def test_a_long_run_says_once_how_it_stands(rig, inbox):
     rig.wait()
     assert inbox.story == [("firing", "Finished")]
     assert "tests are failing; 2 milestones left.\nTests 127 / 127, 4 failed" in inbox.notices[0].text
+
+
+def test_a_finished_run_says_that_it_asks_something(rig, inbox):
+    log = rig.session()
+    rig.wait(6 * MINUTE)
+    log.say("The parser is done, and all tests pass.\n\n**Want me to open a pull request?**")
+    log.end_run()
+    rig.wait()
+    assert inbox.story == [("firing", "Finished")]
+    assert "its last message asks you something." in inbox.notices[0].text
 
 
 def test_one_cause_is_one_digest_for_a_person_and_each_for_a_machine(rig):
