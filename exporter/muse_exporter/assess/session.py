@@ -108,6 +108,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         budget_usd=lane.budget_usd,
         retry=log.retry,
         quota_resets_at=log.spent_quota.resets_at if log.spent_quota else None,
+        ends_with_question=log.ends_with_question,
         unconfirmed_effects=tuple(log.unconfirmed_effects.values()),
         repeated_effects=repeated_programs(log.effects),
     )
