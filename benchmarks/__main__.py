@@ -19,6 +19,7 @@ MEASUREMENTS = {
         liveness.busy,
         liveness.page,
         liveness.beat,
+        liveness.ask,
     )
 }
 

@@ -1,8 +1,10 @@
 """The running service: how fresh it is, and what it costs when idle and when busy."""
 
 import multiprocessing
+import os
 import random
 import statistics
+import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -109,6 +111,30 @@ def beat(folder: Path) -> Iterator[Result]:
     command = [EXPORTER, "beat", "--session", "bench", "--phase", "TESTING", "--tests", "84/127"]
     seconds = statistics.median(seconds_to_run(command, cwd=folder) for _ in range(21))
     yield Result("beat", f"{seconds * 1000:.0f} ms", "150 ms", seconds < 0.15)
+
+
+def _ask_once(log: SessionWriter, folder: Path, environment: dict[str, str]) -> tuple[float, float]:
+    """The seconds until the question is open, and from the answer until `ask` has exited."""
+    texts = ["--about-to", "drop the table", "--why", "unused", "--considered", "an archive", "--if-no", "it stays"]
+    command, started = [EXPORTER, "ask", "--session", log.session_id, *texts], time.perf_counter()
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=quiet, stderr=quiet) as asking:
+        seconds_until(lambda: any(folder.glob(".muse-progress/*.ask/*.json")), pause=0.002)
+        opened_after = time.perf_counter() - started
+        subprocess.run([EXPORTER, "answer", log.session_id, "yes"], env=environment, stdout=quiet, check=True)
+        asking.wait()
+        ended_at = time.time()
+    return opened_after, ended_at - max(each.stat().st_mtime for each in folder.glob("muse-exporter/answers/*"))
+
+
+def ask(folder: Path) -> Iterator[Result]:
+    log = SessionWriter(folder / "muse", workspace=folder)
+    log.start_run()
+    environment = os.environ | dict.fromkeys(("XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"), str(folder))
+    starts, returns = zip(*(_ask_once(log, folder, environment) for _ in range(11)), strict=True)
+    start, slowest = statistics.median(starts), max(returns)
+    yield Result("ask, until its question is open", f"{start * 1000:.0f} ms", "200 ms", start < 0.2)
+    yield Result("from the answer until ask exits", f"{slowest * 1000:.0f} ms", "1 s", slowest < 1)
 
 
 def page(folder: Path) -> Iterator[Result]:

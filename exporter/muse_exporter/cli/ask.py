@@ -1,17 +1,17 @@
 """`muse-exporter ask`"""
 
+import os
 import signal
 import sys
 import time
+from pathlib import Path
 
 import click
 
 from muse_exporter.agents.watched import AGENT
-from muse_exporter.cli.options import reading_options
 from muse_exporter.controls import without_controls
 from muse_exporter.durations import format_age, parse_duration
 from muse_exporter.errors import UsageError
-from muse_exporter.settings import Settings
 
 _LOOK_EVERY = 0.2
 _YES, _NO, _UNANSWERED = 0, 1, 3
@@ -32,8 +32,15 @@ _YES, _NO, _UNANSWERED = 0, 1, 3
     default="",
     help=f"The session's whole id. [${AGENT.session_variable}]",
 )
-@reading_options
-def command(*, settings: Settings, session: str, timeout: float | None, **answers: str) -> None:
+@click.option("--config", metavar="FILE", help="The settings that hold the lanes. [as for `serve`]")
+@click.option(
+    "--state-dir",
+    metavar="DIR",
+    envvar="MUSE_EXPORTER_STATE_DIR",
+    type=click.Path(path_type=Path, readable=False),
+    help="A state folder in which to look for the answer, besides the default one.",
+)
+def command(*, session: str, timeout: float | None, config: str | None, state_dir: Path | None, **answers: str) -> None:
     """Put a check-in to the session's reviewer, and wait. It is for the agent, and needs no network.
 
     Prints the answer, who gave it and their note. Exits 0 for yes, 1 for no, 2 if nobody could be asked, and 3 if
@@ -42,23 +49,23 @@ def command(*, settings: Settings, session: str, timeout: float | None, **answer
     from muse_exporter.model.check_in import CheckIn
     from muse_exporter.model.decision import Choice
     from muse_exporter.probes.files import is_plain_name
-    from muse_exporter.progress.answers import answer_folders, find_answer
+    from muse_exporter.progress.answers import answer_folder_in, find_answer
     from muse_exporter.progress.questions import asking
-    from muse_exporter.progress.workspace import find_workspace, logged_model
+    from muse_exporter.progress.workspace import find_workspace
+    from muse_exporter.xdg import default_state_dir
 
     if not is_plain_name(session):
         raise UsageError(f"nobody was asked: give the session's whole id in --session or ${AGENT.session_variable}")
     if blank := [name for name, text in answers.items() if not text.strip()]:
         raise UsageError(f"--{blank[0].replace('_', '-')} is empty, and the reviewer needs it to decide")
-    workspace, folders = find_workspace(session), answer_folders(settings)
-    if timeout is None:
-        model = logged_model(session) if any(lane.models for lane in settings.lanes) else None
-        timeout = 2 * settings.lane_for(str(workspace), model).approval_deadline
+    workspace = find_workspace(session)
+    folders = [answer_folder_in(each) for each in (default_state_dir(), state_dir) if each]
 
     for ending in (signal.SIGTERM, signal.SIGHUP):  # by default they would leave the question's file behind
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
-    deadline = time.time() + timeout
     with asking(session, workspace, CheckIn(**answers), folders) as question_id:
+        timeout = _default_timeout(session, workspace, config) if timeout is None else timeout
+        deadline = time.time() + timeout
         how = f"`muse-exporter answer {session} yes|no --question {question_id}`"
         click.echo(f"Waiting up to {format_age(timeout)} for a person to use the session's page or {how}.", err=True)
         while not find_answer(folders, question_id) and time.time() < deadline:
@@ -71,3 +78,12 @@ def command(*, settings: Settings, session: str, timeout: float | None, **answer
     if given.note:
         click.echo(without_controls(f"Note: {given.note}"))
     sys.exit(_YES if given.choice is Choice.YES else _NO)
+
+
+def _default_timeout(session: str, workspace: Path, config: str | None) -> float:
+    """Twice the lane's deadline, which gives the second reviewer as long as the first. Settings are slow to load."""
+    from muse_exporter.progress.workspace import logged_model
+    from muse_exporter.settings.loading import load_settings
+
+    settings = load_settings({"config": config}, os.environ)
+    return 2 * settings.lane_for(str(workspace), logged_model(session)).approval_deadline

@@ -1,21 +1,24 @@
 """The files in which `ask` finds its answers: in a state folder, which the sandbox can read and not write."""
 
 import os
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from muse_exporter.durations import DAY
 from muse_exporter.model.decision import Decision
-from muse_exporter.settings.model import Settings, default_state_dir
+from muse_exporter.xdg import default_state_dir
+
+if TYPE_CHECKING:
+    from muse_exporter.settings import Settings
 
 _KEPT_FOR = 7 * DAY
 
 
-def answer_folders(settings: Settings) -> list[Path]:
+def answer_folders(settings: "Settings") -> list[Path]:
     """The default state folder's comes first, since `ask` is not told the flags of `serve` or `answer`."""
     return list(dict.fromkeys(map(answer_folder_in, (default_state_dir(), settings.state_dir))))
 
@@ -42,6 +45,9 @@ def leave_answer(folder: Path, answer: Decision) -> None:
         with suppress(FileNotFoundError):
             if old.stat().st_mtime < answer.at - _KEPT_FOR:
                 old.unlink()
-    with tempfile.NamedTemporaryFile(dir=folder, buffering=0) as draft:
-        draft.write(msgspec.json.encode(answer))
-        os.link(draft.name, folder / f"{answer.key}.json")
+    draft = folder / f"{os.urandom(8).hex()}.draft.json"
+    draft.write_bytes(msgspec.json.encode(answer))
+    try:
+        os.link(draft, folder / f"{answer.key}.json")
+    finally:
+        draft.unlink()

@@ -12,7 +12,8 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.errors import UsageError
 from muse_exporter.settings import values
-from muse_exporter.settings.model import THRESHOLDS, CommandPatterns, Lane, Rates, Settings, default_config_file
+from muse_exporter.settings.model import THRESHOLDS, CommandPatterns, Lane, Rates, Settings
+from muse_exporter.xdg import default_config_file
 
 
 def _setting_types(group: type) -> dict[str, Any]:

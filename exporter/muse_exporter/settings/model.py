@@ -1,6 +1,5 @@
 """The settings and their defaults. A field with a type from `values` is a setting. Durations are seconds."""
 
-import os
 import socket
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import HOUR, MINUTE
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.settings import money, values
+from muse_exporter.xdg import default_state_dir
 
 THRESHOLDS = ("overdue_after", "stale_after", "approval_deadline", "command_deadline", "run_deadline")
 
@@ -64,19 +64,6 @@ class Rates:
     output: money.Price
     cache_read: money.Price | None = None
     cache_write: money.Price | None = None
-
-
-def _xdg_folder(variable: str, fallback: str) -> Path:
-    # XDG on macOS too, like the agent's own store.
-    return Path(os.environ.get(variable) or Path.home() / fallback)
-
-
-def default_state_dir() -> Path:
-    return _xdg_folder("XDG_STATE_HOME", ".local/state") / "muse-exporter"
-
-
-def default_config_file() -> Path:
-    return _xdg_folder("XDG_CONFIG_HOME", ".config") / "muse-exporter" / "config.toml"
 
 
 @dataclass(frozen=True)
