@@ -82,6 +82,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         base_sha=record.base_sha or log.base_sha,
         head_sha=_first(git.head_sha, record.head_sha if is_record_newer else None, log.head and log.head[1]),
         pr=record.pr or log.pr,
+        ci=evidence.ci,
         heartbeat=heartbeat,
         phase=_phase(log, record) if log.work_open else None,
         working_on=_working_on(log, record, run_start) if log.work_open else None,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from muse_exporter.model.ci import Ci
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.question import Question
 from muse_exporter.model.stall import Printing
@@ -62,6 +63,7 @@ class Evidence:
     sees_workspace: bool = True
     """False where a call is open in a workspace that is not there, as in a container without that mount."""
     git: GitEvidence | None = None
+    ci: Ci | None = None
     grace: WakeGrace | None = None
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.ci import Ci
 from muse_exporter.model.cost import Cost
 from muse_exporter.model.decision import Decision
 from muse_exporter.model.events import Usage
@@ -88,6 +89,8 @@ class SessionReport:
     base_sha: str | None = None
     head_sha: str | None = None
     pr: str | None = None
+    ci: Ci | None = None
+    """Of the commit that it pushed, where GitHub is asked."""
 
     heartbeat: Heartbeat | None = None
     """None when no work is open."""

@@ -10,6 +10,7 @@ from muse_exporter.assess.fleet import assess_one
 from muse_exporter.assess.subject import Subject
 from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.outputs.github.watcher import GitHubWatcher
 from muse_exporter.outputs.notify.notifier import Notifier
 from muse_exporter.outputs.prometheus.health import Health
 from muse_exporter.probes.git import GitWatcher
@@ -48,6 +49,10 @@ class Publisher:
         self.published = Published()
         self._git = GitWatcher()
         self.tracker = Tracker(settings, ledger, self._git.observe, clock)
+        self.github = (
+            GitHubWatcher(settings, os.environ, clock) if settings.github_repo or settings.github_comment else None
+        )
+        self.tracker.collector.ask_ci = self.github.ci_of if self.github else None
         self._max_sessions, self._ledger, self._clock = settings.max_sessions, ledger, clock
         self._missing_roots: list[str] = []
 
@@ -56,6 +61,8 @@ class Publisher:
         is_caught_up, has_changed, was_round = self.tracker.poll(as_round=as_round)
         if was_round:
             self.published = self._with_sessions(self._with_problems(self.published))
+            if self.github and (latest := self.tracker.latest_round):
+                self.github.review(latest.reports)
             if self._notifier and (latest := self.tracker.latest_round):
                 self._notifier.review(latest.reports, latest.unread)
         elif has_changed:

@@ -59,6 +59,7 @@ class Sidecar:
         self._publisher = Publisher(
             settings, WritableLedger(connection, outputs, time.time()), time.time, self.notifier
         )
+        self.github = self._publisher.github
         self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
         self._process = ProcessCollector(registry=None)
         self._timelines = Timelines(settings, self._publisher.tracker)
@@ -160,6 +161,9 @@ def running_sidecar(settings: Settings, otlp: OtlpConfig | None, routes: Sequenc
             stack.callback(sender.stop)
         sidecar.start()
         stack.callback(sidecar.stop)
+        if sidecar.github:
+            sidecar.github.start()
+            stack.callback(sidecar.github.stop)
         if sidecar.notifier:  # stopped first, so that the last commit has all that was accepted
             sidecar.notifier.start()
             stack.callback(sidecar.notifier.stop)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from muse_exporter.assess.declared import Job
+from muse_exporter.model.ci import Ci
 from muse_exporter.model.evidence import Evidence, GitEvidence, LiveOutput, ProcessEvidence, WakeGrace
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.snapshot import Snapshot, workspace_path
@@ -18,6 +19,7 @@ from muse_exporter.settings import Settings
 from muse_exporter.storage.records import Answers
 
 AskGit = Callable[[Path, float], GitEvidence | None]
+AskCi = Callable[[Snapshot, Evidence], Ci | None]
 
 
 class EvidenceCollector:
@@ -26,6 +28,8 @@ class EvidenceCollector:
     def __init__(self, settings: Settings, ask_git: AskGit) -> None:
         self.processes = ProcessProbe(settings.host)
         self.progress = ProgressReader()
+        self.ask_ci: AskCi | None = None
+        """Set by a service that follows GitHub. It must not wait."""
         self._settings, self._ask_git = settings, ask_git
         self._output = OutputReader()
         self._sleep = SleepDetector(settings.wake_grace)
@@ -59,7 +63,7 @@ class EvidenceCollector:
         # Once the work is over, a new commit is someone else's.
         wants_git = snapshot.work_open or snapshot.interruption is not None
         askers = session_id, *snapshot.worker_ids
-        return Evidence(
+        evidence = Evidence(
             process=process,
             output=self._output.live(commands, now) if commands else LiveOutput(),
             progress=self._record(session_id, workspace, now, takes_unnamed=takes_unnamed),
@@ -69,6 +73,7 @@ class EvidenceCollector:
             git=self._ask_git(workspace, now) if workspace and wants_git else None,
             grace=self._grace,
         )
+        return replace(evidence, ci=self.ask_ci(snapshot, evidence)) if self.ask_ci else evidence
 
     def jobs(self, answers: Answers, now: float) -> list[Job]:
         """The records in the `--progress` folders, but for those that describe a session with a log."""

@@ -48,6 +48,7 @@ def report(raw: SessionReport) -> ShownReport:
         base_sha=optional(safe.name, raw.base_sha),
         head_sha=optional(safe.name, raw.head_sha),
         pr=optional(safe.line, raw.pr),
+        ci=raw.ci and raw.ci._replace(sha=safe.name(raw.ci.sha), url=optional(safe.message, raw.ci.url)),
         phase=optional(safe.phase, raw.phase),
         working_on=optional(safe.line, raw.working_on),
         next_checkpoint=optional(safe.line, raw.next_checkpoint),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from muse_exporter import privacy
 from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.ci import Ci
 from muse_exporter.model.decided_waits import AskWait
 from muse_exporter.model.decision import Decision, Way
 from muse_exporter.model.events import Arguments
@@ -38,6 +39,8 @@ class OutboundSession(NamedTuple):
     muse_version: str | None
     head_sha: str | None
     pr: str | None
+    ci: Ci | None
+    """Without its URL."""
     phase: str | None
     working_on: str | None
     next_checkpoint: str | None
@@ -85,6 +88,7 @@ class Outbound:
             muse_version=optional(names.word, raw.muse_version),
             head_sha=optional(names.commit, raw.head_sha) or None,
             pr=self._line(raw.pr) if raw.pr and Shape.PULL_REQUEST.fits(raw.pr) else None,
+            ci=raw.ci and Ci(raw.ci.state, names.commit(raw.ci.sha)),
             phase=optional(self._phase, raw.phase),
             working_on=optional(self._command_line if is_running_it else self._note, raw.working_on) or None,
             next_checkpoint=optional(self._note, raw.next_checkpoint) or None,

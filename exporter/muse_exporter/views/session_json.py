@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from muse_exporter.durations import format_instant
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert, Severity, one_of_each
+from muse_exporter.model.ci import CiState
 from muse_exporter.model.decision import Choice, Decision, Way
 from muse_exporter.model.report import Blocker, SessionReport, Subagent
 from muse_exporter.model.stall import StallKind
@@ -102,6 +103,13 @@ class DecisionJson:
 
 
 @dataclass
+class CiJson:
+    state: CiState
+    sha: str
+    url: str | None
+
+
+@dataclass
 class SessionJson:
     session_id: str
     run_id: str | None
@@ -122,6 +130,7 @@ class SessionJson:
     base_sha: str | None
     head_sha: str | None
     pr: str | None
+    ci: CiJson | None
     model: str | None
     muse_version: str | None
     state: State
@@ -191,6 +200,7 @@ def session_json(raw: SessionReport) -> SessionJson:
         base_sha=report.base_sha,
         head_sha=report.head_sha,
         pr=report.pr,
+        ci=report.ci and CiJson(*report.ci),
         model=report.model,
         muse_version=report.muse_version,
         state=report.state,

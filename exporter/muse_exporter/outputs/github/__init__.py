@@ -1,0 +1,1 @@
+"""GitHub: reads CI for what a session pushed, and keeps one comment on its pull request."""
