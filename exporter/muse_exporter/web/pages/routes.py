@@ -12,6 +12,7 @@ from muse_exporter.model.steps import trace_id_of
 from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.advice import advise
 from muse_exporter.service.view import View
+from muse_exporter.sessions.decisions import decisions_of
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local, safe, waterfall
@@ -106,6 +107,7 @@ class Pages:
             problems=list(map(local.problem, timeline.problems)),
             report=local.report(timeline.report),
             forms=form_values(request, self._view, timeline),
+            decisions=list(map(local.decision, decisions_of(timeline))),
             has_advice=_has_advice(timeline),
             phases=build_phase_chart(phase_changes(timeline.steps), now) if timeline.has_real_times else None,
             runs=runs,
