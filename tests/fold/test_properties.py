@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -70,4 +71,5 @@ def test_any_split_into_reads_gives_the_same_state_and_spans(store, seed):
 
 
 def timeless(snapshot):
-    return {name: getattr(snapshot, name) for name in snapshot.__slots__ if name not in ("heartbeat_at", "active_at")}
+    paces = tuple(pace._replace(heartbeat_at=0) for pace in snapshot.paces)
+    return replace(snapshot, heartbeat_at=0, active_at=0, paces=paces)

@@ -1,7 +1,7 @@
 """`muse-exporter status`."""
 
+import locale
 import logging
-import sys
 import time
 from collections import Counter
 
@@ -43,7 +43,7 @@ def command(settings: Settings, session: str | None, as_json: bool, as_line: boo
     if as_line:
         from muse_exporter.views.status_line import status_line
 
-        click.echo(status_line(overview.reports, sys.stdout.encoding))
+        click.echo(status_line(overview.reports, locale.getencoding()))
         return
 
     from muse_exporter.views.terminal import output, record, table

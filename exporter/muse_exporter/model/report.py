@@ -165,7 +165,8 @@ class SessionReport:
 
     @property
     def is_in_trouble(self) -> bool:
-        return self.state in _STATES_THAT_NEED_A_PERSON or bool(self.blockers or self.stall or self.repeated_effects)
+        troubles = (self.blockers, self.stall, self.repeated_effects, self.is_over_budget)
+        return self.state in _STATES_THAT_NEED_A_PERSON or any(troubles)
 
     @property
     def needs_person(self) -> bool:

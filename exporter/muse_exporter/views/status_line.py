@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from muse_exporter.model.alerts import Severity
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import State
 
@@ -10,7 +9,7 @@ from muse_exporter.model.vocabulary import State
 def status_line(reports: Sequence[SessionReport], encoding: str) -> str:
     """Such as `2 running · 1 needs you · 84/127`; empty if no session runs or needs a person."""
     running = [report for report in reports if report.state is State.RUNNING]
-    waiting = sum(map(_needs_a_look, reports))
+    waiting = sum(report.needs_person for report in reports)
     latest = max(running, key=lambda report: (bool(report.tests), report.last_test_advance_at or 0), default=None)
     parts = [
         f"{len(running)} running" if running else "",
@@ -19,10 +18,6 @@ def status_line(reports: Sequence[SessionReport], encoding: str) -> str:
     ]
     separator = " · " if encoding.lower().startswith("utf") else " | "
     return separator.join(filter(None, parts))
-
-
-def _needs_a_look(report: SessionReport) -> bool:
-    return report.needs_person or any(alert.severity is not Severity.INFO for alert in report.alerts)
 
 
 def _tests(report: SessionReport) -> str:
