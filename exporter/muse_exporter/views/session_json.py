@@ -12,6 +12,7 @@ from muse_exporter.model.report import Blocker, SessionReport, Subagent
 from muse_exporter.model.stall import StallKind
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, Problem, State, TestCounts
 from muse_exporter.views import local
+from muse_exporter.views.cost import unpriced_models
 
 
 @dataclass
@@ -153,6 +154,9 @@ class SessionJson:
     open_calls: list[OpenCallJson]
     tool_calls: dict[str, int]
     tokens: TokensJson
+    cost_usd: float | None
+    unpriced_models: list[str]
+    budget_usd: float | None
     unconfirmed_effects: list[str]
     repeated_effects: list[str]
     shares_workspace_with: list[str]
@@ -226,6 +230,9 @@ def session_json(raw: SessionReport) -> SessionJson:
         ],
         tool_calls=report.tool_calls,
         tokens=TokensJson(tokens.input, tokens.output, tokens.cache_read, tokens.reasoning),
+        cost_usd=report.cost.usd,
+        unpriced_models=unpriced_models(report.cost),
+        budget_usd=report.budget_usd,
         unconfirmed_effects=list(report.unconfirmed_effects),
         repeated_effects=list(report.repeated_effects),
         shares_workspace_with=list(report.shares_workspace_with),
