@@ -1,4 +1,4 @@
-"""A state file of format 1 gains the tables for transitions, and loses nothing."""
+"""A state file of format 1 gains tables and empty columns, and loses nothing."""
 
 import gzip
 import sqlite3
@@ -23,7 +23,9 @@ def test_every_row_of_format_1_is_kept_and_transitions_can_be_saved(tmp_path):
         before = rows_by_table(connection)
     with closing(connect(tmp_path)) as connection:
         assert connection.execute("PRAGMA user_version").fetchone() == (2,)
-        assert before.items() <= rows_by_table(connection).items()
+        before["acknowledgements"] = [(*row, None, None, None, None) for row in before["acknowledgements"]]
+        after = rows_by_table(connection)
+        assert {name: after[name] for name in before} == before
         blocked = Standing(State.BLOCKED, "run", frozenset({BlockerKind.APPROVAL}))
         records, transition = Records(connection), Transition("session", 1.5, None, blocked)
         records.save_transitions([transition])

@@ -7,6 +7,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
 from muse_exporter.assess.fleet import assess_all
 from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.outputs.otlp.queued_spans import QueuedSpans
 from muse_exporter.outputs.otlp.span_output import SpanOutput
 from muse_exporter.outputs.prometheus.counter_output import CounterOutput
 from muse_exporter.service.backfill import Backfill
@@ -57,7 +58,7 @@ class Service:
     """The tracker of `serve`, without its threads."""
 
     def __init__(self, connection, settings):
-        self.connection, self.offset = connection, 0.0
+        self.connection, self.offset, self.queued = connection, 0.0, QueuedSpans(settings)
         self.counters = CounterOutput(Records(connection))
         self.span_output = SpanOutput(settings, Outbox(connection, settings.outbox_max_mb << 20), lambda: None)
         self.ledger = WritableLedger(connection, [self.counters, self.span_output], self.now())
@@ -89,7 +90,8 @@ class Service:
         return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
 
     def encoded_spans(self):
-        return [span for (span,) in self.connection.execute("SELECT span FROM outbox ORDER BY id")]
+        rows = self.connection.execute("SELECT span FROM outbox ORDER BY id")
+        return [self.queued.to_send(span) for (span,) in rows]
 
     def spans(self, prefix=""):
         return [span for span in map(Span.FromString, self.encoded_spans()) if span.name.startswith(prefix)]
