@@ -4,7 +4,7 @@ import pytest
 
 from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell.classifier import Classifier
-from muse_exporter.shell.results import committed_in, hides_failure, is_refusal, pull_request_in
+from muse_exporter.shell.results import commits_in, hides_failure, is_refusal, pull_request_in
 from tests.support.programs import program
 
 classify = Classifier(CommandPatterns()).classify
@@ -123,7 +123,7 @@ def test_pull_request(line, output, number):
 
 
 def test_an_old_log_holds_no_commit():
-    assert committed_in(classify("cat old.log"), "[main 4d2e9f1] x") is None
+    assert commits_in(classify("cat old.log"), "[main 4d2e9f1] x") == []
 
 
 def test_with_real_git(tmp_path):
@@ -135,7 +135,8 @@ def test_with_real_git(tmp_path):
         return classify(line), output
 
     run("git init -q --bare remote && git init -q -b main && git remote add origin ./remote")
-    commit = committed_in(*run("git commit --allow-empty -m first"))
+    ((commit, subject),) = commits_in(*run("git commit --allow-empty -m first"))
+    assert subject == "first"
     assert run("git rev-parse HEAD")[1].startswith(commit)
     assert not hides_failure(*run("git push origin main | cat"))
     run("git commit --allow-empty --amend -m second")

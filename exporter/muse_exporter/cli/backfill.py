@@ -4,18 +4,16 @@ import gc
 import math
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from datetime import datetime
+from contextlib import contextmanager
 
 import click
 
 from muse_exporter.cli.options import sending_options
-from muse_exporter.durations import parse_duration
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.settings import Settings
 from muse_exporter.settings.loading import require_paths
+from muse_exporter.settings.since import parse_since
 from muse_exporter.views import local
 from muse_exporter.words import counted
 
@@ -35,7 +33,7 @@ def command(settings: Settings, since: str | None) -> None:
     require_paths(settings)
     if (otlp := load_otlp_config(settings, os.environ)) is None:
         raise UsageError("--otlp-endpoint: backfill needs a backend to send to")
-    backfill = Backfill(settings, -math.inf if since is None else _instant(since))
+    backfill = Backfill(settings, -math.inf if since is None else parse_since(since))
     gc.freeze()  # the collector would otherwise walk every imported module again and again
     gc.set_threshold(20_000)  # reading makes many objects, and few cycles
     slices = backfill.start()
@@ -50,14 +48,6 @@ def command(settings: Settings, since: str | None) -> None:
         raise ExporterError(f"the backend has not accepted {'at least ' * tally.gave_up}{missing}: {tally.last_error}")
     if backfill.cut_short:
         raise ExporterError(f"{counted(backfill.cut_short, 'session')} could not be read to the end")
-
-
-def _instant(text: str) -> float:
-    with suppress(ValueError):
-        return time.time() - parse_duration(text)
-    with suppress(ValueError, OverflowError):
-        return datetime.fromisoformat(text).timestamp()
-    raise UsageError(f"--since: {text!r} is neither a duration such as 7d nor a date such as 2026-09-16")
 
 
 @contextmanager

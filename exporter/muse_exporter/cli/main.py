@@ -13,6 +13,7 @@ from muse_exporter.errors import ExporterError
 COMMANDS = (
     "serve",
     "status",
+    "report",
     "trace",
     "recover",
     "ack",

@@ -88,8 +88,12 @@ class CallTotals:
         sha = None
         if current.output:
             self.pull_request = results.pull_request_in(command, current.output) or self.pull_request
-            if sha := results.committed_in(command, current.output):  # also where a later part of the line failed
+            call.result_id = results.result_id_in(command, current.output) if call.effects else None
+            if commits := results.commits_in(command, current.output):  # also where a later part of the line failed
+                call.commits, sha = tuple(commits), commits[-1][0]
                 self.commit = at, sha
+        if command.commits and call.outcome is Outcome.OK and not call.commits and not current.output.strip():
+            call.commits = ((None, None),)  # it was told to be quiet
         if sha or (call.outcome is Outcome.OK and (command.commits or command.edits_files)):
             self.material_change_at = self.wrote_at = at
         if command.runs_tests and _test_run_finished(call):

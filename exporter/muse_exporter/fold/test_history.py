@@ -62,20 +62,24 @@ def edits_workspace(call: Call, workspace: str | None) -> bool:
     return not (".muse-progress/" in path or (path.startswith("/") and is_scratch_file(path)))
 
 
+def has_passed(call: Call, runner: str | None = None) -> bool | None:
+    """Whether a closed call's tests passed; None unless it shows. `runner` is the one that its output named."""
+    command, counts = call.command, call.tests
+    if command is None or command.test_line is None:
+        return None
+    if counts and (counts.failed or (counts.finished and counts.passed)):
+        return not counts.failed
+    ran_nothing = (runner or command.runner) == "pytest" and call.exit_code in _PYTEST_RAN_NOTHING
+    if counts or not command.test_line.exit_code_is_own or ran_nothing:
+        return None
+    return call.exit_code == 0 if call.exit_code == 0 or call.exit_code in _FAILING_EXIT_CODES else None
+
+
 def as_test_run(current: CallInProgress, workspace: str | None) -> TestRun | None:
     """A closed call as a test run. None unless it shows whether its tests passed."""
-    call, counts = current.call, current.call.tests
+    call, counts, runner = current.call, current.call.tests, current.runner
     line = call.command.test_line if call.command else None
-    if line is None or call.began_at is None or call.ended_at is None:
-        return None
-    runner = current.runner
-    if counts and (counts.failed or (counts.finished and counts.passed)):
-        passed = not counts.failed
-    elif counts or not line.exit_code_is_own or (runner == "pytest" and call.exit_code in _PYTEST_RAN_NOTHING):
-        return None
-    elif call.exit_code == 0 or call.exit_code in _FAILING_EXIT_CODES:
-        passed = call.exit_code == 0
-    else:
+    if line is None or call.began_at is None or call.ended_at is None or (passed := has_passed(call, runner)) is None:
         return None
     place = _within(posixpath.join(call.arguments.workdir or "", line.suite.place), workspace)
     targets = filter(None, (_within(target, workspace) for target in line.suite.targets))

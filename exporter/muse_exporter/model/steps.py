@@ -161,6 +161,15 @@ class Call(Step):
     tests: TestCounts | None = None
     last_commit_at: float = 0.0
     """When its agent last began a command that commits, this one included."""
+    commits: tuple[tuple[str | None, str | None], ...] = ()
+    """The id and subject of each commit that it made, where git printed them."""
+    result_id: str | None = None
+    """What its output names as the result of its outside effect: a pull request, or the commit that was pushed."""
+
+    @property
+    def asks_person(self) -> bool:
+        """Whether it is our own `ask`, which does nothing but wait for an answer."""
+        return self.label == "muse-exporter ask"
 
     @property
     def phase(self) -> Phase | None:

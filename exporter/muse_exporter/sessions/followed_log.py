@@ -11,6 +11,7 @@ from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.family import CLOCK_SLACK
 from muse_exporter.fold.token_only import TokenOnlyFold
+from muse_exporter.model.events import Event
 from muse_exporter.model.steps import FoldOutput, TokenCost, Worker
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.prices import PriceList
@@ -38,6 +39,8 @@ class Rules(NamedTuple):
     patterns: CommandPatterns
     prices: PriceList
     resume_point: ResumePoint
+    watch: Callable[[AgentFold, Event], None] | None = None
+    """Is shown each agent just before each of its events."""
 
     @classmethod
     def of(
@@ -66,7 +69,7 @@ class FollowedLog:
         context = FoldContext(AGENT.name, rules.classifier.classify, effects, rules.prices.cost_of, self._emit)
         self.fold = TokenOnlyFold(context) if tokens_only else AgentFold(context, worker)
         if isinstance(self.fold, AgentFold):
-            self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder), self)
+            self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder, rules.watch), self)
         else:
             self.reader = AGENT.new_reader(self.fold.apply, self)
         self._resume_point, self._batch = rules.resume_point, batch

@@ -94,12 +94,17 @@ class Roster:
             return now - logs.main.lines.stamp.modified_at > self._settings.retain
         return observation.log.active_at <= report.active_at and not is_retained(report, self._settings.retain, now)
 
-    def retire(self, session: Followed, now: float) -> None:
-        """Lets a session go. It is followed again when its log grows, or its open work shows a sign of life."""
+    def drop(self, session: Followed) -> None:
+        """Stops following a session, and does not watch for its return."""
         logs = session.logs
         del self._followed[logs.path]
         if self._owners.get(logs.session_id) is session:
             del self._owners[logs.session_id]
+
+    def retire(self, session: Followed, now: float) -> None:
+        """Lets a session go. It is followed again when its log grows, or its open work shows a sign of life."""
+        logs = session.logs
+        self.drop(session)
         companions = _where_work_would_show(session)
         # The companions are not stored, so a restart has to read the session once to learn them again.
         session.save(followed=bool(companions) and now - logs.main.lines.stamp.modified_at <= ATTENTION_SPAN)

@@ -1,5 +1,6 @@
 """Reads, for the fold, the test output that a log holds only in part."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from muse_exporter.agents.watched import AGENT
@@ -9,8 +10,16 @@ from muse_exporter.model.events import Event, OutputSaved, TaskEnded
 from muse_exporter.probes.output import find_spool, full_output_counts
 
 
-def apply_with_saved_output(agent: AgentFold, folder: str | None, event: Event, alive_at: float) -> None:
+def apply_with_saved_output(
+    agent: AgentFold,
+    folder: str | None,
+    watch: Callable[[AgentFold, Event], None] | None,
+    event: Event,
+    alive_at: float,
+) -> None:
     """Folds the event, after giving each test command that it may close the counts in its saved output."""
+    if watch is not None:
+        watch(agent, event)
     calls = agent.calls
     if type(event) is TaskEnded:
         calls.task_is_ending(event.task_id)

@@ -62,7 +62,8 @@ _PULL_REQUEST = re.compile(
     r"https?://[\w.:/-]{1,300}/(?:pull|merge_requests)/(\d{1,9})\b|^number:\t(\d{1,9})$|\"number\": ?(\d{1,9})\b",
     re.MULTILINE,
 )
-_COMMIT = re.compile(r"^\[(?:detached HEAD|\S+)(?: \([^)\n]{1,40}\))? ([0-9a-f]{7,64})\] .*", re.MULTILINE)
+_COMMIT = re.compile(r"^\[(?:detached HEAD|\S+)(?: \([^)\n]{1,40}\))? ([0-9a-f]{7,64})\] (.*)", re.MULTILINE)
+_PUSHED_COMMIT = re.compile(r"^[ +]*[0-9a-f]{7,64}\.{2,3}([0-9a-f]{7,64}) +\S+ -> (?!origin/)", re.MULTILINE)
 
 _SINGLE_STEP = word_set(
     "git gh glab curl wget http https npm pnpm yarn cargo twine docker podman gem psql mysql kubectl helm aws gcloud "
@@ -129,7 +130,12 @@ def pull_request_in(command: Command, output: str) -> str | None:
     return f"#{match[1] or match[2] or match[3]}" if match else None
 
 
-def committed_in(command: Command, output: str) -> str | None:
-    """The last commit that the command made."""
-    commits: list[str] = _COMMIT.findall(_plain(output)) if command.commits else []
-    return commits[-1] if commits else None
+def commits_in(command: Command, output: str) -> list[tuple[str, str]]:
+    """The id and subject of each commit that the command made."""
+    return _COMMIT.findall(_plain(output)) if command.commits else []
+
+
+def result_id_in(command: Command, output: str) -> str | None:
+    """The pull request that a command with an outside effect made, or else the commit that it pushed."""
+    pushed = _PUSHED_COMMIT.search(_plain(output))
+    return pull_request_in(command, output) or (pushed[1] if pushed else None)

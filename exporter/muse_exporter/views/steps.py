@@ -27,6 +27,7 @@ def without_free_text(raw: AnyStep) -> AnyStep:
         case Call():
             step.call_id, step.tool = safe.identifier(step.call_id), safe.name(step.tool)
             step.arguments, step.tests = _NO_ARGUMENTS, step.tests and step.tests.without_names()
+            step.commits = ()
             if step.command and (program := safe.name(step.command.program)) != step.command.program:
                 step.command = replace(step.command, program=program)
         case ModelCall():
