@@ -7,6 +7,7 @@ from collections import Counter
 
 import click
 
+from muse_exporter.cli.github import ask_ci
 from muse_exporter.cli.options import reading_options
 from muse_exporter.settings import Settings
 
@@ -33,9 +34,9 @@ def command(settings: Settings, session: str | None, as_json: bool, as_line: boo
     if as_line:
         logging.disable()  # a prompt has no room for warnings
     if session is None:
-        overview = read_overview(settings, everything=everything)
+        overview = read_overview(settings, everything=everything, ask_ci=ask_ci(settings))
     else:
-        _, timeline, problems = read_session(settings, session)
+        _, timeline, problems = read_session(settings, session, ask_ci=ask_ci(settings))
         overview = Overview([timeline.report], problems, Counter(), older_sessions=0)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(sessions_json(overview.reports, overview.problems))))

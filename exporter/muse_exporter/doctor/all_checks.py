@@ -8,6 +8,7 @@ from typing import NamedTuple
 from muse_exporter.doctor import channel_checks, local_checks, notification_checks
 from muse_exporter.doctor.alertmanager import Alertmanager, AlertmanagerError
 from muse_exporter.doctor.finding import Finding, Result
+from muse_exporter.doctor.github_check import check_github
 from muse_exporter.errors import ExporterError
 from muse_exporter.model.notice import Notice
 from muse_exporter.outputs.notify.routes import default_channels, open_routes
@@ -38,6 +39,8 @@ def run_checks(
     yield local_checks.check_processes(ProcessProbe(settings.host))
     yield local_checks.check_state(settings)
     yield _check_otlp(settings, environ)
+    if settings.github_repo:
+        yield check_github(settings, environ)
     yield from channel_checks.check_channels(routes, trial)
     yield from _check_alertmanager(request, trial)
     if trial and not request and not any(channel_checks.is_told(route, trial) for route in routes):

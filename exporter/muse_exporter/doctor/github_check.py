@@ -16,8 +16,6 @@ _REMEDY = "Check GITHUB_API_URL and the token. It must read checks and statuses,
 
 def check_github(settings: Settings, environ: Mapping[str, str]) -> Finding:
     """Only reads, so it cannot tell whether the token may comment."""
-    if not settings.github_repo:
-        return Finding("github", Result.SKIPPED, "CI is not read; --github-repo turns it on")
     try:
         api = Api(Server(settings.github_repo, environ), time.time)
     except UsageError as error:

@@ -205,4 +205,5 @@ class CallInProgress:
             is_command=call.action is Action.SHELL,
             is_running=call.began_at is not None,
             is_work=call.is_work,
+            waits_for_ci=call.command is not None and call.command.waits_for_ci,
         )

@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+WAITING_PROGRAMS = ("gh run watch", "gh pr checks")
+"""They wait for CI: the second with `--watch`, or when it is polled."""
+
 
 class CiState(StrEnum):
     """The verdict of all checks together."""
@@ -24,5 +27,13 @@ class Ci(NamedTuple):
     url: str | None = None
     """The page of a check that is in that state."""
 
+    @property
+    def is_failing(self) -> bool:
+        return self.state is CiState.FAILING
+
     def __str__(self) -> str:
         return f"{self.state} at {self.sha[:7]}"
+
+
+def is_pending(ci: Ci | None) -> bool:
+    return ci is not None and ci.state is CiState.PENDING

@@ -65,6 +65,7 @@ class Command:
     """Every part is known to change nothing."""
     names_pull_request: bool = False
     """Creates or shows the pull request of the current branch."""
+    waits_for_ci: bool = False
     switches_to: str | None = None
     """The branch that it leaves checked out."""
     effects: tuple[Effect, ...] = ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
-from muse_exporter.model.ci import Ci
+from muse_exporter.model.ci import Ci, is_pending
 from muse_exporter.model.cost import Cost
 from muse_exporter.model.decision import Decision
 from muse_exporter.model.events import Usage
@@ -50,6 +50,7 @@ class OpenCall:
     """False while it waits for its approval or its turn."""
     is_work: bool
     """False for a dev server or another background command that nobody waits for."""
+    waits_for_ci: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -159,6 +160,16 @@ class SessionReport:
         return min((call.since for call in running), default=None)
 
     @property
+    def waits_for_ci(self) -> bool:
+        """Whether a running command waits for CI that is still pending."""
+        is_waiting = any(call.waits_for_ci and call.is_running for call in self.open_calls)
+        return is_waiting and is_pending(self.ci) and self.process.liveness is not Liveness.GONE
+
+    @property
+    def has_left_ci_failing(self) -> bool:
+        return self.ci is not None and self.ci.is_failing and not self.work_open
+
+    @property
     def is_history(self) -> bool:
         """Whether it had ended or gone silent before the exporter's first start, and has not moved since."""
         return self.acknowledgement is not None and not self.acknowledgement.by_person
@@ -166,7 +177,7 @@ class SessionReport:
     @property
     def is_in_trouble(self) -> bool:
         troubles = (self.blockers, self.stall, self.repeated_effects, self.is_over_budget)
-        return self.state in _STATES_THAT_NEED_A_PERSON or any(troubles)
+        return self.state in _STATES_THAT_NEED_A_PERSON or self.has_left_ci_failing or any(troubles)
 
     @property
     def needs_person(self) -> bool:

@@ -3,6 +3,7 @@
 import os
 import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.sessions.evidence_collector import AskCi
 from muse_exporter.sessions.followed import Followed
 from muse_exporter.sessions.retention import may_be_active
 from muse_exporter.sessions.session_logs import SessionLogs
@@ -42,7 +44,7 @@ class NamedSession(NamedTuple):
     problems: list[Problem]
 
 
-def read_overview(settings: Settings, *, everything: bool) -> Overview:
+def read_overview(settings: Settings, *, everything: bool, ask_ci: AskCi | None = None) -> Overview:
     """Reads the sessions within `--retain`, or with `everything` all of them."""
     tracker, found = _survey(settings)
     since = time.time() - settings.retain
@@ -51,7 +53,11 @@ def read_overview(settings: Settings, *, everything: bool) -> Overview:
         tracker.roster.follow(path)
     tracker.catch_up()
     tracker.read_jobs()
-    reports = assess_all([*tracker.observations(), *tracker.jobs.values()], time.time())
+    newest_first = sorted(tracker.observations(), key=lambda each: -each.log.active_at)
+    observations = [
+        _with_ci(each, ask_ci if each.log.work_open or each.log.active_at >= since else None) for each in newest_first
+    ]
+    reports = assess_all([*observations, *tracker.jobs.values()], time.time())
     shown = [report for report in reports if everything or report.active_at >= since or report.is_alive_at_work]
     unknown_records: Counter[str] = Counter()
     for session in filter(tracker.roster.is_original, tracker.roster):
@@ -59,7 +65,9 @@ def read_overview(settings: Settings, *, everything: bool) -> Overview:
     return Overview(shown, tracker.problems(), unknown_records, len(found) - len(chosen) + len(reports) - len(shown))
 
 
-def read_session(settings: Settings, wanted: str, *, keep_steps: bool = False) -> NamedSession:
+def read_session(
+    settings: Settings, wanted: str, *, keep_steps: bool = False, ask_ci: AskCi | None = None
+) -> NamedSession:
     """Reads the session or job that an id, a part of one or a name stands for. Closed steps are kept on request."""
     tracker, found = _survey(settings)
     tracker.read_jobs()
@@ -75,15 +83,16 @@ def read_session(settings: Settings, wanted: str, *, keep_steps: bool = False) -
     for path in _active_since(tracker, found, time.time() - settings.retain):
         tracker.roster.follow(path)
     tracker.catch_up()
+    session.observation = _with_ci(_observation(session), ask_ci)
     timeline = logs.timeline(report_beside(session, tracker.observations()), tracker.ledger.answers)
     return NamedSession(
         _observation(session), timeline, [*problems, *logs.problems, *tracker.collector.progress.problems]
     )
 
 
-def load_timeline(settings: Settings, session: str) -> Timeline:
+def load_timeline(settings: Settings, session: str, ask_ci: AskCi | None = None) -> Timeline:
     """Reads one session with all its steps."""
-    return read_session(settings, session, keep_steps=True).timeline
+    return read_session(settings, session, keep_steps=True, ask_ci=ask_ci).timeline
 
 
 def load_timelines(settings: Settings, *, workspace: Path, since: float) -> list[Timeline]:
@@ -105,6 +114,11 @@ def report_beside(session: Followed, others: list[Observation]) -> SessionReport
     observation, session_id = _observation(session), session.logs.session_id
     subjects = [observation, *(other for other in others if other.log.session_id != session_id)]
     return next(report for report in assess_all(subjects, time.time()) if report.session_id == session_id)
+
+
+def _with_ci(observation: Observation, ask_ci: AskCi | None) -> Observation:
+    log, evidence = observation.log, observation.evidence
+    return observation._replace(evidence=replace(evidence, ci=ask_ci(log, evidence))) if ask_ci else observation
 
 
 def _observation(session: Followed) -> Observation:

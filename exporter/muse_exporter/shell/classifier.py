@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from muse_exporter.model.ci import WAITING_PROGRAMS
 from muse_exporter.model.commands import Command, Effect, TestLine
 from muse_exporter.model.vocabulary import Phase
 from muse_exporter.settings.model import CommandPatterns
@@ -216,6 +217,7 @@ def _combine(parts: list[_Part]) -> Command:
         edits_files=Role.EDITS in roles,
         read_only=roles <= {Role.HARMLESS, Role.READS},
         names_pull_request=any(part.names_pull_request for part in parts),
+        waits_for_ci=any(part.program in WAITING_PROGRAMS and not part.detached for part in parts),
         switches_to=next((part.switches_to for part in reversed(parts) if part.switches_to), None),
         effects=effects,
         unknown_programs=tuple(dict.fromkeys(part.program for part in parts if part.role is Role.UNKNOWN)),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from muse_exporter.durations import HOUR, MINUTE
 from muse_exporter.errors import UsageError
-from muse_exporter.model.ci import Ci, CiState
+from muse_exporter.model.ci import Ci, CiState, is_pending
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
@@ -50,7 +50,7 @@ class _Watch:
         if self.repository is None or now - self.work.until > HOUR:
             return 1 / 40
         is_fresh = self.push is not None and now - self.push.at < CI_APPEARS_WITHIN
-        return 1 if is_fresh or (self.ci and self.ci.state is CiState.PENDING) else 1 / 4
+        return 1 if is_fresh or is_pending(self.ci) else 1 / 4
 
 
 class GitHubWatcher:

@@ -90,6 +90,7 @@ def _place(report: ShownReport) -> Iterator[Entry]:
     yield "Base SHA", report.base_sha
     yield "Head SHA", report.head_sha
     yield "PR", report.pr
+    yield "CI", report.ci and _joined(str(report.ci), report.ci.url)
 
 
 def _totals(report: ShownReport) -> Iterator[Entry]:

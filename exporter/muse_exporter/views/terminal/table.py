@@ -20,7 +20,7 @@ from muse_exporter.views.quoting import command_line
 from muse_exporter.views.terminal import output
 from muse_exporter.words import counted
 
-_HEADINGS = ("SESSION", "STATE", "PHASE", "TESTS", "BEAT", "CHANGE", "COST", "REPO")
+_HEADINGS = ("SESSION", "STATE", "PHASE", "TESTS", "CI", "BEAT", "CHANGE", "COST", "REPO")
 _MAX_CELL = 28
 _MAX_BLOCKER = 400
 _SHORT_ID = 12
@@ -68,6 +68,7 @@ def _cells(report: ShownReport, now: float) -> list[Text]:
         output.state(report) + Text(" ack" if report.acknowledged and not report.is_history else "", "dim"),
         Text(report.phase or ""),
         Text(str(report.tests or "")),
+        Text(report.ci.state, "red" if report.ci.is_failing else "") if report.ci else Text(),
         Text(age(report.last_heartbeat_at), output.heartbeat_style(report)),
         Text(age(report.last_material_change_at)),
         Text(cost.figure(report.cost), "yellow" if report.is_over_budget else ""),
