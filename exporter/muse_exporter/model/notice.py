@@ -25,6 +25,14 @@ class Place(NamedTuple):
     branch: str | None = None
 
 
+class Button(NamedTuple):
+    """Something that the reader can decide from the notice itself."""
+
+    label: str
+    code: str
+    """What a press sends back."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Notice:
     """One incident or a digest of several, already at the channel's content level.
@@ -50,3 +58,5 @@ class Notice:
     """The alert under which this channel last had the incident firing, if that was another."""
     members: tuple["Notice", ...] = ()
     """What a digest stands for."""
+    buttons: tuple[Button, ...] = ()
+    """Only for a channel that has `replies`."""

@@ -2,9 +2,10 @@
 
 import ssl
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
 from dataclasses import replace
+from http import HTTPStatus
 from http.client import HTTPException
 
 import urllib3
@@ -19,6 +20,7 @@ from muse_exporter.views import safe
 NOT_HTTP = "the answer is not HTTP/1.1"
 
 _NETWORK_ERRORS = (HTTPError, HTTPException, OSError)
+_LONGEST_LINE = 65536
 
 
 class Connection:
@@ -31,6 +33,7 @@ class Connection:
         self._headers = {"user-agent": f"muse-exporter/{__version__}", **headers}
         self._timeout = timeout
         self._pool = _pool(tls, proxy)
+        self._followed: urllib3.BaseHTTPResponse | None = None
 
     def request(
         self, method: str, url: str, body: bytes | None, headers: Mapping[str, str], max_answer_bytes: int = 65536
@@ -38,21 +41,47 @@ class Connection:
         """Sends `headers` on top of the connection's own, and reads about `max_answer_bytes` of the answer."""
         deadline = time.monotonic() + self._timeout
         try:
-            response = self._pool.urlopen(
-                method,
-                url,
-                body=body,
-                headers={**self._headers, **headers},
-                timeout=urllib3.Timeout(total=self._timeout),
-                retries=False,
-                redirect=False,  # a redirect would carry the key, and the data, to an address that nobody chose
-                preload_content=False,
-            )
+            response = self._open(method, url, body, headers, urllib3.Timeout(total=self._timeout))
         except _NETWORK_ERRORS as error:
             reply = _unreachable(error)
         else:
             reply = read_reply(response.status, response.headers, _read_body(response, max_answer_bytes, deadline))
         return self.with_detail(reply, reply.detail)
+
+    def follow(self, url: str, on_line: Callable[[bytes], None], longest_quiet: float) -> Reply:
+        """Hands on each line of an endless answer, until it ends, falls quiet or `hang_up` is called."""
+        try:
+            response = self._open("GET", url, None, {}, urllib3.Timeout(connect=self._timeout, read=longest_quiet))
+        except _NETWORK_ERRORS as error:
+            return self.with_detail(reply := _unreachable(error), reply.detail)
+        self._followed, rest = response, b""
+        with closing(response), suppress(*_NETWORK_ERRORS):
+            while response.status == HTTPStatus.OK and (piece := response.read1(_LONGEST_LINE)):
+                *lines, rest = (rest[-_LONGEST_LINE:] + piece).split(b"\n")
+                for line in lines:
+                    on_line(line)
+        return replace(read_reply(response.status, response.headers, b""), detail="")
+
+    def hang_up(self) -> None:
+        """Ends `follow`, from any thread."""
+        response, self._followed = self._followed, None
+        if response:
+            with suppress(ValueError, RuntimeError, OSError):  # it has ended by itself
+                response.shutdown()
+
+    def _open(
+        self, method: str, url: str, body: bytes | None, headers: Mapping[str, str], timeout: urllib3.Timeout
+    ) -> urllib3.BaseHTTPResponse:
+        return self._pool.urlopen(
+            method,
+            url,
+            body=body,
+            headers={**self._headers, **headers},
+            timeout=timeout,
+            retries=False,
+            redirect=False,  # a redirect would carry the key, and the data, to an address that nobody chose
+            preload_content=False,
+        )
 
     def with_detail(self, reply: Reply, detail: str) -> Reply:
         """Adds the server's own words, made safe to log. Some servers quote the key that they refuse."""

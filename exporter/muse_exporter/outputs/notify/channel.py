@@ -25,6 +25,25 @@ class Outlook(NamedTuple):
     """Words afresh each notice that the channel has accepted and that still fires."""
 
 
+class Replies(ABC):
+    """The way back from a channel's buttons. It is used by a thread of its own."""
+
+    presser: str | None
+    """The name under which a press goes on record."""
+
+    @abstractmethod
+    def listen(self, position: str | None, hear: Callable[[str, str], None]) -> Reply:
+        """Hands `hear` the position and text of each reply after `position`, until the connection ends."""
+
+    @abstractmethod
+    def hang_up(self) -> None:
+        """Ends `listen`, from any thread."""
+
+    @abstractmethod
+    def tell(self, notice_id: str, title: str, text: str) -> Reply:
+        """Says something to the channel's readers about a press."""
+
+
 class Channel(ABC):
     """One destination. It is used by one thread, one call at a time, and each call returns within a time limit.
 
@@ -37,6 +56,8 @@ class Channel(ABC):
     """Whether a notice replaces the one with its id, and a resolved one takes that away without a sound."""
     digest_from: int | None = 4
     """How many notices that are due together become one digest. None for a reader that does its own grouping."""
+    replies: Replies | None = None
+    """Set where its notices are to have buttons."""
 
     @abstractmethod
     def send(self, notice: Notice) -> Reply:

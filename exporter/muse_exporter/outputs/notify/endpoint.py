@@ -29,12 +29,12 @@ class Endpoint:
     def __init__(self, url: Url, headers: Mapping[str, str] | None = None) -> None:
         authorization = {"authorization": value} if (value := basic_authorization(url)) else {}
         self._url = url._replace(auth=None, fragment=None)
-        self._connection = Connection({**authorization, **(headers or {})}, TIMEOUT, proxy=proxy_for(url, os.environ))
+        self.connection = Connection({**authorization, **(headers or {})}, TIMEOUT, proxy=proxy_for(url, os.environ))
 
     def request(self, method: str, document: object = None, path: str | None = None) -> Reply:
         """Makes one request, to `path` in place of the URL's own if that is given."""
         url = self._url if path is None else self._url._replace(path=path)
         body = None if document is None else msgspec.json.encode(document)
-        reply = self._connection.request(method, url.url, body, {"content-type": "application/json"})
+        reply = self.connection.request(method, url.url, body, {"content-type": "application/json"})
         # What a server says, such as where it redirects to, may repeat the URL.
         return replace(reply, detail="") if reply.status else reply

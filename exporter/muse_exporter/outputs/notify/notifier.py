@@ -10,10 +10,13 @@ from functools import partial
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from muse_exporter.model.report import SessionReport
-from muse_exporter.outputs.delivery.thread import SenderThread
+from muse_exporter.outputs.delivery.thread import QueueSender, SenderThread
+from muse_exporter.outputs.notify.buttons import Buttons
+from muse_exporter.outputs.notify.listener import ReplyListener
 from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
 from muse_exporter.outputs.notify.routes import Route
 from muse_exporter.outputs.notify.sender import ChannelSender
+from muse_exporter.sessions.desk import Desk
 from muse_exporter.settings import Settings
 from muse_exporter.storage.incidents import IncidentRows
 
@@ -26,16 +29,28 @@ class Notifier:
     def __init__(
         self, settings: Settings, routes: Sequence[Route], connection: sqlite3.Connection, clock: Callable[[], float]
     ) -> None:
-        self._clock = clock
+        self._settings, self._clock = settings, clock
+        self._listeners: dict[ReplyListener, SenderThread] = {}
         self.outbox = NoticeOutbox(IncidentRows(connection), settings, [route.key for route in routes], clock())
         self.senders = [ChannelSender(route, self.outbox, settings, clock) for route in routes]
-        self._threads = list(map(_thread_for, self.senders))
+        self._threads = [_thread_for(sender, sender.route.name) for sender in self.senders]
+
+    def add_buttons(self, desk: Desk) -> None:
+        """Gives buttons to the channels that ask for them, before `start`."""
+        for sender in self.senders:
+            if replies := (route := sender.route).channel.replies:
+                sender.buttons = Buttons(desk, route.key, replies.presser or f"a reader of {route.name}")
+                listener = ReplyListener(route, sender.buttons, self.outbox, self._settings, self._clock)
+                self._listeners[listener] = _thread_for(listener, f"{route.name}-replies")
 
     def start(self) -> None:
-        for thread in self._threads:
+        for thread in (*self._threads, *self._listeners.values()):
             thread.start()
 
     def stop(self) -> None:
+        for listener, thread in self._listeners.items():
+            listener.replies.hang_up()
+            thread.stop()
         for thread in self._threads:
             thread.stop()
 
@@ -45,6 +60,11 @@ class Notifier:
         self.outbox.review(reports, unread, self._clock())
         if _gist(before) != _gist(self.outbox.situation):
             self._wake()
+        for listener, thread in self._listeners.items():
+            if listener.is_wanted:
+                thread.wake()
+            else:
+                listener.replies.hang_up()
 
     def flush(self, timeout: float) -> dict[str, str]:
         """Sends what the next round finds, and all that follows, with no delay. It waits at most `timeout` seconds.
@@ -93,8 +113,8 @@ class Notifier:
             thread.wake()
 
 
-def _thread_for(sender: ChannelSender) -> SenderThread:
-    return SenderThread(sender.route.name, lambda: nullcontext(sender))
+def _thread_for(sender: QueueSender, name: str) -> SenderThread:
+    return SenderThread(name, lambda: nullcontext(sender))
 
 
 def _gist(situation: Situation) -> object:

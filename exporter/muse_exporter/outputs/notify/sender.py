@@ -13,6 +13,7 @@ from muse_exporter.outputs.delivery.backoff import Backoff
 from muse_exporter.outputs.delivery.condition_log import ConditionLog
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.agenda import Agenda, Delivery
+from muse_exporter.outputs.notify.buttons import Buttons
 from muse_exporter.outputs.notify.channel import Outlook
 from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
 from muse_exporter.outputs.notify.routes import Route
@@ -34,6 +35,7 @@ class ChannelSender:
         self._log = ConditionLog("notification", f"the channel {route.name}")
         self._backoff = Backoff()
         self._refusals = Counter[str]()
+        self.buttons: Buttons | None = None
         self.sent = self.failures = 0
         self.problem: str | None = None
         """Why the last try failed, until one succeeds."""
@@ -125,6 +127,8 @@ class ChannelSender:
         except Exception:  # a person must be told even so, as must those who share a digest with it
             logger.exception("A fault in wording a notification about %s; please report it", incident.place.session_id)
             notice = self._writer.notice(incident, None, (), now)
+        if self.buttons and (sighting := situation.sightings.get(key)):
+            notice = replace(notice, buttons=self.buttons.of(notice, sighting, now))
         told = incident.told.get(self.route.key)
         if told and told.event is NoticeEvent.FIRING and told.alert != incident.alert:
             return replace(notice, replaces=ALERTS_BY_NAME[told.alert])
