@@ -1,6 +1,7 @@
 """The logs below a session's folder: its workers', and those that count for tokens only."""
 
 import os
+from bisect import insort
 from collections.abc import Callable, Iterator
 
 from muse_exporter.fold.agent import AgentFold
@@ -97,5 +98,10 @@ class Children:
         log = self.logs[path] = FollowedLog(path, self._rules, self._batch, worker=worker, tokens_only=worker is None)
         self._active[path] = now
         if isinstance(log.fold, AgentFold):
-            self._family.workers.append(log.fold)
+            insort(self._family.workers, log.fold, key=_spawn_order)
             self._listings[path] = FolderListing(children_of(os.path.dirname(path)))
+
+
+def _spawn_order(agent: AgentFold) -> tuple[float, str]:
+    """Orders workers alike in whatever order their logs were found."""
+    return (agent.worker.started_at, agent.worker.key) if agent.worker else (0.0, "")

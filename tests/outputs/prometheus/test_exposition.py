@@ -55,11 +55,12 @@ def test_every_metric_is_documented():
 def test_hostile_text_stays_a_bounded_label(store, serve):
     hostile = 'x"} 1\nmuse_forged{a="\\\x1b[31m'
     log = begin(store, branch=hostile)
-    log.announce_command("curl https://internal.example.com/plan " + hostile + "word " * 5000).request_approval()
+    log.announce_command("curl https://internal.example.com/plan " + "word " * 5000).request_approval()
+    log.spawn_worker().ask(hostile)
     exporter = serve("--content", "redacted")
-    (info,), (blocker,) = exporter.series("muse_run_info"), exporter.series("muse_run_blocker_info")
+    (info,), (blocker, question) = exporter.series("muse_run_info"), exporter.series("muse_run_blocker_info")
     assert info.labels["branch"] == ""
-    assert 'x"} 1 muse_forged{a="\\' in blocker.labels["summary"]
+    assert 'x"} 1 muse_forged{a="\\' in question.labels["summary"]
     assert not exporter.series("muse_forged")
     assert len(blocker.labels["summary"]) <= 200
     assert "internal.example.com" not in blocker.labels["summary"]
