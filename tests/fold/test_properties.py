@@ -71,5 +71,7 @@ def test_any_split_into_reads_gives_the_same_state_and_spans(store, seed):
 
 
 def timeless(snapshot):
-    paces = tuple(pace._replace(heartbeat_at=0) for pace in snapshot.paces)
+    paces = tuple(
+        pace._replace(heartbeat_at=0, printing=[at is None for at in pace.printing]) for pace in snapshot.paces
+    )
     return replace(snapshot, heartbeat_at=0, active_at=0, paces=paces)

@@ -58,7 +58,8 @@ def test_hostile_text_stays_a_bounded_label(store, serve):
     log.announce_command("curl https://internal.example.com/plan " + "word " * 5000).request_approval()
     log.spawn_worker().ask(hostile)
     exporter = serve("--content", "redacted")
-    (info,), (blocker, question) = exporter.series("muse_run_info"), exporter.series("muse_run_blocker_info")
+    (info,) = exporter.series("muse_run_info")
+    (blocker,), (question,) = (exporter.series("muse_run_blocker_info", kind=kind) for kind in ("approval", "question"))
     assert info.labels["branch"] == ""
     assert 'x"} 1 muse_forged{a="\\' in question.labels["summary"]
     assert not exporter.series("muse_forged")
