@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+DIGITS = 10
+"""Dollars are rounded to this many, so that a sum is the same in any order."""
+
 
 @dataclass(frozen=True, slots=True)
 class Cost:
@@ -14,7 +17,7 @@ class Cost:
 
     def __add__(self, other: "Cost") -> "Cost":
         known = [usd for usd in (self.usd, other.usd) if usd is not None]
-        return Cost(sum(known) if known else None, self.unpriced | other.unpriced)
+        return Cost(round(sum(known), DIGITS) if known else None, self.unpriced | other.unpriced)
 
     @property
     def is_partial(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from muse_exporter.model.cost import Cost
+from muse_exporter.model.cost import DIGITS, Cost
 from muse_exporter.model.events import Usage
 from muse_exporter.prices.table import Tariff, listed_tariffs
 from muse_exporter.settings import Rates
@@ -45,4 +45,4 @@ def _dollars(usage: Usage, rates: Rates) -> float:
         (cache_write, rates.input if rates.cache_write is None else rates.cache_write),
         (usage.output, rates.output),
     )
-    return sum(tokens * rate for tokens, rate in parts) / _MILLION
+    return round(sum(tokens * rate for tokens, rate in parts) / _MILLION, DIGITS)

@@ -132,7 +132,7 @@ class SessionLogs:
             session_id=self.session_id,
             opened_at=self.main.reader.first_at or self.main.lines.stamp.modified_at,
             has_real_times=self.has_real_times,
-            spending=[log.fold.spending for log in sorted(self, key=lambda log: log.path)],
+            spending=[log.fold.spending for log in self],
             real=newest.real_time,
         )
         return take_snapshot(self.family, facts, call_answers)

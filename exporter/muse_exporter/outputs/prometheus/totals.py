@@ -11,6 +11,8 @@ from typing import NamedTuple
 from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
+from muse_exporter.model.cost import DIGITS
+
 MAX_LABEL_VALUES = 50
 OVERFLOW = "other"
 _SUM = "sum"
@@ -110,7 +112,7 @@ def _bounds(total: Total) -> list[str]:
 def _counter(total: Total, series: Mapping[Labels, Mapping[str, float]]) -> Metric:
     family = CounterMetricFamily(total.name, total.help, labels=total.labels)
     for labels, parts in series.items():
-        family.add_metric(labels, parts[""])
+        family.add_metric(labels, round(parts[""], DIGITS))
     return family
 
 
