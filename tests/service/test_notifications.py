@@ -62,8 +62,8 @@ def test_flush_sends_without_delay_and_names_what_was_not_delivered(store, tmp_p
         with running_sidecar(settings, None, open_routes(settings)) as sidecar:
             asking(store)
             wait_for(sidecar.reports)
-            assert wait_for(lambda: "503" in (left := sidecar.notifier.flush(1)).get("http-2", "") and left)
-            assert wait_for(lambda: "http" not in sidecar.notifier.flush(1))
+            assert wait_for(lambda: "503" in (left := sidecar.notifier.flush()).get("http-2", "") and left)
+            assert wait_for(lambda: "http" not in sidecar.notifier.flush())
     assert [notice["alert"] for notice in good.notices] == ["MuseRunBlocked"]
 
 

@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -86,6 +86,8 @@ class Adapter(NamedTuple):
     store: StoreLayout
     new_reader: Callable[[OnEvent, SkipListener | None], LogReader]
     process_name: re.Pattern[str]
+    is_headless: Callable[[Sequence[str]], bool]
+    """Given the command line of the agent's process, whether it runs without a terminal to answer in."""
     session_variable: str
     """The environment variable that gives a command its session's id."""
     call_variable: str

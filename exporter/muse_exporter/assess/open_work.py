@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.snapshot import ProcessExit, Snapshot
-from muse_exporter.model.vocabulary import Liveness
+from muse_exporter.model.supervision import Supervision
+from muse_exporter.model.vocabulary import Liveness, Outcome
 from muse_exporter.settings import Lane
 
 
@@ -13,6 +14,24 @@ def with_shutdown(log: Snapshot, evidence: Evidence) -> Snapshot:
     if log.has_stopped_work and log.interruption is None and evidence.process.liveness is Liveness.GONE:
         return replace(log, interruption=ProcessExit(log.active_at, log.active_at, crashed=False))
     return log
+
+
+def with_stop(log: Snapshot, supervision: Supervision) -> Snapshot:
+    """Lets the reason for which `run`'s child was stopped outrank what the agent logged as it shut down.
+
+    A run that was ended for a wait stands as one that handed over. A cancelled job interrupted whatever had no verdict.
+    """
+    stopped_at, blocked, run = supervision.stopped_at, supervision.given_up_on, log.run
+    if stopped_at is None or run is None:
+        return log
+    if blocked and blocked.session_id == log.session_id:
+        run = run._replace(outcome=Outcome.OK, ended_at=stopped_at)
+        return replace(log, run=run, hands_over=True, blockers=blocked.blockers, work_open=False, interruption=None)
+    was_over = not log.work_open and run.outcome is Outcome.OK and log.interruption is None
+    if was_over or (run.outcome is Outcome.ERROR and (run.ended_at or 0) < stopped_at):
+        return log
+    loss = ProcessExit(stopped_at, stopped_at, crashed=False)
+    return replace(log, interruption=loss, work_open=False, blockers=())
 
 
 def with_lone_wake_up(log: Snapshot, lane: Lane, now: float) -> Snapshot:

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from muse_exporter.assess.declared import declared_blockers
-from muse_exporter.assess.open_work import with_lone_wake_up, with_shutdown
+from muse_exporter.assess.open_work import with_lone_wake_up, with_shutdown, with_stop
 from muse_exporter.assess.questions import asked_blockers
 from muse_exporter.assess.reasons import reason_for
 from muse_exporter.assess.repeats import repeated_programs
@@ -41,6 +41,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
     """The report without its alerts, which `fleet` adds."""
     log, evidence, lane, host, _, decisions = observation
     log = with_lone_wake_up(with_shutdown(log, evidence), lane, now)
+    log = with_stop(log, evidence.process.supervision)
     record, git, run = evidence.progress or _NO_RECORD, evidence.git or _NO_GIT, log.run
     run_start = run.started_at if run else 0.0
 
@@ -51,7 +52,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
     for worker_record in evidence.worker_progress:
         declared += (replace(blocker, stops_main_agent=False) for blocker in declared_blockers(worker_record))
     asked = asked_blockers(log, evidence)
-    blockers = tuple(sorted((*log.blockers, *declared, *asked), key=lambda blocker: blocker.since))
+    blockers = tuple(sorted(dict.fromkeys((*log.blockers, *declared, *asked)), key=lambda blocker: blocker.since))
     situation = Situation(log, heartbeat, evidence.process.liveness, blockers)
     state = state_of(situation)
     reason = reason_for(state, situation, evidence, counted_from, now)

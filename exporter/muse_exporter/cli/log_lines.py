@@ -2,6 +2,7 @@
 
 import logging
 
+from muse_exporter.controls import without_ci_commands
 from muse_exporter.views import safe
 
 UNREDACTED = {"is_unredacted": True}
@@ -11,7 +12,7 @@ _TRACEBACK_LIMIT = 20_000
 
 
 class RedactingFormatter(logging.Formatter):
-    """Redacts each message, which becomes one line, and its traceback."""
+    """Redacts each message, which becomes one line, and its traceback. Neither can command a CI runner."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
         if not getattr(record, "is_unredacted", False):
@@ -21,7 +22,7 @@ class RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         if record.exc_info:
             record.exc_text = safe.lines(self.formatException(record.exc_info), _TRACEBACK_LIMIT)
-        return super().format(record)
+        return without_ci_commands(super().format(record))
 
 
 def log_to_stderr(layout: str = "%(message)s") -> None:

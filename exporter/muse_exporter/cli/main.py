@@ -12,6 +12,7 @@ from muse_exporter.errors import ExporterError
 
 COMMANDS = (
     "serve",
+    "run",
     "status",
     "report",
     "trace",

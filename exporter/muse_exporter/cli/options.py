@@ -38,9 +38,11 @@ _READING = (
 _SENDING = (Flag("otlp_endpoint", "URL", "Base URL of an OTLP/HTTP receiver. Without one, no spans are sent."),)
 _SERVING = (
     Flag("listen", "HOST:PORT", "Where to serve. [127.0.0.1:19477]"),
-    Flag("external_url", "URL", "This exporter's address in links from alerts and boards."),
     Flag("trace_url", "URL", "A link to a trace in your backend, with {trace_id} in it."),
     Flag("token", "TEXT", "Required by the pages and the API. Prefer MUSE_EXPORTER_TOKEN. [made up when off loopback]"),
+)
+_TELLING = (
+    Flag("external_url", "URL", "This exporter's address in links from alerts and boards."),
     Flag("notify", "URL", "Whom to tell, such as ntfys://ntfy.sh/TOPIC, or none. Repeatable. [desktop]", True),
     Flag("escalate", "URL", "Where to tell a second reviewer of a wait that is past its deadline. Repeatable.", True),
     Flag("notify_after", "DURATION", "How long an incident lasts before a person is told. [1m]"),
@@ -71,4 +73,5 @@ def _settings_from(*flags: Flag) -> Callable[[Handler], Handler]:
 
 reading_options = _settings_from(*_READING)
 sending_options = _settings_from(*_READING, *_SENDING)
-serving_options = _settings_from(*_READING, *_SENDING, *_SERVING)
+running_options = _settings_from(*_READING, *_SENDING, *_TELLING)
+serving_options = _settings_from(*_READING, *_SENDING, *_SERVING, *_TELLING)

@@ -6,6 +6,7 @@ from muse_exporter.model.ci import Ci
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.question import Question
 from muse_exporter.model.stall import Printing
+from muse_exporter.model.supervision import Supervision
 from muse_exporter.model.vocabulary import Liveness, TestCounts
 
 
@@ -20,6 +21,9 @@ class ProcessEvidence:
     cpu_seconds: float | None = None
     memory_bytes: int | None = None
     open_files: int | None = None
+    is_headless: bool = False
+    """Whether it is known to have no terminal in which a person could answer."""
+    supervision: Supervision = field(default_factory=Supervision)
 
 
 @dataclass(frozen=True, slots=True)

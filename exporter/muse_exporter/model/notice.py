@@ -54,6 +54,8 @@ class Notice:
     place: Place | None = None
     """None for a digest."""
     since: float = 0.0
+    advice: str = ""
+    """The part of `text` that says what to do, which for a headless run is not the alert's own."""
     replaces: RunAlert | None = None
     """The alert under which this channel last had the incident firing, if that was another."""
     members: tuple["Notice", ...] = ()

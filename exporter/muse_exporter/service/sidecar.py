@@ -53,27 +53,35 @@ class Sidecar:
         self._settings, self._sender = settings, sender
         self.desk = Desk(settings, self, Records(connection).secret())
         self._counters = CounterOutput(Records(connection))
-        self._spans = sender and SpanOutput(settings, Outbox(connection, settings.outbox_max_mb << 20), sender.wake)
+        outbox = Outbox(connection, settings.outbox_max_mb << 20)
+        self._spans = SpanOutput(settings, outbox, sender.wake) if sender else None
         self.notifier = Notifier(settings, routes, connection, time.time) if routes else None
         outputs = [output for output in (self._counters, self._spans, self.notifier and self.notifier.outbox) if output]
         self._publisher = Publisher(
             settings, WritableLedger(connection, outputs, time.time()), time.time, self.notifier
         )
-        self.github = self._publisher.github
+        self.tracker, self.github = self._publisher.tracker, self._publisher.github
         self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
         self._process = ProcessCollector(registry=None)
-        self._timelines = Timelines(settings, self._publisher.tracker)
+        self._timelines = Timelines(settings, self.tracker)
         self._stopping = threading.Event()
         self._awaited_round: threading.Event | None = None
         self._thread = threading.Thread(target=self._run, name="tracker", daemon=True)
         self._last_pass_at, self._last_pass_tick = time.time(), time.monotonic()
 
     def start(self) -> None:
-        self._thread.start()
+        for part in (self._sender, self._thread, self.github, self.notifier):
+            if part:
+                part.start()
 
     def stop(self) -> None:
+        for part in (self.notifier, self.github):  # first, so that the last commit has all that was accepted
+            if part:
+                part.stop()
         self._stopping.set()
         self._thread.join(timeout=5)
+        if self._sender:
+            self._sender.stop()
 
     def _run(self) -> None:
         with closing(self._publisher):
@@ -132,15 +140,22 @@ class Sidecar:
         reports, now = self.reports(), time.time()
         return self._gauge_writer.write(self._gauges.collect(reports, now)) + text_of(self._other_metrics(now))
 
-    def _other_metrics(self, now: float) -> Iterator[Metric]:
-        age = time.monotonic() - self._last_pass_tick
-        health = replace(self._publisher.published.health, last_pass_at=self._last_pass_at, last_pass_age=age)
+    @property
+    def has_unsaved_spans(self) -> bool:
+        return self._spans is not None and self._spans.has_unsaved
+
+    def span_stats(self) -> OutboxStats:
         stats = self._sender.stats if self._sender else OutboxStats()
         never_queued = self._spans.dropped if self._spans else {}
         dropped = {reason: count + never_queued.get(reason, 0) for reason, count in stats.dropped.items()}
+        return replace(stats, dropped=dropped)
+
+    def _other_metrics(self, now: float) -> Iterator[Metric]:
+        age = time.monotonic() - self._last_pass_tick
+        health = replace(self._publisher.published.health, last_pass_at=self._last_pass_at, last_pass_age=age)
         yield from self._counters.totals.collect()
         yield from health_metrics(health, self._settings.host, self._settings.base_url)
-        yield from outbox_metrics(replace(stats, dropped=dropped), now)
+        yield from outbox_metrics(self.span_stats(), now)
         yield from self.notifier.metrics() if self.notifier else ()
         yield from self._process.collect()
 
@@ -156,15 +171,8 @@ def running_sidecar(settings: Settings, otlp: OtlpConfig | None, routes: Sequenc
             sidecar = Sidecar(settings, connection, sender, routes)
         except sqlite3.Error as error:
             raise ExporterError(f"cannot use the state file in {settings.state_dir}: {error}") from error
-        if sender is not None:
-            sender.start()
-            stack.callback(sender.stop)
+        if sidecar.notifier:
+            sidecar.notifier.add_buttons(sidecar.desk)
         sidecar.start()
         stack.callback(sidecar.stop)
-        if sidecar.github:
-            sidecar.github.start()
-            stack.callback(sidecar.github.stop)
-        if sidecar.notifier:  # stopped first, so that the last commit has all that was accepted
-            sidecar.notifier.start()
-            stack.callback(sidecar.notifier.stop)
         yield sidecar

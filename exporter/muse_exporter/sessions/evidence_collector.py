@@ -10,6 +10,8 @@ from muse_exporter.model.ci import Ci
 from muse_exporter.model.evidence import Evidence, GitEvidence, LiveOutput, ProcessEvidence, WakeGrace
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.snapshot import Snapshot, workspace_path
+from muse_exporter.model.supervision import Supervision
+from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.probes.output import OutputReader
 from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.probes.sleep import SleepDetector
@@ -30,6 +32,8 @@ class EvidenceCollector:
         self.progress = ProgressReader()
         self.ask_ci: AskCi | None = None
         """Set by a service that follows GitHub. It must not wait."""
+        self.supervise: Callable[[], Supervision] | None = None
+        """Set by `run`, whose child has all the sessions."""
         self._settings, self._ask_git = settings, ask_git
         self._output = OutputReader()
         self._sleep = SleepDetector(settings.wake_grace)
@@ -59,6 +63,8 @@ class EvidenceCollector:
             process = self.processes.observe(session_id, logs.main.folder, logged, now)
         if cpu_active_at is not None and cpu_active_at > (process.cpu_active_at or 0):
             process = replace(process, cpu_active_at=cpu_active_at)
+        if self.supervise:
+            process = _supervised(process, self.supervise())
         takes_unnamed = self._most_recent.get(snapshot.workspace) == session_id
         # Once the work is over, a new commit is someone else's.
         wants_git = snapshot.work_open or snapshot.interruption is not None
@@ -101,3 +107,10 @@ class EvidenceCollector:
         self._worker_ids[snapshot.session_id] = snapshot.worker_ids
         records = (self._record(name, workspace, now, takes_unnamed=False) for name in snapshot.worker_ids)
         return tuple(record for record in records if record)
+
+
+def _supervised(process: ProcessEvidence, supervision: Supervision) -> ProcessEvidence:
+    """A command that is over has gone, unless nothing stopped it and it left a process that holds the lock."""
+    lives_on = process.liveness is Liveness.ALIVE and supervision.stopped_at is None
+    liveness = Liveness.GONE if supervision.is_over and not lives_on else process.liveness
+    return replace(process, liveness=liveness, is_headless=True, supervision=supervision)

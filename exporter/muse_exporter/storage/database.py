@@ -41,6 +41,13 @@ def connect(state_dir: Path) -> sqlite3.Connection:
     return connection
 
 
+def in_memory() -> sqlite3.Connection:
+    """A state that lasts as long as its one connection."""
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    connection.executescript(";".join(MIGRATIONS))
+    return connection
+
+
 def connect_if_present(state_dir: Path) -> sqlite3.Connection | None:
     """For commands that only look, and so must not create a state file."""
     return connect(state_dir) if os.path.isfile(state_dir / FILE_NAME) else None

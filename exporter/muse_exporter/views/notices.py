@@ -23,6 +23,7 @@ from muse_exporter.words import counted
 TEXT_BYTES = 3500  # ntfy takes 4,096
 _QUOTE_BYTES = 2400
 _STILL_WAITING = "acknowledged, still waiting"
+_GO_ON = "To go on, run `muse-exporter recover` with the session's id on its host, and resume it."
 _HEADLINES = {
     alerts.REPEATED_EFFECT: "an outside effect may have happened twice",
     alerts.FAILED: "the run failed",
@@ -71,6 +72,7 @@ class NoticeWriter:
         """Says how an incident stands now."""
         place, kind = incident.place, incident.kind
         headline = _HEADLINES.get(kind, kind.summary)
+        advice = _headless_advice(sighting) if sighting and sighting.report.process.is_headless else kind.advice
         if incident.event is NoticeEvent.RESOLVED:
             report = next((each for each in reports if place_of(each).session_id == place.session_id), None)
             outcome = self._reason(report) if report else "Its log was deleted or is too old to be followed."
@@ -80,7 +82,7 @@ class NoticeWriter:
             if incident.event is NoticeEvent.ACKNOWLEDGED:
                 headline = _STILL_WAITING
             else:
-                lines.append(kind.advice)
+                lines.append(advice)
         lines.append(self._whereabouts(place, sighting))
         title, text = f"{_title_of(place)}: {headline}", "\n".join(filter(None, lines))
         if kind.state is State.STALE_UNKNOWN:  # not even in a branch's name: at a glance it would read as a verdict
@@ -94,6 +96,7 @@ class NoticeWriter:
             url=self._base_url and f"{self._base_url}/sessions/{quote(place.session_id, safe='')}",
             place=place,
             since=incident.since,
+            advice=advice,
         )
 
     def digest(self, digest_id: str, members: Sequence[Notice]) -> Notice:
@@ -163,12 +166,30 @@ class NoticeWriter:
 
     def _whereabouts(self, place: Place, sighting: Sighting | None) -> str:
         pane = sighting.report.tmux_pane if sighting and not self._outbound else None
-        return f"Session {place.session_id} on {place.host}{f', in tmux pane {safe.name(pane)}' if pane else ''}."
+        what = "A headless run: session" if sighting and sighting.report.process.is_headless else "Session"
+        return f"{what} {place.session_id} on {place.host}{f', in tmux pane {safe.name(pane)}' if pane else ''}."
 
 
 def _title_of(place: Place) -> str:
     name = place.repo or f"Session {place.session_id[-8:]}"
     return f"{name} ({place.branch})" if place.branch else name
+
+
+def _headless_advice(sighting: Sighting) -> str:
+    """What to do about a run that has no terminal."""
+    report, kind = sighting.report, sighting.alert.kind
+    supervision = report.process.supervision
+    if kind is alerts.INTERRUPTED and supervision.was_cancelled:
+        return f"Its job was cancelled or timed out. {kind.advice}"
+    if kind is alerts.STALLED:
+        return "It will not stop by itself. Look at its latest calls, then let it go on or cancel it."
+    if kind not in (alerts.BLOCKED, alerts.BLOCKED_OVERDUE):
+        return kind.advice
+    if supervision.given_up_on or not report.work_open:
+        return f"It has ended without an answer. {_GO_ON}"
+    if any(each.question_id and wait(each) == sighting.alert.incident for each in report.blockers):
+        return "Answer with `muse-exporter answer` on its host. No answer is not a yes."
+    return f"Nobody can answer a headless run, so it waits until it is cancelled. {_GO_ON}"
 
 
 def _need(blocker: Blocker, now: float) -> str:

@@ -20,6 +20,7 @@ MUSE = Adapter(
     store=STORE,
     new_reader=_new_reader,
     process_name=re.compile(r"muse(-bin.*)?"),
+    is_headless=lambda command_line: "exec" in command_line[1:],
     session_variable="MUSE_SESSION_ID",
     call_variable="MUSE_TOOL_USE_ID",
     workspace_folder=".muse",

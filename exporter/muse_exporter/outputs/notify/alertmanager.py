@@ -72,11 +72,12 @@ class AlertmanagerApi(Channel):
             "state": kind.state,
         }
         name = notice.title.rpartition(": ")[0]
+        advice = notice.advice or kind.advice
         annotations = {
             "subject": name and without_markup(f"{name} on {place.host}"),
             "summary": kind.summary,
-            "description": without_markup(notice.text.replace(kind.advice, "").removeprefix(kind.summary).strip()),
-            "advice": kind.advice,
+            "description": without_markup(notice.text.replace(advice, "").removeprefix(kind.summary).strip()),
+            "advice": advice,
             "session_url": notice.url,
             "runbook_url": notice.url and f"{self._base_url}/runbooks/{kind.name}.md",
             "outcome": outcome,

@@ -54,12 +54,15 @@ def _follows_from_another(kind: RunAlert, report: SessionReport) -> bool:
 def forerunner_of(key: str, sighting: Sighting, unseen: Mapping[str, Incident]) -> str | None:
     """The key of the incident whose notice a new one takes over: the open silence that a death or an ending explains.
 
+    A headless run's end takes over any open notice, since a wait that it cuts short was not answered.
     A silence that returns takes its id back, so that no two incidents share one.
     """
     session_id, is_stop = place_of(sighting.report).session_id, sighting.alert.kind in _STOPS
     for other_key, other in unseen.items():
-        is_open_silence = other.kind.state is State.STALE_UNKNOWN and not other.ended_at
-        if other.id == key or (is_stop and is_open_silence and other.place.session_id == session_id):
+        is_explained = sighting.report.process.is_headless or other.kind.state is State.STALE_UNKNOWN
+        if other.id == key or (
+            is_stop and is_explained and not other.ended_at and other.place.session_id == session_id
+        ):
             return other_key
     return None
 

@@ -1,7 +1,6 @@
 """Joins the outbox of notices to a sending thread for each channel, and reports how they fare."""
 
 import sqlite3
-import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext
@@ -19,8 +18,6 @@ from muse_exporter.outputs.notify.sender import ChannelSender
 from muse_exporter.sessions.desk import Desk
 from muse_exporter.settings import Settings
 from muse_exporter.storage.incidents import IncidentRows
-
-_FLUSH_POLL = 0.05
 
 
 class Notifier:
@@ -66,21 +63,13 @@ class Notifier:
             else:
                 listener.replies.hang_up()
 
-    def flush(self, timeout: float) -> dict[str, str]:
-        """Sends what the next round finds, and all that follows, with no delay. It waits at most `timeout` seconds.
-
-        Returns, by name, the channels that are still owed something, each with the reason.
-        """
-        called_at, deadline = self._clock(), time.monotonic() + timeout
+    def flush(self) -> dict[str, str]:
+        """From now on, sends with no delay. Returns the channels that are still owed something, and why."""
         for sender in self.senders:
             sender.agenda.delay = 0
         self._wake()
-        while True:
-            is_current = (self.outbox.situation.reviewed_at or 0) > called_at
-            behind = [sender for sender in self.senders if not is_current or sender.pending()]
-            if not behind or time.monotonic() >= deadline:
-                return {sender.route.name: sender.problem or "no answer in time" for sender in behind}
-            time.sleep(_FLUSH_POLL)
+        behind = (sender for sender in self.senders if sender.idle_time() == 0)
+        return {sender.route.name: sender.problem or "no answer in time" for sender in behind}
 
     def troubles(self) -> dict[str, str]:
         """Why the last try failed, by the name of each channel for which it did."""

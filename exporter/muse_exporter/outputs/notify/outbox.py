@@ -14,7 +14,7 @@ from muse_exporter.model import alerts
 from muse_exporter.model.incident import Incident, Sighting, Told
 from muse_exporter.model.notice import NoticeEvent
 from muse_exporter.model.report import SessionReport
-from muse_exporter.model.vocabulary import Liveness
+from muse_exporter.model.vocabulary import Liveness, State
 from muse_exporter.outputs.notify import incidents
 from muse_exporter.settings import Settings
 from muse_exporter.storage.entry import Entry
@@ -95,8 +95,10 @@ class NoticeOutbox:
         listed = {place_of(report).session_id for report in reports} if sessions else set()
         if not listed.issuperset(sessions.values()) and not self._is_mounted():
             self._unmounted_at = now
+        stopped = {place_of(report).session_id for report in reports if _was_cut_off(report)}
         is_sure = now - self._unmounted_at >= FOUND_AGAIN_IN
-        return [key for key, each in sessions.items() if each not in unread and (is_sure or each in listed)]
+        kept = stopped.union(unread)
+        return [key for key, each in sessions.items() if each not in kept and (is_sure or each in listed)]
 
     def _is_mounted(self) -> bool:
         """An unmounted disk leaves a folder missing or empty. One of progress records may well be empty."""
@@ -130,3 +132,8 @@ class NoticeOutbox:
 
     def mark_saved(self) -> None:
         self._saved, self._has_new_channels = self._written, False
+
+
+def _was_cut_off(report: SessionReport) -> bool:
+    """Whether `run`'s child was stopped before it could complete, which clears nothing."""
+    return report.process.supervision.stopped_at is not None and report.state is not State.COMPLETED

@@ -1,6 +1,5 @@
 """Delivery for `backfill`: the sender that `serve` uses, with an outbox in memory and a limit on patience."""
 
-import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -14,9 +13,8 @@ from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.otlp.client import Client
 from muse_exporter.outputs.otlp.config import OtlpConfig
 from muse_exporter.outputs.otlp.outbox_sender import MAX_BATCH_SPANS, OutboxSender
-from muse_exporter.storage.database import transaction
+from muse_exporter.storage.database import in_memory, transaction
 from muse_exporter.storage.outbox import Outbox
-from muse_exporter.storage.schema import MIGRATIONS
 
 _PATIENCE = 15.0
 """Seconds of failure after which it gives up."""
@@ -42,8 +40,7 @@ def deliver_all(
 ) -> Tally:
     """Sends `spans`, reading one batch ahead at most."""
     unread, read, fatal = iter(spans), 0, None
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection, closing(Client(config)) as client:
-        connection.executescript(";".join(MIGRATIONS))
+    with closing(in_memory()) as connection, closing(Client(config)) as client:
         outbox = Outbox(connection, sys.maxsize)
         log = ConditionLog("span", config.display_url, is_quiet=True)
         sender = OutboxSender(client, connection, sys.maxsize, log, clock)

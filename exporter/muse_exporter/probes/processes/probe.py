@@ -18,7 +18,7 @@ from muse_exporter.probes.processes.hidden import LoggedCommand
 from muse_exporter.probes.processes.liveness import LockWatch
 from muse_exporter.probes.processes.lock_holders import holders_for
 from muse_exporter.probes.processes.process_table import ProcessTable, TrackedProcess
-from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
+from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS, ask
 from muse_exporter.probes.processes.sockets import is_listening
 from muse_exporter.probes.processes.visibility import Visibility
 
@@ -40,6 +40,7 @@ class _Session:
     usage: _Usage = field(default_factory=_Usage)
     measured_pid: int | None = None
     measured_at: float = 0.0
+    is_headless: bool = False
 
 
 class ProcessProbe:
@@ -91,7 +92,7 @@ class ProcessProbe:
         self._measure(session, now)
         pid = watch.holder or (watch.lock.pid if watch.lock else None)
         host = self._visibility.host_of(watch.lock) if watch.lock else None
-        return ProcessEvidence(watch.liveness, pid, host, cpu_active_at, *session.usage)
+        return ProcessEvidence(watch.liveness, pid, host, cpu_active_at, *session.usage, session.is_headless)
 
     def is_listening(self, session_id: str, call_id: str) -> bool:
         """Whether one of the commands that `observe` was last given waits for connections."""
@@ -120,6 +121,8 @@ class ProcessProbe:
 
     def _measure(self, session: _Session, now: float) -> None:
         pid = session.watch.holder
+        if pid and pid != session.measured_pid:
+            session.is_headless = AGENT.is_headless(ask(lambda: psutil.Process(pid).cmdline()) or ())
         if pid != session.measured_pid or (pid and abs(now - session.measured_at) >= _MEASURE_EVERY):
             commands = (member.process for command in session.commands for member in self._members(session, command))
             session.usage = _usage_of(pid, commands) if pid else _Usage()

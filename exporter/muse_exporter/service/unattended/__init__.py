@@ -1,0 +1,1 @@
+"""Watches one headless run for `run`, with the tracker and the outputs of `serve` and no server."""
