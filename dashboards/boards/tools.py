@@ -9,7 +9,7 @@ from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, HALF, THIRD, Size, bars, graph, number
 from dashboards.parts.tables import Number, Text, table
 from dashboards.parts.units import CLOCK, DOLLARS, SECONDS
-from dashboards.queries.exporters import count_in_range, in_range, or_zero, per_interval
+from dashboards.queries.exporters import count_in_range, in_range, on_hosts, or_zero, per_interval
 from dashboards.queries.promql import quantile, share
 
 CALLS = "muse_tool_calls_total"
@@ -162,7 +162,7 @@ def _cost() -> list[Panel]:
     hourly = graph(
         "Estimated spend per hour",
         f"In the hour before each point, by lane. {ESTIMATE}",
-        {"{{lane}}": per_interval(COST, "lane", step="1h")},
+        {"{{lane}}": f"sum by (lane) ({on_hosts(f'increase({COST}[1h])')})"},
         DOLLARS,
         stacked=True,
     )

@@ -34,13 +34,13 @@ def or_zero(query: str) -> str:
     return f"{query} or 0 * count({REPORTING})"
 
 
-def per_interval(counter: str, by: str, step: str = "$__interval") -> str:
+def per_interval(counter: str, by: str) -> str:
     """How much a counter grew in each step of a graph. `increase` would miss what falls between two windows."""
 
     def latest(series: str, offset: str = "") -> str:
         return f"last_over_time({series}[5m]{offset})"  # bridges a failed scrape or a restart
 
-    earlier = f" offset {step}"
+    earlier = " offset $__interval"
     unborn = f"0 * {latest(counter)} and on ({TARGET}) {latest(REPORTING, earlier)}"
     growth = f"clamp_min({latest(counter)} - ({latest(counter, earlier)} or {unborn}), 0)"
     return f"sum by ({by}) ({growth} and on ({TARGET}) {latest(REPORTING)})"
