@@ -226,7 +226,7 @@ groups:
           severity: warning
         annotations:
           summary: It is waiting for a person.
-          advice: Answer in the session's terminal. A headless run cannot be answered; the runbook says what to do.
+          advice: Answer in the session's terminal, or an `ask` on its page. For a headless run, see the runbook.
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
@@ -247,7 +247,7 @@ groups:
           severity: critical
         annotations:
           summary: It is still waiting for a person, past the lane's deadline.
-          advice: Either reviewer can answer, in the session's terminal. No answer is not a yes; it will wait for ever.
+          advice: Either reviewer can answer, in the session's terminal or an `ask` on its page. No answer is not a yes.
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}

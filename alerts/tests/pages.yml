@@ -131,7 +131,7 @@ tests:
             exp_annotations:
               subject: "nightly #2 on build-2"
               summary: It is waiting for a person.
-              advice: Answer in the session's terminal. A headless run cannot be answered; the runbook says what to do.
+              advice: Answer in the session's terminal, or an `ask` on its page. For a headless run, see the runbook.
               description: |-
                 Waiting (approval) for 1m: git push
 

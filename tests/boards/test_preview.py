@@ -163,6 +163,13 @@ def test_the_queue_shows_who_waits_for_what(browser, fleet):
     ]
 
 
+def test_the_record_shows_what_people_decided(browser, fleet):
+    browser.show(BOARDS["muse-approvals"], fleet.view)
+
+    rows = cells(browser.rows("Decided by people"), "Session", "Decision", "About", "Way")
+    assert rows.count(("amber-rhea", "approved", "git push", "agent")) == 2
+
+
 def test_commands_that_reach_people_most_come_first(browser, fleet):
     browser.show(BOARDS["muse-approvals"], fleet.view)
 

@@ -70,6 +70,23 @@ def test_a_question_is_blocked_for_as_long_as_it_waits(store, how):
     assert look(store).blockers == ()
 
 
+def test_an_answer_ends_the_blocker_at_once_and_the_long_wait_is_no_silence(store):
+    scene = Scene(store, minutes_ago=50)
+    scene.log.begin_command(ASK)
+    with scene.asking():
+        scene.answer()
+        report = scene.seen()[1]
+    assert (report.state, report.blockers, report.alerts) == ("RUNNING", (), ())
+
+
+def test_the_page_lists_decisions_as_text(scene, serve):
+    with scene.asking():
+        scene.answer(False, by="<b>ann</b>", note="not <i>today</i>")
+    page = serve().get(f"/sessions/{scene.log.session_id}").text
+    assert "&lt;b&gt;ann&lt;/b&gt;, with the command" in page
+    assert "<q>not &lt;i&gt;today&lt;/i&gt;</q>" in page
+
+
 def test_an_answer_never_lands_on_another_question(scene):
     with scene.asking() as first:
         stale_view = scene.seen()

@@ -13,7 +13,7 @@ from muse_exporter.assess.stalls import Movement, find_stall, last_advance
 from muse_exporter.assess.state import Situation, heartbeat_of, state_of
 from muse_exporter.assess.test_results import earlier_failures, latest_tests
 from muse_exporter.model.acknowledgement import Acknowledgement
-from muse_exporter.model.decision import Decision
+from muse_exporter.model.decision import Choice, Decision
 from muse_exporter.model.evidence import Evidence, GitEvidence
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.report import SessionReport
@@ -45,13 +45,16 @@ def assess(observation: Observation, now: float) -> SessionReport:
     record, git, run = evidence.progress or _NO_RECORD, evidence.git or _NO_GIT, log.run
     run_start = run.started_at if run else 0.0
 
-    last_heartbeat_at = last_heartbeat(log, evidence, now)
+    answered_at = {each.key: each.at for each in decisions if each.choice in (Choice.YES, Choice.NO)}
+    # An answer sets the work going a moment before the log shows it, and the wait was no silence.
+    resumed_at = answered_at.values() if log.work_open else ()
+    last_heartbeat_at = _newest(now, last_heartbeat(log, evidence, now), *resumed_at)
     counted_from = last_heartbeat_at or log.active_at
     heartbeat = heartbeat_of(counted_from, lane, evidence.grace, now) if log.work_open else None
     declared = list(declared_blockers(record, run_start))
     for worker_record in evidence.worker_progress:
         declared += (replace(blocker, stops_main_agent=False) for blocker in declared_blockers(worker_record))
-    asked = asked_blockers(log, evidence)
+    asked = (each for each in asked_blockers(log, evidence) if each.question_id not in answered_at)
     blockers = tuple(sorted(dict.fromkeys((*log.blockers, *declared, *asked)), key=lambda blocker: blocker.since))
     situation = Situation(log, heartbeat, evidence.process.liveness, blockers)
     state = state_of(situation)

@@ -88,14 +88,14 @@ BLOCKED = RunAlert(
     "MuseRunBlocked",
     Severity.WARNING,
     summary="It is waiting for a person.",
-    advice="Answer in the session's terminal. A headless run cannot be answered; the runbook says what to do.",
+    advice="Answer in the session's terminal, or an `ask` on its page. For a headless run, see the runbook.",
     delay=MINUTE,
 )
 BLOCKED_OVERDUE = RunAlert(
     "MuseRunBlockedOverdue",
     Severity.CRITICAL,
     summary="It is still waiting for a person, past the lane's deadline.",
-    advice="Either reviewer can answer, in the session's terminal. No answer is not a yes; it will wait for ever.",
+    advice="Either reviewer can answer, in the session's terminal or an `ask` on its page. No answer is not a yes.",
 )
 FAILED = RunAlert(
     "MuseRunFailed",

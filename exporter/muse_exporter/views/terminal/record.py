@@ -55,6 +55,8 @@ def _standing(report: ShownReport, now: float) -> Iterator[Entry]:
 def _work(report: ShownReport, now: float) -> Iterator[Entry]:
     for blocker in report.blockers:
         yield "Blocker", _blocker(blocker, now)
+        if blocker.question_id:
+            yield "Answer with", f"muse-exporter answer {report.session_id} yes|no --question {blocker.question_id}"
     is_gone = report.process.liveness is Liveness.GONE
     yield "Last worked on" if is_gone else "Working on", report.working_on
     if tests := report.tests:
