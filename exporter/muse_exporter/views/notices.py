@@ -72,7 +72,7 @@ class NoticeWriter:
         """Says how an incident stands now."""
         place, kind = incident.place, incident.kind
         headline = _HEADLINES.get(kind, kind.summary)
-        advice = _headless_advice(sighting) if sighting and sighting.report.process.is_headless else kind.advice
+        advice = _advice(sighting) if sighting else kind.advice
         if incident.event is NoticeEvent.RESOLVED:
             report = next((each for each in reports if place_of(each).session_id == place.session_id), None)
             outcome = self._reason(report) if report else "Its log was deleted or is too old to be followed."
@@ -133,8 +133,7 @@ class NoticeWriter:
 
     def _evidence(self, sighting: Sighting, now: float) -> Iterator[str]:
         report, alert = sighting.report, sighting.alert
-        blocker = next((each for each in report.blockers if wait(each) == alert.incident), None)
-        if blocker:
+        if blocker := _blocker_of(sighting):
             yield _need(blocker, now)
             yield _cut(self._asked(blocker), _QUOTE_BYTES)
         elif alert.kind is alerts.STALLED and (stall := _NAMES_ONLY.session(report).stall):
@@ -175,6 +174,15 @@ def _title_of(place: Place) -> str:
     return f"{name} ({place.branch})" if place.branch else name
 
 
+def _advice(sighting: Sighting) -> str:
+    """What to do. A waiting `ask` and a headless run are not dealt with in the agent's terminal."""
+    report, blocker = sighting.report, _blocker_of(sighting)
+    if blocker and blocker.question_id and not report.process.supervision.given_up_on:
+        command = f"muse-exporter answer {place_of(report).session_id} yes|no --question {blocker.question_id}"
+        return f"Answer on the session's page, or on its host with `{command}`. No answer is not a yes."
+    return _headless_advice(sighting) if report.process.is_headless else sighting.alert.kind.advice
+
+
 def _headless_advice(sighting: Sighting) -> str:
     """What to do about a run that has no terminal."""
     report, kind = sighting.report, sighting.alert.kind
@@ -187,9 +195,11 @@ def _headless_advice(sighting: Sighting) -> str:
         return kind.advice
     if supervision.given_up_on or not report.work_open:
         return f"It has ended without an answer. {_GO_ON}"
-    if any(each.question_id and wait(each) == sighting.alert.incident for each in report.blockers):
-        return "Answer with `muse-exporter answer` on its host. No answer is not a yes."
     return f"Nobody can answer a headless run, so it waits until it is cancelled. {_GO_ON}"
+
+
+def _blocker_of(sighting: Sighting) -> Blocker | None:
+    return next((each for each in sighting.report.blockers if wait(each) == sighting.alert.incident), None)
 
 
 def _need(blocker: Blocker, now: float) -> str:

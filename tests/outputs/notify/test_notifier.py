@@ -1,18 +1,21 @@
 """What a person is told, and when."""
 
 import shutil
+import time
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from muse_exporter.durations import HOUR, MINUTE
+from muse_exporter.model.check_in import parse_check_in
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
+from muse_exporter.progress.questions import asking
 from muse_exporter.settings import Lane
 from muse_exporter.views.notices import TEXT_BYTES
 from tests.outputs.notify.rig import ACCEPTED, DOWN, Rig
-from tests.support.sessions import CHECK_IN
+from tests.support.sessions import CHECK_IN, begin
 
 QUESTION = "Which database should the refunds go to?\n\n1. `orders`, as today\n2. a new one, see https://wiki.acme/db"
 
@@ -265,6 +268,18 @@ def test_a_long_check_in_keeps_its_warning_and_its_four_parts(rig):
     assert "[… cut …]" in text
     assert "\nConsidered: keeping it.\nIf no: I only remove the code.\n" in text
     assert "for the answer to a check-in.\nLast heartbeat" in phone.notices[0].text
+
+
+def test_a_waiting_ask_says_how_to_answer_that_very_question(rig, inbox, tmp_path):
+    rig.now = time.time()
+    log = begin(rig.store, workspace=tmp_path)
+    with asking(log.session_id, tmp_path, parse_check_in(CHECK_IN), []) as question_id:
+        rig.wait()
+        rig.wait(2 * MINUTE)
+    (notice,) = inbox.notices
+    assert f"`muse-exporter answer {log.session_id} yes|no --question {question_id}`" in notice.text
+    assert "terminal" not in notice.text
+    assert "drop the table" not in notice.text
 
 
 def test_a_spent_quota_says_when_it_resets(rig, inbox):
