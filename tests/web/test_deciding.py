@@ -96,7 +96,7 @@ def test_bad_bodies_are_refused_with_their_cause(site, blocked):
         ("ack", b'{"duration": "5m"}', 422, "duration"),
         ("ack", b'{"for": "soon"}', 422, "such as"),
         ("ack", b'{"for": "0s"}', 422, "longer than zero"),
-        ("ack", b'{"for": "99999999999h"}', 422, "a year"),
+        ("ack", b'{"for": "400d"}', 422, "a year"),
         ("answer", b'{"answer": "maybe"}', 422, "maybe"),
         ("answer", b'{"answer": "yes"}', 409, "where the agent runs"),
         ("calls/nothing", b'{"happened": "no"}', 422, "Expected `bool`"),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from urllib.parse import quote, urlsplit
 
 from muse_exporter.assess.incidents import wait
@@ -154,10 +155,12 @@ class NoticeWriter:
 
     def _asked(self, blocker: Blocker) -> str:
         """The command, the check-in or the question itself. Empty at the level `metadata`."""
-        show = self._outbound.prose if self._outbound else safe.whole
+        show = partial(self._outbound.prose, limit=safe.WHOLE_TEXT) if self._outbound else safe.whole
         if check_in := blocker.check_in:
             labels = ("", *(f"{label}: " for label in LABELS))
-            parts = (_cut(show(part), _QUOTE_BYTES // 5 - 20) for part in (check_in.before, *check_in.answers))
+            parts = [show(part) for part in (check_in.before, *check_in.answers)]
+            if len("\n".join((*labels, *parts)).encode(errors="replace")) > _QUOTE_BYTES:
+                parts = [_cut(part, _QUOTE_BYTES // 5 - 20) for part in parts]
             return "\n".join(label + part for label, part in zip(labels, parts, strict=True) if part)
         if self._outbound and blocker.kind is BlockerKind.APPROVAL:
             return self._outbound.command(blocker.summary)

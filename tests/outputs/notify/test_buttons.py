@@ -8,7 +8,12 @@ import pytest
 
 from muse_exporter.errors import RefusedError
 from muse_exporter.model.notice import Button
+from muse_exporter.outputs.notify import listener
 from muse_exporter.outputs.notify.buttons import GOOD_FOR, Buttons, Press
+from muse_exporter.outputs.notify.routes import open_routes
+from muse_exporter.service.sidecar import running_sidecar
+from muse_exporter.settings import Lane, Settings
+from muse_exporter.settings.channels import ChannelUrls
 from tests.support.asking import outcome_of, session_in, waiting_ask
 from tests.support.channels import channel, ntfy_server
 from tests.support.exporter import wait_for
@@ -98,6 +103,33 @@ def test_seen_works_once_and_only_for_its_incident(ntfy, notifying, store):
     press(unused)
     assert "has ended" in wait_for(lambda: refusals(ntfy)[1:])[0]
     assert not session(exporter, log)["acknowledged"]
+
+
+def test_it_listens_only_while_a_notice_has_buttons(ntfy, store, tmp_path, monkeypatch):
+    monkeypatch.setattr(listener, "LINGERS", 0)
+    lane = Lane(notify=ChannelUrls.parse([f"{ntfy.url}?silence=off&reply=answers"]))
+    settings = Settings(logs=(store,), state_dir=tmp_path / "state", default_lane=lane, notify_after=1)
+    (route,) = open_routes(settings)
+    story, listen = [], route.channel.replies.listen
+
+    def recorded_listen(*arguments):
+        story.append("subscribed")
+        reply = listen(*arguments)
+        story.append("ended")
+        return reply
+
+    monkeypatch.setattr(route.channel.replies, "listen", recorded_listen)
+    with running_sidecar(settings, None, [route]) as sidecar:
+        log = begin(store)
+        wait_for(sidecar.reports)
+        assert story == []
+        question = log.ask("Which database?")
+        wait_for(lambda: story == ["subscribed"])
+        question.answer()
+        wait_for(lambda: story == ["subscribed", "ended"])
+        sidecar.refresh()
+        sidecar.refresh()
+        assert story == ["subscribed", "ended"]
 
 
 def test_an_expired_code_does_nothing():
