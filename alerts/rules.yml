@@ -129,6 +129,8 @@ groups:
                 {{- range query (printf "muse_run_tests_failed_earlier%s > 0" $run) }}; {{ printf "%.0f" .Value }} more did not pass in an earlier run{{ end }}
                 {{- range query (printf "muse_run_tests_outdated%s == 1" $run) }}; outdated by an edit{{ end }}
               {{ end -}}
+              {{- range query (printf "muse_run_ci_state%s == 1" $run) }}CI: {{ .Labels.state | reReplaceAll "failing" "not passing" }}
+              {{ end -}}
               {{- range query (printf "floor(clamp_min(time() - muse_run_last_heartbeat_timestamp_seconds%s, 0) or muse_run_heartbeat_age_seconds%s)" $run $run) -}}
               Last heartbeat: {{ humanizeDuration .Value | reReplaceAll "m .*" "m" }} ago
               {{ end -}}
@@ -181,7 +183,7 @@ groups:
             {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunStaleUnknown.md
           <<: *about_run
 
-      # Critical too, unless a live command within its deadline, or a later commit, explains the silence.
+      # Critical too, unless a live command within its deadline, a later commit or pending CI explains it.
       - alert: MuseRunStaleUnknown
         expr: |-
           muse_run_state{state="STALE_UNKNOWN"} == 1
@@ -193,6 +195,7 @@ groups:
           )
           unless on (job, instance, session_id)
             muse_run_last_commit_timestamp_seconds > muse_run_last_heartbeat_timestamp_seconds
+          unless on (job, instance, session_id) muse_run_waiting_for_ci == 1
           unless on (job, instance, session_id) muse_run_acknowledged == 1
           unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunStaleUnknown"}
           unless on (job, instance) muse:exporter:unheard
@@ -456,6 +459,26 @@ groups:
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
             {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunUnconfirmedEffect.md
+          <<: *about_run
+
+      - alert: MuseRunCiFailed
+        expr: |-
+          max without (state) (muse_run_ci_state{state="failing"} == 1)
+          and on (job, instance, session_id) muse_run_work_open == 0
+          unless on (job, instance, session_id) muse_run_acknowledged == 1
+          unless on (job, instance, session_id) muse_run_alert_silenced{alert="MuseRunCiFailed"}
+          unless on (job, instance) muse:exporter:unheard
+          or on (job, instance, session_id) muse:alert:held{alertname="MuseRunCiFailed"}
+        keep_firing_for: 15s
+        labels:
+          severity: warning
+        annotations:
+          summary: It has stopped working, and CI fails on the commit that it pushed.
+          advice: Open the failing check. Run it again if it is flaky, or else give the session its output.
+          runbook_url: |-
+            {{- $base := print "http://" $labels.instance -}}
+            {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
+            {{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}/MuseRunCiFailed.md
           <<: *about_run
 
       - alert: MuseRunRepeatedEffect

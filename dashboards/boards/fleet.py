@@ -7,7 +7,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 from dashboards.boards import shared
 from dashboards.parts import variables
 from dashboards.parts.board import Panel, board
-from dashboards.parts.colours import HEARTBEATS, PHASES, PLAIN, PROCESSES, STATES
+from dashboards.parts.colours import CI_STATES, HEARTBEATS, PHASES, PLAIN, PROCESSES, STATES
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, Size, graph, number, timeline
 from dashboards.parts.tables import Number, Text, table
@@ -24,11 +24,19 @@ ADVICE = {
     State.INTERRUPTED: "Cut off: run muse-exporter recover before resuming",
 }
 
+_FAILING = 'state="failing"'
 CURRENT_STATE = MANY.current("muse_run_state")
+LEFT_CI_FAILING = (
+    f"({MANY.current('muse_run_ci_state', _FAILING)} and on ({SESSION}) {MANY.chosen('muse_run_work_open')} == 0)"
+)
 # A subagent's wait and a stall leave a session RUNNING.
 NEEDS_A_PERSON = MANY.unacknowledged(
     first_of(
-        MANY.in_state(*ADVICE), f"{MANY.chosen('muse_run_blockers')} > 0", MANY.current("muse_run_stalled"), key=SESSION
+        MANY.in_state(*ADVICE),
+        f"{MANY.chosen('muse_run_blockers')} > 0",
+        MANY.current("muse_run_stalled"),
+        LEFT_CI_FAILING,
+        key=SESSION,
     )
 )
 WAITING_FOR = first_of(*map(MANY.age_of, ("blocked_since", "end", "stalled_since", "last_heartbeat")), key=SESSION)
@@ -79,6 +87,7 @@ def _counts() -> list[Panel]:
 
 def _needs_a_person() -> Panel:
     advice = [labelled(MANY.in_state(state), "blocker", text) for state, text in ADVICE.items()]
+    advice.append(labelled(LEFT_CI_FAILING, "blocker", "CI fails on the commit that it pushed"))
     rows = f"({MANY.ranked(WAITING_FOR)}) and on ({SESSION}) ({NEEDS_A_PERSON})"
     texts = {
         "state": CURRENT_STATE,
@@ -89,8 +98,8 @@ def _needs_a_person() -> Panel:
         rows = with_labels(rows, label, source, key=SESSION)
     return table(
         "Needs a person",
-        "Sessions that are blocked, stale, failed, interrupted or stalled, or have any open blocker; the longest wait "
-        "first. `muse-exporter ack SESSION` takes one off this list until its next activity.",
+        "Sessions that are blocked, stale, failed, interrupted or stalled, have any open blocker, or left CI "
+        "failing; the longest wait first. `muse-exporter ack SESSION` takes one off this list until its next activity.",
         [
             replace(STATE, query=None),
             shared.SESSION_NAME,
@@ -137,6 +146,7 @@ def _sessions() -> Panel:
             Number("Last change", MANY.age_of("last_material_change"), CLOCK, width=110),
             Text("Tests", "tests", MANY.tests_text, width=170),
             Number("Failing", MANY.series("muse_run_tests", 'result="failed"'), colour="red", width=75),
+            Text("CI", "ci", MANY.ci_text, colours=CI_STATES, width=80),
             Text("Blocker", "blocker", MANY.blocker_text),
             Number("Ack", MANY.series("muse_run_acknowledged"), words={BLANK: PLAIN, "yes": PLAIN}, width=55),
             shared.TRACE,

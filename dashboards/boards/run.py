@@ -5,7 +5,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 from dashboards.boards import run_history, shared
 from dashboards.parts import spans, variables
 from dashboards.parts.board import Panel, board
-from dashboards.parts.colours import PHASES, PROCESSES, STATES
+from dashboards.parts.colours import CI_STATES, PHASES, PROCESSES, STATES
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, Size, number, word
 from dashboards.parts.tables import Number, Text, table
@@ -143,6 +143,7 @@ def _record() -> list[Panel]:
                     width=90,
                 ),
                 Text("PR", "pr", progress, width=90),
+                Text("CI", "ci", ONE.ci_text, colours=CI_STATES, width=90),
                 Number("Since a commit", ONE.age_of("last_commit"), CLOCK),
                 Number("Since a test ended", ONE.age_of("last_test_advance"), CLOCK),
                 Number("Command running for", ONE.age_of("command_start"), CLOCK),

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from grafana_foundation_sdk.builders.dashboard import FieldColor, ThresholdsConfig
 from grafana_foundation_sdk.models import dashboard as model
 
+from muse_exporter.model.ci import CiState
 from muse_exporter.model.vocabulary import Heartbeat, Liveness, Outcome, Phase, State
 
 Colours = Mapping[str, str]
@@ -48,6 +49,13 @@ OUTCOMES: Colours = {
     Outcome.UNKNOWN: UNKNOWN,
 }
 PROCESSES: Colours = {Liveness.ALIVE: "green", Liveness.GONE: "orange", Liveness.UNKNOWN: GREY}
+CI_STATES: Colours = {
+    CiState.FAILING: "red",
+    CiState.PENDING: "blue",
+    CiState.PASSING: "green",
+    CiState.NONE: GREY,
+    CiState.UNKNOWN: UNKNOWN,
+}
 DECIDERS: Colours = {"person": "yellow", "judge": "blue", "other": GREY}
 
 

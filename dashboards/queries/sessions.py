@@ -98,6 +98,11 @@ class Sessions:
         return f'label_replace({self.series("muse_run_stall_info")}, "blocker", "Stalled: $1", "summary", "(.*)")'
 
     @property
+    def ci_text(self) -> str:
+        """A label `ci` with the state of CI on the pushed commit."""
+        return f'label_replace({self.current("muse_run_ci_state")}, "ci", "$1", "state", "(.*)")'
+
+    @property
     def process_text(self) -> str:
         alive = self.chosen("muse_run_process_alive")
         return first_of(

@@ -56,15 +56,17 @@ def _of_silence(subject: Subject, report: SessionReport, now: float) -> Iterator
 
 
 def _is_explained(report: SessionReport, lane: Lane, now: float) -> bool:
-    """Whether a live command within its deadline, or a later commit, explains a silence."""
+    """Whether a live command within its deadline, a later commit or a wait for pending CI explains a silence."""
     started_at, last_sign_at = report.command_started_at, report.last_heartbeat_at
     if report.process.liveness is Liveness.ALIVE and started_at and now - started_at < lane.command_deadline:
         return True
-    return last_sign_at is not None and (report.last_commit_at or 0) > last_sign_at
+    return report.waits_for_ci or (last_sign_at is not None and (report.last_commit_at or 0) > last_sign_at)
 
 
 def _of_ending(subject: Subject, report: SessionReport, now: float) -> Iterator[Alert]:
     ended_at = report.ended_at or report.last_heartbeat_at or report.active_at
+    if report.ci and report.has_left_ci_failing:
+        yield Alert(alerts.CI_FAILED, ended_at, incidents.named("ci", report.ci.sha))
     if report.state is State.FAILED:
         yield Alert(alerts.FAILED, ended_at, incidents.ending(subject, report.state))
     elif report.state is State.INTERRUPTED:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from muse_exporter.assess.state import Situation, is_excused
 from muse_exporter.durations import format_age
+from muse_exporter.model.ci import is_pending
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import Blocker
 from muse_exporter.model.snapshot import LatestRun, Snapshot
@@ -49,7 +50,9 @@ def reason_for(state: State, situation: Situation, evidence: Evidence, heartbeat
     doing, quote = _doing(log, now)
     if situation.heartbeat is Heartbeat.CURRENT:
         return Reason(f"Active {silence} ago; {doing}.", quote)
-    return Reason(f"No activity for {silence}; {doing} and {_PROCESS[situation.process]}{committed}.", quote)
+    awaits_ci = is_pending(evidence.ci) and any(call.waits_for_ci for call in log.open_calls)
+    awaited = " It waits for CI, which is still pending." if awaits_ci else ""
+    return Reason(f"No activity for {silence}; {doing} and {_PROCESS[situation.process]}{committed}.{awaited}", quote)
 
 
 def blocked_reason(blockers: tuple[Blocker, ...], now: float) -> Reason:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from muse_exporter.durations import DAY, format_age
+from muse_exporter.model.ci import WAITING_PROGRAMS, is_pending
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.stall import Pace, Stall, StallKind
@@ -81,6 +82,9 @@ def _looping(movement: Movement, pace: Pace) -> Stall | None:
     loop, now, patience = pace.loop, movement.now, movement.lane.stale_after
     since = last_advance(movement) or now
     if loop is None or now - since < patience or now - loop.last_at > patience:
+        return None
+    awaits_ci = loop.only_polls and any(call.waits_for_ci for call in movement.log.open_calls)
+    if is_pending(movement.evidence.ci) and (awaits_ci or loop.program in WAITING_PROGRAMS):
         return None
     if loop.only_polls and (pace.awaited_command or pace.has_workers):
         return _waiting(movement, pace, since)

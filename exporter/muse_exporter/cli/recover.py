@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from muse_exporter.cli.github import inquiry
 from muse_exporter.cli.options import reading_options
 from muse_exporter.settings.model import Settings
 
@@ -40,7 +41,7 @@ def command(session: str, as_json: bool, bundle: Path | None, assume_stopped: bo
     from muse_exporter.views.terminal.advice import print_advice
 
     timeline = load_timeline(settings, session)
-    advice = advise(timeline, settings, assume_stopped=assume_stopped)
+    advice = advise(timeline, settings, assume_stopped=assume_stopped, forge=inquiry(settings))
     notes = write_bundle(bundle, advice, timeline, settings, time.time()) if bundle else []
     if as_json:
         click.echo(to_json(advice), nl=False)

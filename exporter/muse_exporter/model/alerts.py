@@ -155,6 +155,12 @@ FINISHED = RunAlert(
     summary="A long run has completed.",
     advice="That is the agent's own word. Review the change and its tests.",
 )
+CI_FAILED = RunAlert(
+    "MuseRunCiFailed",
+    Severity.WARNING,
+    summary="It has stopped working, and CI fails on the commit that it pushed.",
+    advice="Open the failing check. Run it again if it is flaky, or else give the session its output.",
+)
 UNCONFIRMED_EFFECT = RunAlert(
     "MuseRunUnconfirmedEffect",
     Severity.WARNING,
@@ -184,6 +190,7 @@ GRAVEST_FIRST = (
     INTERRUPTED,
     BLOCKED,
     UNCONFIRMED_EFFECT,
+    CI_FAILED,
     STALLED,
     WORKSPACE_SHARED,
     PROVIDER_THROTTLED,

@@ -12,8 +12,8 @@ from muse_exporter import privacy
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import State
 from muse_exporter.views import wording
+from muse_exporter.views.markdown import code
 from muse_exporter.views.outbound import Outbound, OutboundSession
-from muse_exporter.views.quoting import code
 from muse_exporter.words import counted
 
 _MAX_LISTED = 20

@@ -34,6 +34,7 @@ _HEADLINES = {
     alerts.BLOCKED: "waiting for a person",
     alerts.INTERRUPTED: "interrupted",
     alerts.UNCONFIRMED_EFFECT: "an outside effect is not confirmed",
+    alerts.CI_FAILED: "CI failed",
     alerts.STALLED: "getting nowhere",
     alerts.WORKSPACE_SHARED: "sharing a working tree",
     alerts.PROVIDER_THROTTLED: "throttled by the provider",
@@ -232,6 +233,9 @@ def _how_it_ended(report: SessionReport) -> str:
 def _figures(report: SessionReport, now: float) -> Iterator[str]:
     if report.tests:
         yield f"Tests {_tests(report.tests, report.state)}"
+    if ci := _NAMES_ONLY.session(report).ci:
+        is_in_doubt = ci.is_failing and report.state is State.STALE_UNKNOWN
+        yield f"CI not passing at {ci.sha[:7]}" if is_in_doubt else f"CI {ci}"
     if done := len(report.completed_milestones):
         yield f"Milestones {done} / {done + len(report.remaining_milestones)}"
     if report.last_heartbeat_at and report.state is not State.COMPLETED:

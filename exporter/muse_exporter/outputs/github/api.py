@@ -76,7 +76,8 @@ class Api:
         for number in range(1, _MAX_PAGES + 1):
             page = self._read(f"{path}?{urlencode({**query, 'per_page': _PER_PAGE, 'page': number})}", kind)
             yield page.value
-            if not page.has_next:
+            # The combined status promises no `Link`, only a total.
+            if not page.has_next and getattr(page.value, "total_count", 0) <= number * _PER_PAGE:
                 return
         raise ApiError(f"a list has more than {_MAX_PAGES} pages")
 

@@ -45,6 +45,7 @@ class _Statuses(Struct):
     """The combined status. Its own `state` is of no use, as it says `pending` where there is no status at all."""
 
     statuses: list[_Status] | None = None
+    total_count: int = 0
 
 
 class _Result(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from muse_exporter.model.ci import CiState
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.stall import StallKind
 from muse_exporter.model.vocabulary import BlockerKind, Heartbeat, Liveness, State
@@ -43,6 +44,7 @@ _PLAIN: dict[str, tuple[str, Callable[[SessionReport], float | None]]] = {
         lambda r: r.command_started_at,
     ),
     "quota_reset_timestamp_seconds": ("When the quota that failed the run returns.", lambda r: r.quota_resets_at),
+    "waiting_for_ci": ("Whether a command waits for CI that is pending.", lambda r: r.ci and r.waits_for_ci),
     "tests_planned": ("The total that the test runner stated.", lambda r: r.tests.total if r.tests else None),
     "tests_outdated": ("Whether a file was edited since the test result.", lambda r: r.tests and r.tests.outdated),
     "tests_failed_earlier": (
@@ -112,6 +114,10 @@ def _heartbeat(session: _Session) -> Rows:
     return _one_of(Heartbeat, session.report.heartbeat) if session.report.heartbeat else ()
 
 
+def _ci(session: _Session) -> Rows:
+    return _one_of(CiState, session.report.ci.state) if session.report.ci else ()
+
+
 def _tests(session: _Session) -> Rows:
     results = ("passed", "failed", "skipped") if session.report.tests else ()
     return (((result,), getattr(session.report.tests, result)) for result in results)
@@ -176,6 +182,7 @@ _LABELLED: dict[str, tuple[str, tuple[str, ...], Callable[[_Session], Rows]]] = 
     "progress_info": ("Where the work stands.", _PROGRESS, _info(_PROGRESS)),
     "phase": ("1 for the present phase.", ("phase",), _phase),
     "heartbeat_state": ("1 for the heartbeat's state.", ("state",), _heartbeat),
+    "ci_state": ("1 for the state of CI on the pushed commit.", ("state",), _ci),
     "tests": ("Results of the latest test command.", ("result",), _tests),
     "tests_info": ("What the test counts count, and the first that fail.", ("unit", "failing"), _tests_info),
     "stalled": ("1 for the kind of stall, if open work is getting nowhere.", ("kind",), _stalled),

@@ -20,7 +20,7 @@ from muse_exporter.recovery.checks.subagents import stale_subagents
 from muse_exporter.recovery.checks.workspace import workspace_checks
 from muse_exporter.recovery.workspace import checkpoints
 from muse_exporter.recovery.workspace.activity import Activity
-from muse_exporter.recovery.workspace.arrived_pushes import arrived_pushes
+from muse_exporter.recovery.workspace.arrivals import Forge, arrivals_in
 from muse_exporter.recovery.workspace.comparison import compare
 from muse_exporter.recovery.workspace.neighbours import load_neighbours, other_sessions, shares_tree
 from muse_exporter.sessions.timeline import Timeline
@@ -29,7 +29,9 @@ from muse_exporter.views import local
 from muse_exporter.views.advice import safe_advice
 
 
-def advise(timeline: Timeline, settings: Settings, *, assume_stopped: bool = False) -> Advice:
+def advise(
+    timeline: Timeline, settings: Settings, *, assume_stopped: bool = False, forge: Forge | None = None
+) -> Advice:
     """Returns advice that is safe to show. Blocks while it reads the neighbouring sessions' logs and waits for git."""
     report, folder = timeline.report, timeline.workspace
     session_ids = {report.session_id, *(call.log_id for call in timeline.calls)}
@@ -41,7 +43,7 @@ def advise(timeline: Timeline, settings: Settings, *, assume_stopped: bool = Fal
     if folder:
         workspace = replace(workspace, other_sessions=tuple(other_sessions(folder, neighbours, activity.opened_at)))
     in_this_tree = [other for other in neighbours if shares_tree(other, timeline)]
-    review = CallReview(timeline, settings.commands, arrived_pushes(timeline, activity, in_this_tree))
+    review = CallReview(timeline, settings.commands, arrivals_in(timeline, activity, in_this_tree, forge))
     repeated = repeated_effects(timeline, in_this_tree)
     stale = tuple(stale_subagents(timeline, lineage))
 

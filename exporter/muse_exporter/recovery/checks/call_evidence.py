@@ -9,12 +9,10 @@ from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.call_kinds import is_lost, is_unrecognised
-from muse_exporter.recovery.workspace.arrived_pushes import Arrival
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell.effects import is_harmless_tool
 from muse_exporter.views import safe
-from muse_exporter.views.quoting import short
 
 _HOW_TO_CHECK_A_PROGRAM = (
     "Read what it does. If it reaches beyond the workspace, look there for a finished or partial run."
@@ -24,7 +22,7 @@ _HOW_TO_CHECK_A_PROGRAM = (
 class CallReview:
     """The evidence for each of a session's calls, in order."""
 
-    def __init__(self, timeline: Timeline, patterns: CommandPatterns, arrivals: Mapping[str, Arrival]) -> None:
+    def __init__(self, timeline: Timeline, patterns: CommandPatterns, arrivals: Mapping[str, str]) -> None:
         self._arrivals = arrivals
         self._timeline = timeline
         self._patterns = patterns
@@ -87,7 +85,7 @@ class CallReview:
             effects=tuple(dict.fromkeys(effect.kind for effect in call.effects)),
             happened=self._timeline.call_answers.get(call.call_id),
             result_id=safe.optional(safe.identifier, self._result_ids.get(call.call_id)),
-            confirmed_by=f"reflog shows {short(arrival.sha)} pushed to {arrival.ref}" if arrival else None,
+            confirmed_by=arrival,
             how_to_check=self._how_to_check(call, level),
         )
 
