@@ -4,11 +4,11 @@ import gc
 
 import click
 
+from muse_exporter.cli.github import ask_ci
 from muse_exporter.cli.options import reading_options
 from muse_exporter.errors import UsageError
 from muse_exporter.settings import Settings
 from muse_exporter.settings.loading import require_paths
-from muse_exporter.settings.since import parse_since
 
 
 @click.command(short_help="Say what happened, where the time went and what it cost.")
@@ -22,16 +22,14 @@ def command(settings: Settings, session: str | None, since: str | None, as_json:
 
     With SESSION, list all that this one did. Its Markdown is a checkpoint to resume from.
     """
-    from muse_exporter.service.reporting import DEFAULT_SINCE, read_period
+    from muse_exporter.service.reporting import read_period, start_of
 
     if as_json and as_markdown:
         raise UsageError("give --json or --markdown, not both")
     require_paths(settings)
-    when = DEFAULT_SINCE if since is None and session is None else since
-    start = None if when is None else parse_since(when)
     gc.freeze()  # the collector would otherwise walk every imported module again and again
     gc.set_threshold(20_000)  # reading makes many objects, and few cycles
-    period = read_period(settings, start, session)
+    period = read_period(settings, start_of(since, session), session, ask_ci(settings))
     if as_json:
         from muse_exporter.views.period.json import period_json
         from muse_exporter.views.quoting import to_json

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from muse_exporter.demo.asking_session import asks_the_visitor
 from muse_exporter.demo.live_sessions import testing, with_subagents
+from muse_exporter.demo.night_session import completed
 from muse_exporter.demo.scratch_store import ScratchStore
-from muse_exporter.demo.stopped_sessions import completed, failed, interrupted, stale, waiting
+from muse_exporter.demo.stopped_sessions import failed, interrupted, stale, waiting
 from muse_exporter.durations import DAY
 from muse_exporter.settings.model import Settings
 from muse_exporter.storage.records import set_first_start

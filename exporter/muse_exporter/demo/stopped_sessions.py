@@ -1,4 +1,4 @@
-"""Writes the demo's sessions that do not move: waiting, stale, failed, completed and interrupted."""
+"""Writes the demo's sessions that do not move: waiting, stale, failed and interrupted."""
 
 from muse_exporter.demo.pytest_output import Suite
 from muse_exporter.demo.scratch_store import ScratchStore
@@ -54,27 +54,6 @@ def failed(scratch: ScratchStore) -> None:
         log.advance(MINUTE)
     request.fail()
     log.end_run("failed", "API error 429: rate limited (after 10 attempts)")
-
-
-def completed(scratch: ScratchStore) -> None:
-    files = {"mailer/send.py": "RETRIES = 0\n"}
-    log, agent = scratch.open_session(
-        "linden-otter", "mailer", "fix/retry-bounces", files, ago=65 * MINUTE, alive=False
-    )
-    log.start_run("Retry soft bounces.")
-    agent.read("mailer/send.py")
-    agent.edit("mailer/send.py", "0", "3")
-    agent.run("pytest -v", Suite(52).whole(96), seconds=96)
-    agent.commit("Retry soft bounces three times")
-    push = agent.approved("git push -u origin fix/retry-bounces", after=14, judge=True)
-    log.advance(3)
-    push.exit(0, " * [new branch]      fix/retry-bounces -> fix/retry-bounces\n")
-    log.todos(["Retry soft bounces", "Run the tests", "Push the branch"])
-    agent.think()
-    log.say("Soft bounces are now retried three times. The branch is pushed.")
-    log.end_run()
-    log.observe_branch(agent.workspace.branch, agent.workspace.head)
-    log.end()
 
 
 def interrupted(scratch: ScratchStore) -> None:

@@ -13,13 +13,12 @@ from muse_exporter.history.past_stalls import stalls_of
 from muse_exporter.history.time_spent import Claim, TimeSpent, gaps_between
 from muse_exporter.history.trail import Trail
 from muse_exporter.model.account import Account, Approvals, Ending, Spending, summed_approvals
-from muse_exporter.model.decided_waits import decision_in
-from muse_exporter.model.decision import Decision
 from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.events import Event
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call, Run, Step, TokenCost, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Liveness, State
+from muse_exporter.sessions.decisions import with_logged_decisions
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SLICE_BYTES, SessionLogs
 from muse_exporter.storage.read_batch import ResumePoint
@@ -88,6 +87,7 @@ class Chronicle(SessionLogs):
             self._take(step, report.last_heartbeat_at or 0)
         if (run := family.main.runs.latest) and run.ended_at:  # it may have gone on after a first ending
             self._take(run)
+        decisions = with_logged_decisions(report.decisions, self._waits)
         account = Account(
             report=report,
             endings=tuple(self._endings.values()),
@@ -96,17 +96,11 @@ class Chronicle(SessionLogs):
             commits=deeds.commits,
             effects=tuple(deeds.effects(answers)),
             test_results=deeds.test_results(family.main.facts.heads),
-            decisions=self._decisions(report),
+            decisions=tuple(each for each in decisions if each.at >= self._since),
             judged=Counter(wait.decision or "" for wait in self._waits if wait.decided_by == "judge"),
             by_model=self._by_model,
         )
         return self._timed(account, observation) if self.has_real_times else account
-
-    def _decisions(self, report: SessionReport) -> tuple[Decision, ...]:
-        """Those on record, and the approvals that only the log holds."""
-        logged = filter(None, map(decision_in, self._waits))
-        by_key = {each.key or each: each for each in (*logged, *report.decisions) if each.at >= self._since}
-        return tuple(sorted(by_key.values(), key=lambda each: each.at))
 
     def _timed(self, account: Account, observation: Observation) -> Account:
         report, now = account.report, self._now

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from muse_exporter.assess.fleet import assess_all
 from muse_exporter.assess.session import Observation
 from muse_exporter.assess.subject import Subject
-from muse_exporter.errors import UsageError
+from muse_exporter.errors import NotFoundError
 from muse_exporter.history.chronicle import Chronicle
 from muse_exporter.model.account import Account, Period
 from muse_exporter.model.report import SessionReport
@@ -18,15 +18,17 @@ from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Problem, State
 from muse_exporter.service.parallel import read_logs
 from muse_exporter.sessions.duplicates import waits_in, worker_ids
+from muse_exporter.sessions.evidence_collector import AskCi
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.retention import may_be_active
 from muse_exporter.sessions.session_logs import SessionLogs, fault_in
 from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
+from muse_exporter.settings.since import parse_since
 from muse_exporter.storage.ledger import Ledger, read_ledger
 from muse_exporter.tail.catalog import FoundLog
 
-DEFAULT_SINCE = "12h"
+_DEFAULT_SINCE = "12h"
 
 
 class _Read(NamedTuple):
@@ -38,7 +40,16 @@ class _Read(NamedTuple):
     worker_ids: frozenset[str] = frozenset()
 
 
-def read_period(settings: Settings, since: float | None, session: str | None = None) -> Period:
+def start_of(since: str | None, session: str | None) -> float | None:
+    """Where the range begins. Unless it is given, a report on one session has no bound."""
+    if since is None:
+        return parse_since(_DEFAULT_SINCE) if session is None else None
+    return parse_since(since)
+
+
+def read_period(
+    settings: Settings, since: float | None, session: str | None = None, ask_ci: AskCi | None = None
+) -> Period:
     """Reports on every session from `since` on, or on the one that an id, a part of one or a name stands for."""
     now, start = time.time(), -math.inf if since is None else since
     tracker = Tracker(settings, ledger := read_ledger(settings.state_dir))
@@ -53,12 +64,12 @@ def read_period(settings: Settings, since: float | None, session: str | None = N
     jobs = list(tracker.jobs.values())
     if session is not None:
         if (match := store.find(session, tracker.jobs)) is None:
-            raise UsageError(f"no session matches {session!r} in {', '.join(store.catalog.roots)}")
+            raise NotFoundError(f"no session matches {session!r} in {', '.join(store.catalog.roots)}")
         logs = [each for each in found if each.path == match.path]
         jobs = [] if logs else [tracker.jobs[match.session_id]]
     problems = tracker.problems()
     reads = _originals(read_logs(logs, partial(_Reader, settings, ledger, start, now, neighbours)), problems)
-    reports = assess_all([*_sessions(reads), *jobs], time.time())
+    reports = assess_all([*_sessions(reads, ask_ci), *jobs], time.time())
     known = {name: read.account for name, read in reads.items() if read.account}
     accounts = [replace(known.get(each.session_id, Account(report=each)), report=each) for each in reports]
     in_range = [each for each in accounts if _is_in_range(each, start) or (session and since is None)]
@@ -93,15 +104,16 @@ def _originals(reads: Iterable[_Read], problems: list[Problem]) -> dict[str, _Re
     return originals
 
 
-def _sessions(reads: dict[str, _Read]) -> Iterator[Subject]:
+def _sessions(reads: dict[str, _Read], ask_ci: AskCi | None) -> Iterator[Subject]:
     """Leaves out the stray logs of workers, and gives their waits to the parent."""
     observations = {name: read.observation for name, read in reads.items() if read.observation}
     workers = {name for read in reads.values() for name in read.worker_ids}
     for name, observation in observations.items():
         if name not in workers:
-            log = observation.log
+            log, evidence = observation.log, observation.evidence
+            evidence = replace(evidence, ci=ask_ci(log, evidence)) if ask_ci else evidence
             waits = waits_in(observations[each].log for each in log.worker_ids if each in observations)
-            yield observation._replace(log=replace(log, blockers=log.blockers + waits))
+            yield observation._replace(log=replace(log, blockers=log.blockers + waits), evidence=evidence)
 
 
 class _Reader:

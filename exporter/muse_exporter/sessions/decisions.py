@@ -1,21 +1,26 @@
 """Lists a session's decisions, and notices how its questions end."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from muse_exporter.assess.session import Observation
 from muse_exporter.model.decided_waits import AskWait, ask_wait, decision_in
 from muse_exporter.model.decision import Decision
 from muse_exporter.model.question import Question
+from muse_exporter.model.steps import Step
 from muse_exporter.progress.answers import answer_folders, find_answer
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
 
 
 def decisions_of(timeline: Timeline) -> list[Decision]:
+    """All that people have decided about a session."""
+    return with_logged_decisions(timeline.report.decisions, timeline.steps)
+
+
+def with_logged_decisions(recorded: Sequence[Decision], steps: Iterable[Step]) -> list[Decision]:
     """Those on record, and the approvals in the log that no `serve` was there to record. Oldest first, and raw."""
-    recorded = timeline.report.decisions
     keys = {decision.key for decision in recorded}
-    logged = (decision for step in timeline.steps if (decision := decision_in(step)) and decision.key not in keys)
+    logged = (decision for step in steps if (decision := decision_in(step)) and decision.key not in keys)
     return sorted((*recorded, *logged), key=lambda decision: decision.at)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 """What stands between equal runs of backticks."""
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]|(?<=\d)[.)](?= |$)")
 # GitHub makes links and notifications of these even behind a backslash.
 _LINKED = re.compile(r"(\S*(?:@\w|#\d|://|\bwww\.|\bGH-\d)\S*)", re.IGNORECASE)
 

@@ -5,7 +5,7 @@ from fastapi import FastAPI
 from muse_exporter import __version__
 from muse_exporter.service.view import View
 from muse_exporter.settings import Settings
-from muse_exporter.web import access, api, deciding, errors, forms, pages, runbooks
+from muse_exporter.web import access, api, deciding, errors, forms, pages, report, runbooks
 from muse_exporter.web.rendering import Renderer
 
 
@@ -17,6 +17,7 @@ def create_app(view: View, settings: Settings, token: str | None, *, demo: bool 
     renderer = Renderer(settings, demo=demo)
     app.include_router(deciding.router(view))
     app.include_router(forms.router(view, renderer))
+    app.include_router(report.router(view, settings, renderer))
     app.include_router(runbooks.router(renderer))
     errors.explain_with_pages(app, renderer)
     access.protect(app, settings, token)

@@ -1,7 +1,6 @@
 """Turns templates into pages. Everything that a template prints is escaped."""
 
 import hashlib
-import re
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -17,9 +16,8 @@ from muse_exporter import __version__
 from muse_exporter.durations import format_age, format_elapsed, format_instant
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import cost, safe, wording
+from muse_exporter.views.markdown import CODE_SPAN
 from muse_exporter.words import counted
-
-_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
 
 class Renderer:
@@ -82,7 +80,7 @@ def _local_time(timestamp: float) -> datetime:
 
 def with_code(sentence: str) -> Markup:
     """Sets what is between equal runs of backticks as code. Markup's `format` and `join` escape every piece."""
-    pieces = _CODE_SPAN.split(sentence)
+    pieces = CODE_SPAN.split(sentence)
     spans = zip(pieces[2::3], pieces[3::3], strict=True)
     marked = (Markup("<code>{}</code>{}").format(code.strip(" "), after) for code, after in spans)
     return Markup().join([pieces[0], *marked])

@@ -50,10 +50,7 @@ class Section(NamedTuple):
     lines: list[Line]
     gist: str
     tally: str = ""
-
-    @property
-    def is_bad(self) -> bool:
-        return any(line.is_bad for line in self.lines)
+    is_bad: bool = False
 
 
 def clock(at: float, now: float) -> str:
@@ -63,13 +60,15 @@ def clock(at: float, now: float) -> str:
     return moment.strftime("%H:%M" if is_today else "%b %d %H:%M")
 
 
-def standing(report: SessionReport) -> list[str]:
-    """What is left undone or in doubt: tests that fail or are outdated, and milestones."""
+def standing(report: SessionReport, *, with_names: bool = True) -> list[str]:
+    """What is left undone or in doubt: tests that fail or are outdated, milestones and CI."""
     tests, left = report.tests, report.remaining_milestones
     failing = [f"{tests.failed} failing"] if tests and tests.failed else []
     found = [f"tests: {', '.join(doubts)}"] if tests and (doubts := failing + tests.caveats) else []
     if left:
-        found.append(_named(f"{counted(len(left), 'milestone')} left", left))
+        found.append(_named(f"{counted(len(left), 'milestone')} left", left if with_names else ()))
+    if report.ci:
+        found.append(f"CI {report.ci}")
     return found
 
 
@@ -92,7 +91,7 @@ def _sections(account: Account, now: float) -> Iterator[Section]:
             for word, (at, outcome, reason) in zip(words, endings, strict=True)
         ]
         gist = ", ".join(f"{words.count(word)} {word}" for word in dict.fromkeys(words))
-        yield Section("Runs", lines, gist, f"runs: {gist}")
+        yield Section("Runs", lines, gist, f"runs: {gist}", any(line.is_bad for line in lines))
     yield _files(account)
     commits = [
         Line(when(at), f"{code(sha or '')} {text or ''}".strip() or "no id") for at, sha, text in account.commits
@@ -102,13 +101,15 @@ def _sections(account: Account, now: float) -> Iterator[Section]:
     lines = [Line(when(each.at), _effect(each), each.evidence is EvidenceLevel.EFFECT_UNKNOWN) for each in effects]
     doubtful_first = sorted(effects, key=lambda each: each.evidence is not EvidenceLevel.EFFECT_UNKNOWN)
     gist = listing([f"{code(each.program)} {_EVIDENCE[each.evidence]}" for each in doubtful_first])
-    yield Section("Effects", lines, gist, _count(lines, "outside effect"))
+    doubtful = sum(line.is_bad for line in lines)
+    tally = _count(lines, "outside effect") + (f", {doubtful} unconfirmed" if doubtful else "")
+    yield Section("Effects", lines, gist, tally, is_bad=bool(doubtful))
     yield _tests(account.test_results, [when(each.at) for each in account.test_results])
     lines = [
         Line(when(stall.since), f"{stall.kind} for {format_age((until or now) - stall.since)}: {stall.gist}", True)
         for stall, until in account.stalls
     ]
-    yield Section("Stalls", lines, listing([line.text for line in lines], 1), _count(lines, "stall"))
+    yield Section("Stalls", lines, listing([line.text for line in lines], 1), _count(lines, "stall"), is_bad=True)
     slowest = account.slowest
     lines = [
         Line(format_elapsed(seconds), f"{code(command or program)} {outcome or 'still open'}")
