@@ -38,11 +38,12 @@ def test_a_waiting_ask_is_answered(browser, serve, store, tmp_path, has_script):
 
 
 def test_a_wait_is_taken_and_given_back_under_a_remembered_name(page, serve, store):
-    exporter, log = serve(), begin(store)
+    """To a host like this one, over plain HTTP, a browser sends `Origin: null` and no `Sec-Fetch-Site`."""
+    exporter, log = serve("--external-url", "http://box.test", "--token", "sesame"), begin(store)
     log.announce_command("git push origin main").request_approval()
     wait_for(lambda: exporter.state_of(log.session_id) == "BLOCKED")
     page.set_viewport_size(PHONE)
-    page.goto(f"{exporter.url}/sessions/{log.session_id}")
+    page.goto(f"http://box.test:{exporter.port}/sessions/{log.session_id}?token=sesame")
     expect(page.get_by_role("button", name="Yes")).to_have_count(0)
     page.get_by_label("Your name").fill("Zoë")
     page.get_by_label("Note for the next person").fill("On my way to the <terminal>.")
