@@ -6,13 +6,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import liveness, throughput
+from benchmarks import liveness, reporting, throughput
 
 MEASUREMENTS = {
     measure.__name__: measure
     for measure in (
         throughput.backfill,
         throughput.growth,
+        reporting.report,
         liveness.freshness,
         liveness.notification,
         liveness.idle,

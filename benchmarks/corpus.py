@@ -61,8 +61,8 @@ def grow(log: SessionWriter, size: int, chance: random.Random) -> None:
             log.end_run()
 
 
-def write_session(store: Path, size: int, seed: int) -> SessionWriter:
-    log = SessionWriter(store, at=time.time() - 6 * DAY, seed=seed)
+def write_session(store: Path, size: int, seed: int, ago: float = 6 * DAY) -> SessionWriter:
+    log = SessionWriter(store, at=time.time() - ago, seed=seed)
     grow(log, size, random.Random(seed))
     return log
 

@@ -42,7 +42,7 @@ def report(store, *arguments):
 
 def test_the_terminal_tells_the_night_in_order(store, night):
     said = report(store)
-    parts = ["Needs you", "1 failing", MARKUP, "waiting for a person 3h00m", "acme_tax.py", "bbbbbbb", "confirmed"]
+    parts = ["Needs you", "1 failing", MARKUP, "waiting for you 3h00m", "acme_tax.py", "bbbbbbb", "confirmed"]
     parts += ["test_002", "Slowest", "approved `git push`", "repository", "candidate for a standing rule"]
     places = [said.index(part) for part in parts]
     assert places == sorted(places)

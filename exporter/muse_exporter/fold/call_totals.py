@@ -1,5 +1,6 @@
 """What one agent's calls add up to: totals, phase, test results and material change."""
 
+import re
 from collections import Counter, deque
 
 from muse_exporter.fold.call_in_progress import CallInProgress
@@ -12,6 +13,7 @@ from muse_exporter.shell import results
 from muse_exporter.shell.pushes import on_branch
 
 _KEPT_EFFECTS = 50
+_QUIET_COMMIT = re.compile(r"\bcommit\b[^;&|\n]{0,500} (?:-[a-z]{0,3}q|--quiet|>)")
 
 
 class CallTotals:
@@ -92,8 +94,8 @@ class CallTotals:
             if commits := results.commits_in(command, current.output):  # also where a later part of the line failed
                 call.commits, sha = tuple(commits), commits[-1][0]
                 self.commit = at, sha
-        if command.commits and call.outcome is Outcome.OK and not call.commits and not current.output.strip():
-            call.commits = ((None, None),)  # it was told to be quiet
+        if command.commits and call.outcome is Outcome.OK and not call.commits and _QUIET_COMMIT.search(call.summary):
+            call.commits = ((None, None),)
         if sha or (call.outcome is Outcome.OK and (command.commits or command.edits_files)):
             self.material_change_at = self.wrote_at = at
         if command.runs_tests and _test_run_finished(call):

@@ -27,7 +27,7 @@ class Deeds:
         self._edited_at: list[float] = []
         self._effects: list[Call] = []
         self._tests: list[tuple[float, TestResult]] = []
-        self._slowest: list[tuple[float, str, SlowCommand]] = []
+        self._slowest: dict[str, SlowCommand] = {}
 
     def take(self, call: Call, workspace: str | None, now: float) -> None:
         """Notes a call that has begun, closed or still open."""
@@ -48,8 +48,13 @@ class Deeds:
             self._tests.append((began_at, TestResult(ended_at, call.label, call.summary, has_passed(call), call.tests)))
         seconds = ended_at - max(began_at, self._since)
         if command and seconds >= _SLOW_FROM and not (call.goes_on or call.asks_person):
-            slow = seconds, call.key, SlowCommand(seconds, call.label, call.summary, call.outcome)
-            self._slowest = heapq.nlargest(_SLOWEST, [*self._slowest, slow])
+            self._note_slow(SlowCommand(seconds, call.label, call.summary, call.outcome))
+
+    def _note_slow(self, slow: SlowCommand) -> None:
+        """Keeps the longest run of each of the slowest command lines."""
+        if slow.command not in self._slowest or slow.seconds > self._slowest[slow.command].seconds:
+            self._slowest[slow.command] = slow
+            self._slowest = {each.command: each for each in self.slowest}
 
     @property
     def commits(self) -> tuple[Commit, ...]:
@@ -57,7 +62,7 @@ class Deeds:
 
     @property
     def slowest(self) -> tuple[SlowCommand, ...]:
-        return tuple(command for _, _, command in self._slowest)
+        return tuple(heapq.nlargest(_SLOWEST, self._slowest.values(), key=lambda each: each.seconds))
 
     def effects(self, answers: CallAnswers) -> Iterator[OutsideEffect]:
         for call in sorted(self._effects, key=lambda call: call.began_at or 0):

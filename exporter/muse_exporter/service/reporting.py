@@ -61,15 +61,18 @@ def read_period(
     neighbours = [_glimpse(each, tracker.roster.rules) for each in logs]
     tracker.collector.introduce(neighbours)
     tracker.read_jobs()
-    jobs = list(tracker.jobs.values())
     if session is not None:
         if (match := store.find(session, tracker.jobs)) is None:
             raise NotFoundError(f"no session matches {session!r} in {', '.join(store.catalog.roots)}")
-        logs = [each for each in found if each.path == match.path]
-        jobs = [] if logs else [tracker.jobs[match.session_id]]
+        own = [each for each in found if each.path == match.path]
+        # A push that is repeated in another session shows only beside that one.
+        here = {_glimpse(each, tracker.roster.rules).workspace for each in own}
+        nearby = (each for each, seen in zip(logs, neighbours, strict=True) if seen.workspace in here)
+        logs, session = [*own, *(each for each in nearby if each not in own)], match.session_id
     problems = tracker.problems()
     reads = _originals(read_logs(logs, partial(_Reader, settings, ledger, start, now, neighbours)), problems)
-    reports = assess_all([*_sessions(reads, ask_ci), *jobs], time.time())
+    reports = assess_all([*_sessions(reads, ask_ci), *tracker.jobs.values()], time.time())
+    reports = [each for each in reports if session in (None, each.session_id)]
     known = {name: read.account for name, read in reads.items() if read.account}
     accounts = [replace(known.get(each.session_id, Account(report=each)), report=each) for each in reports]
     in_range = [each for each in accounts if _is_in_range(each, start) or (session and since is None)]

@@ -13,6 +13,7 @@ from muse_exporter.views.outbound import Outbound
 from muse_exporter.views.period import overview
 from muse_exporter.views.period.sections import sections, standing, waits_for
 from muse_exporter.views.period.shown import for_elsewhere
+from muse_exporter.views.wording import check_in_lines
 
 _STOPPED = (State.STALE_UNKNOWN, State.INTERRUPTED, State.FAILED, State.CANCELLED)
 
@@ -57,6 +58,7 @@ def _checkpoint(period: Period) -> Iterator[str]:
         "Base commit": code(report.base_sha or "") or "unknown",
         "Head commit": code(report.head_sha or "") or "unknown",
         "Pull request": report.pr,
+        "CI": report.ci and str(report.ci),
         "Muse": report.muse_version or "unknown",
         "Model": ", ".join(account.by_model) or report.model or "unknown",
     }
@@ -65,6 +67,8 @@ def _checkpoint(period: Period) -> Iterator[str]:
     yield _items((*(f"{name}: {value}" for name, value in facts.items() if value), _time(account), _spent(account)))
     yield from ("## Next step", text(_next_step(report)))
     yield from ("## Open risks", _items(_risks(account, now)) or "None that the log shows.")
+    for blocker in (each for each in report.blockers if each.check_in):
+        yield from ("## Check-in", _items(": ".join(pair) for pair in check_in_lines(blocker)))
     if any(report.completed_milestones + report.remaining_milestones):
         done = (f"- [x] {text(each)}" for each in report.completed_milestones)
         yield from ("## Milestones", "\n".join((*done, *(f"- [ ] {text(x)}" for x in report.remaining_milestones))))

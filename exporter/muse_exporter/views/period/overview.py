@@ -12,7 +12,7 @@ from muse_exporter.words import counted
 PART_NAMES = {
     Part.MODEL: "model",
     Part.TOOLS: "tools",
-    Part.WAITING: "waiting for a person",
+    Part.WAITING: "waiting for you",
     Part.SILENT: "silent",
     Part.IDLE: "idle",
 }
@@ -68,7 +68,7 @@ def totals_table(period: Period) -> Table:
     """All sessions, then each repository, lane and model."""
     rows = [_total_row("all", "", period.total)]
     for kind, totals in period.groups.items():
-        rows += (_total_row(kind, name, total) for name, total in totals.items())
+        rows += (_total_row("" if place else kind, *each) for place, each in enumerate(totals.items()))
     return ("By", "Name", "Sessions", "Model", "Tools", "Waiting", "Silent", "Tokens", "Cost"), rows
 
 

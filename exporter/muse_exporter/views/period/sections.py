@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from muse_exporter.durations import format_age, format_elapsed
+from muse_exporter.durations import MINUTE, format_age, format_elapsed
 from muse_exporter.model.account import Account, OutsideEffect, TestResult
+from muse_exporter.model.ci import CiState
 from muse_exporter.model.decision import Decision, Way
 from muse_exporter.model.effects import EvidenceLevel
 from muse_exporter.model.report import SessionReport
-from muse_exporter.model.vocabulary import Outcome
-from muse_exporter.views import wording
+from muse_exporter.model.vocabulary import BlockerKind, Outcome
+from muse_exporter.views import safe
 from muse_exporter.views.markdown import code
 from muse_exporter.views.quoting import listing, short
 from muse_exporter.words import counted
@@ -67,7 +68,7 @@ def standing(report: SessionReport, *, with_names: bool = True) -> list[str]:
     found = [f"tests: {', '.join(doubts)}"] if tests and (doubts := failing + tests.caveats) else []
     if left:
         found.append(_named(f"{counted(len(left), 'milestone')} left", left if with_names else ()))
-    if report.ci:
+    if report.ci and report.ci.state not in (CiState.PASSING, CiState.NONE):
         found.append(f"CI {report.ci}")
     return found
 
@@ -115,9 +116,8 @@ def _sections(account: Account, now: float) -> Iterator[Section]:
         Line(format_elapsed(seconds), f"{code(command or program)} {outcome or 'still open'}")
         for seconds, program, command, outcome in slowest
     ]
-    yield Section(
-        "Slowest", lines, ", ".join(f"{code(each.program)} {format_age(each.seconds)}" for each in slowest[:3])
-    )
+    gist = ", ".join(f"{code(each.program)} {format_age(each.seconds)}" for each in slowest if each.seconds >= MINUTE)
+    yield Section("Slowest", lines, gist)
     lines = [Line(when(each.at), _decision(each)) for each in account.decisions]
     if judged := ", ".join(f"{count} {decision}" for decision, count in account.judged.items()):
         lines.append(Line("", f"the judge: {judged}"))
@@ -186,12 +186,15 @@ def _decision(decision: Decision) -> str:
 
 
 def waits_for(report: SessionReport, now: float) -> list[str]:
-    """Why a session needs a person: its state's evidence, and what that does not say."""
+    """Why a session needs a person, a line for each cause. The first is its state's evidence."""
     found = [report.reason]
     for blocker in report.blockers:
-        if not report.reason_quote or report.reason_quote[:40] not in blocker.summary:
-            found.append(f"{blocker.kind.capitalize()} for {format_age(now - blocker.since)}: {code(blocker.summary)}")
-        found += (f"{label}: {answer}" for label, answer in wording.check_in_lines(blocker))
+        asked = safe.line(blocker.check_in.about_to if blocker.check_in else blocker.summary)
+        if blocker.check_in:
+            found.append(f"About to: {asked}")
+        elif asked not in report.reason:
+            shown = code(asked) if blocker.kind is BlockerKind.APPROVAL else asked
+            found.append(f"{blocker.kind.capitalize()}, open for {format_age(now - blocker.since)}: {shown}")
     found += [f"Stalled: {report.stall.summary}"] if report.stall else []
     found += (f"{code(program)} may or may not have happened." for program in report.unconfirmed_effects)
     found += (f"{code(program)} may have happened twice." for program in report.repeated_effects)

@@ -68,7 +68,8 @@ def _session(account: Account, now: float, *, in_full: bool) -> Iterator[Rendera
     for section in sections(account, now):
         lines = (Text(f"{lead} {text}".strip(), "yellow" if is_bad else "") for lead, text, is_bad in section.lines)
         gist = Text(section.gist, no_wrap=True, overflow="ellipsis")
-        table.add_row(section.title, Text("\n").join(lines) if in_full else gist)
+        if shown := Text("\n").join(lines) if in_full else gist:
+            table.add_row(section.title, shown)
     table.columns[0].style, table.columns[0].min_width = "dim", len("Decisions")
     yield Padding(table, (0, 0, 0, 2), expand=False)
 
