@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 
+from muse_exporter.probes.processes.lock_holders import is_alive
 from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
 
 _LOOK_EVERY = 0.05
@@ -59,12 +60,7 @@ class Descendants:
     def _living(self) -> list[psutil.Process]:
         """Parents come first. psutil tells a process from a later one with its id."""
         self.look()
-        living = []
-        for process in self._members.values():
-            with suppress(*PSUTIL_ERRORS):
-                if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                    living.append(process)
-        return living
+        return list(filter(is_alive, self._members.values()))
 
     def _sort(self, pid: int, new: dict[int, tuple[psutil.Process, int]]) -> None:
         process, parent = new.pop(pid)
