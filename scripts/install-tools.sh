@@ -73,9 +73,10 @@ install_compose() {
         adopt docker-compose "$tools/conda/bin/docker-compose" "$tools/conda/lib/docker/cli-plugins/docker-compose"
 }
 
-install_ntfy() {
-    adopt ntfy ntfy "$tools/ntfy/bin/ntfy" && return
-    from_conda_forge ntfy "$tools/ntfy" && adopt ntfy "$tools/ntfy/bin/ntfy"
+# install_from_conda_forge NAME: for a package that is named after its program.
+install_from_conda_forge() {
+    adopt "$1" "$1" "$tools/$1/bin/$1" && return
+    from_conda_forge "$1" "$tools/$1" && adopt "$1" "$tools/$1/bin/$1"
 }
 
 missing=
@@ -84,13 +85,15 @@ from_debian prometheus promtool || from_debian promtool promtool || missing="$mi
 install_alertmanager || missing="$missing alertmanager"
 from_debian prometheus-alertmanager amtool || missing="$missing amtool"
 install_compose || missing="$missing docker-compose"
-install_ntfy || missing="$missing ntfy"
+install_from_conda_forge ntfy || missing="$missing ntfy"
+install_from_conda_forge actionlint || missing="$missing actionlint"
 
 if [ -n "$missing" ]; then
     cat >&2 <<MESSAGE
 Could not install:$missing
 Put them on PATH or in .tools/bin; until then the tests that need them are skipped.
-See https://prometheus.io/download/, https://docs.docker.com/compose/install/ and https://docs.ntfy.sh/install/.
+See https://prometheus.io/download/, https://docs.docker.com/compose/install/, https://docs.ntfy.sh/install/
+and https://github.com/rhysd/actionlint.
 MESSAGE
     [ -z "${CI:-}" ]
 fi

@@ -22,8 +22,8 @@ class RunLines:
         return f"{session.session_id[-8:]} {report.state}: {self._outbound.reason(report)}{tests}"
 
     def giving_up(self, blockers: Sequence[Blocker], patience: float) -> Iterator[str]:
-        """Says why the command is ended, and names what was asked."""
-        yield f"Ending the command, which has been blocked for {format_age(patience)} (--fail-when-blocked)."
+        """Says why the command was ended, and names what was asked."""
+        yield f"Ended the command, which had been blocked for {format_age(patience)} (--fail-when-blocked)."
         for blocker in blockers:
             if blocker.kind is BlockerKind.APPROVAL:
                 command = self._outbound.command(blocker.summary) or names.program(blocker.program)
@@ -32,7 +32,7 @@ class RunLines:
                 what = "asked a question" if blocker.kind is BlockerKind.QUESTION else "declared itself blocked"
                 yield f"It {what}, whose text this log shows only with --content redacted."
             elif blocker.check_in:
-                parts = zip(LABELS, map(self._outbound.prose, blocker.check_in), strict=True)
+                parts = zip(LABELS, map(self._outbound.prose, blocker.check_in.answers), strict=True)
                 yield from (f"{label}: {part}" for label, part in parts if part)
             else:
                 yield f"It asked: {text}" if blocker.kind is BlockerKind.QUESTION else f"It is blocked: {text}"

@@ -139,6 +139,6 @@ class Supervisor:
 
     def _give_up_on(self, report: SessionReport) -> None:
         self._supervision = Supervision(stopped_at=time.time(), given_up_on=report)
+        self._family.end(_KILL_AFTER)
         for line in self._lines.giving_up(report.blockers, self._patience):
             logger.warning("%s", line)
-        self._family.end(_KILL_AFTER)
