@@ -86,7 +86,7 @@ def test_a_cancellation_is_told_while_the_command_ignores_it(run, muse, hook):
 def test_fail_when_blocked_ends_its_own_child_and_tells_it_as_blocked(run, muse, spawn, hook, summary):
     other = spawn(*muse(ASKS))
     other.stdout.readline()
-    wrapper = ["sh", "-c", 'setsid sleep 100 >/dev/null 2>&1 & echo $!; "$@"; exit 9', "sh", *muse(ASKS)]
+    wrapper = ["sh", "-c", '(setsid sleep 100 >/dev/null 2>&1 & echo $!); "$@"; exit 9', "sh", *muse(ASKS)]
     process = run(wrapper, "--fail-when-blocked", "0.2s", "--notify", hook.url)
     detached = psutil.Process(int(process.stdout.readline()))
     errors = process.communicate()[1]

@@ -73,7 +73,7 @@ def test_a_process_too_brief_to_be_seen_counts_only_if_its_id_fits_and_it_is_alo
 
     script = subprocess.Popen(["sh", "-c", "sh -c 'echo $$'; sh -c 'echo $$'; true"], stdout=subprocess.PIPE)
     first, second = map(int, script.communicate()[0].split())
-    family = Descendants(script.pid)
+    family = Descendants(script.pid, "a mark")
     assert len(found_among(first, os.getpid())) == 1
     assert found_among(first, second) == found_among(999_999_999) == []
 

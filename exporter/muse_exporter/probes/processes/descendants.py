@@ -1,22 +1,35 @@
 """The processes that one command has started, also those that have ended since."""
 
+import os
 import subprocess
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import psutil
 
 from muse_exporter.probes.processes.lock_holders import is_alive
-from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS
+from muse_exporter.probes.processes.psutil_errors import PSUTIL_ERRORS, ask
 
 _LOOK_EVERY = 0.05
+_MARK = "WATCHED_BY_MUSE_EXPORTER"
+
+
+@contextmanager
+def marking_children() -> Iterator[str]:
+    """Puts a mark in the environment of the command that is started meanwhile, by which its orphans are known."""
+    os.environ[_MARK] = mark = os.urandom(8).hex()
+    try:
+        yield mark
+    finally:
+        del os.environ[_MARK]
 
 
 class Descendants:
-    """Sorts each new process of the host by its parent. It has to `look` often, since a dead process has none."""
+    """Sorts each new process of the host by its parent or its mark. It has to `look` often: a dead one has neither."""
 
-    def __init__(self, root_pid: int) -> None:
-        self._root_pid = root_pid
+    def __init__(self, root_pid: int, mark: str) -> None:
+        self._root_pid, self._mark = root_pid, mark
         self._is_ours = {root_pid: True}
         self._listed: set[int] = set()
         self._members: dict[int, psutil.Process] = {}
@@ -66,6 +79,7 @@ class Descendants:
         process, parent = new.pop(pid)
         if parent in new:
             self._sort(parent, new)
-        self._is_ours[pid] = self.includes(parent) or (pid == self._root_pid and pid not in self._members)
+        is_in_tree = self.includes(parent) or (pid == self._root_pid and pid not in self._members)
+        self._is_ours[pid] = is_in_tree or (ask(process.environ) or {}).get(_MARK) == self._mark
         if self._is_ours[pid]:
             self._members[pid] = process

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.supervision import Supervision
 from muse_exporter.model.vocabulary import Liveness, State
-from muse_exporter.probes.processes.descendants import Descendants
+from muse_exporter.probes.processes.descendants import Descendants, marking_children
 from muse_exporter.service.unattended.own_sidecar import OwnSidecar
 from muse_exporter.service.unattended.step_summary import write_step_summary
 from muse_exporter.sessions.child_sessions import ChildSessions
@@ -46,8 +46,9 @@ class Supervisor:
         self._patience = math.inf if patience is None else patience
         self._sessions = ChildSessions(settings)
         self._started_at = time.time()
-        self._child = Child(arguments)
-        self._family = Descendants(self._child.process.pid)
+        with marking_children() as mark:
+            self._child = Child(arguments)
+        self._family = Descendants(self._child.process.pid, mark)
         self._exited = threading.Event()
         self._supervision = Supervision()
         self._states: dict[str, State] = {}
