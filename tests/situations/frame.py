@@ -61,6 +61,8 @@ class Scene(ExitStack):
         for each in (self.workspace, *self.settings.progress):
             each.mkdir(parents=True)
         self._locks = {}
+        self.ci = None
+        """What GitHub says of the commit that was pushed."""
         self.log = self.new_session()
         self.judged = self.log.session_id
 
@@ -136,6 +138,7 @@ class Scene(ExitStack):
     def look(self):
         """The judged subject and its report, as an exporter that starts now finds them."""
         tracker = Tracker(self.settings, read_ledger(self.settings.state_dir), lambda *_: None, lambda: self.clock.now)
+        tracker.collector.ask_ci = lambda *_: self.ci
         while not tracker.poll().is_caught_up:
             pass
         assert tracker.problems() == []

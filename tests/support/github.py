@@ -9,9 +9,11 @@ import re
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from types import MappingProxyType
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -21,7 +23,7 @@ TOKEN = "stand-in-token"
 REPOSITORY = "acme/app"
 LIMIT = 5000
 _REPO = "/repos/{owner}/{repo}"
-_ROUTES = {
+ROUTES = {
     ("GET", "/user"): "_user",
     ("GET", _REPO): "_repository",
     ("GET", _REPO + "/branches/{branch}"): "_branch",
@@ -42,7 +44,7 @@ _ROUTES = {
 class Answer(NamedTuple):
     status: int
     document: object = None
-    headers: dict = {}
+    headers: Mapping = MappingProxyType({})
 
 
 class Exchange(NamedTuple):
@@ -67,7 +69,7 @@ class GitHub:
         self.pulls, self.comments, self.branches, self.answers, self.exchanges = {}, {}, {}, {}, []
         self.check_runs, self.statuses, self.workflow_runs = (defaultdict(list) for _ in range(3))
         self.loses_next_write = False
-        self._ids, self._lock = count(1000), threading.Lock()
+        self._ids, self.lock = count(1000), threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.github, self._server.block_on_close = self, False
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -116,7 +118,7 @@ class GitHub:
         url, sent = urlsplit(target), json.loads(body) if body else None
         query = dict(parse_qsl(url.query))
         route, arguments = _match(method, url.path)
-        with self._lock:
+        with self.lock:
             answer = next((given for end, given in self.answers.items() if (route or "").endswith(end)), None)
             answer = answer or self._within_limit(headers, lambda: self._serve(method, route, arguments, query, sent))
             self.exchanges.append(Exchange(self.clock(), method, route, query, sent, answer))
@@ -143,7 +145,7 @@ class GitHub:
         if route is None or (route != "/user" and "/".join(arguments[:2]) != REPOSITORY):
             return NOT_FOUND
         try:
-            return getattr(self, _ROUTES[method, route])(*arguments[2:], sent or query)
+            return getattr(self, ROUTES[method, route])(*arguments[2:], sent or query)
         except KeyError:
             return NOT_FOUND
 
@@ -207,7 +209,7 @@ class GitHub:
 
 
 def _match(method, path):
-    for route_method, route in _ROUTES:
+    for route_method, route in ROUTES:
         pattern = re.sub(r"\{\w+\}", "([^/]+)", route.replace("{branch}", "(.+)"))
         if route_method == method and (match := re.fullmatch(pattern, path)):
             return route, [unquote(part) for part in match.groups()]
@@ -231,7 +233,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_GET = do_POST = do_PATCH = do_DELETE = respond
+    do_GET = do_POST = do_PATCH = do_DELETE = respond  # noqa: N815 (the base class names them)
 
     def log_message(self, *_):
         pass

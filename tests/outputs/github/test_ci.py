@@ -136,3 +136,19 @@ def test_a_failure_after_the_end_raises_the_alert_even_if_the_workspace_is_gone(
     github.add_run(sha, "failure")
     report = rig.wait(MINUTE).report(agent)
     assert ([alert.name for alert in report.alerts], report.needs_person) == (["MuseRunCiFailed"], True)
+
+
+@pytest.mark.parametrize("command", ["gh run watch 12", "timeout 1h gh pr checks --watch | tail", "make deploy"])
+def test_pending_ci_explains_only_a_command_that_waits_for_it(rig, github, agent, command):
+    def severities():
+        return {alert.severity for alert in rig.report(agent).alerts if alert.name == "MuseRunStaleUnknown"}
+
+    sha = agent.push()
+    github.add_run(sha, None)
+    agent.log.begin_command(command)
+    rig.start().wait(25 * MINUTE)
+    assert severities() == ({"warning", "critical"} if command == "make deploy" else {"warning"})
+    github.check_runs.clear()
+    github.add_run(sha, "success")
+    rig.wait(MINUTE)
+    assert severities() == {"warning", "critical"}

@@ -185,10 +185,12 @@ def test_a_token_that_may_not_comment_is_logged_once_and_seldom_tried(rig, githu
     assert sum(exchange.answer is FORBIDDEN for exchange in github.exchanges) == 2
 
 
-def test_flush_writes_at_once_or_says_what_is_missing(rig, github, agent):
+def test_flush_writes_at_once_or_says_what_is_missing(rig, github, agent, monkeypatch):
+    monkeypatch.setattr("time.sleep", rig.clock.advance)
     rig.start()
     agent.log.end_run()
     rig.wait(0)
+    github.loses_next_write = True
     assert (rig.watcher.flush(), "COMPLETED" in the_comment(github)) == ([], True)
     agent.log.start_run()
     rig.wait(0)

@@ -56,15 +56,15 @@ class Api:
         self._token_source = ""
         self._remembered: dict[str, _Page] = {}
         self._backoff = Backoff(2, 5 * MINUTE)
-        self._trouble, self._resumes_at = "", 0.0
+        self._trouble, self.resumes_at = "", 0.0
 
     @property
     def is_paused(self) -> bool:
-        return self._clock() < self._resumes_at
+        return self._clock() < self.resumes_at
 
     def pause(self, trouble: str, seconds: float) -> UnusableError:
         """Holds requests back, and returns the error with which they fail until then."""
-        self._trouble, self._resumes_at = trouble, self._clock() + min(seconds, HOUR)
+        self._trouble, self.resumes_at = trouble, self._clock() + min(seconds, HOUR)
         return UnusableError(trouble)
 
     def get(self, path: str, kind: type[T]) -> T:
@@ -74,7 +74,8 @@ class Api:
     def pages(self, path: str, kind: type[T], **query: str) -> Iterator[T]:
         """Yields each page. `Link` says only whether there is another, since its URL could lead anywhere."""
         for number in range(1, _MAX_PAGES + 1):
-            page = self._read(f"{path}?{urlencode({**query, 'per_page': _PER_PAGE, 'page': number})}", kind)
+            parameters = urlencode({**query, "per_page": _PER_PAGE, "page": number}, errors="replace")
+            page = self._read(f"{path}?{parameters}", kind)
             yield page.value
             # The combined status promises no `Link`, only a total.
             if not page.has_next and getattr(page.value, "total_count", 0) <= number * _PER_PAGE:

@@ -14,7 +14,7 @@ from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.outputs.github.api import RefusedError
 from muse_exporter.outputs.github.lookup import Lookup, push_shown_by
-from muse_exporter.outputs.github.pulls import pulls_from
+from muse_exporter.outputs.github.pulls import find_pull, pulls_from
 from muse_exporter.outputs.github.server import Server
 from muse_exporter.outputs.github.work import Work
 from muse_exporter.settings import Settings
@@ -49,14 +49,16 @@ class Inquiry:
             lookup.api.pause(f"it has not answered for every session within {_PATIENCE:g} s", _PATIENCE)
         push = work.find_push()
         if push is None and work.has_published:
-            push = push_shown_by(lookup.pull_of(repository, work, None), work)
+            with lookup.attempt(f"read the pull requests of {repository}"):
+                push = push_shown_by(find_pull(lookup.api, repository, work, None), work)
         return push and lookup.ci_of(repository, work.workspace, push)
 
     def head_of(self, workspace: str, branch: str) -> str | None:
         """The commit that a branch of the workspace's `origin` is at."""
         if repository := self._repository_of(workspace):
+            path = f"/repos/{repository}/branches/{quote(branch, errors='replace')}"
             with self._lookup.attempt(f"read the branches of {repository}"), suppress(RefusedError):
-                commit = self._lookup.api.get(f"/repos/{repository}/branches/{quote(branch)}", _Branch).commit
+                commit = self._lookup.api.get(path, _Branch).commit
                 return commit.sha or commit.id
         return None
 

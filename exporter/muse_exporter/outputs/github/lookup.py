@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from muse_exporter.durations import MINUTE
+from muse_exporter.durations import HOUR, MINUTE
 from muse_exporter.model.ci import Ci, CiState
 from muse_exporter.outputs.github.api import Api, ApiError, UnusableError
 from muse_exporter.outputs.github.checks import read_ci
-from muse_exporter.outputs.github.pulls import Pull, find_pull
+from muse_exporter.outputs.github.pulls import Pull
 from muse_exporter.outputs.github.server import Server
 from muse_exporter.outputs.github.work import Work
 from muse_exporter.probes.git import GitError
@@ -27,15 +27,11 @@ class Lookup:
         self.last_trouble = ""
         self._logged: dict[str, float] = {}
 
-    def repository_of(self, workspace: str) -> str | None:
+    def repository_of(self, workspace: str, known: str | None = None) -> str | None:
+        """The listed repository that `origin` names. Where git gives no answer, the `known` one stands."""
         with suppress(GitError):
             return self.api.server.repository_of(origin_url(workspace)) if workspace.startswith("/") else None
-        return None
-
-    def pull_of(self, repository: str, work: Work, push: Push | None) -> Pull | None:
-        with self.attempt(f"read the pull requests of {repository}"):
-            return find_pull(self.api, repository, work, push)
-        return None
+        return known
 
     def ci_of(self, repository: str, workspace: str, push: Push) -> Ci:
         with self.attempt(f"read the CI of {repository}"):
@@ -55,7 +51,7 @@ class Lookup:
             subject = "use GitHub" if isinstance(error, UnusableError) else what
             self.last_trouble = trouble = f"Cannot {subject} at {self.api.server.url}: {error}."
             now = self._clock()
-            self._logged = {text: at for text, at in self._logged.items() if now - at < 60 * MINUTE}
+            self._logged = {text: at for text, at in self._logged.items() if now - at < HOUR}
             if trouble not in self._logged:
                 logger.warning("%s", trouble)
             self._logged[trouble] = now

@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.outputs.delivery.thread import SenderThread
 from muse_exporter.outputs.github.comments import Author, Budget, Comment
 from muse_exporter.outputs.github.lookup import CI_APPEARS_WITHIN, Lookup, push_shown_by
-from muse_exporter.outputs.github.pulls import Pull
+from muse_exporter.outputs.github.pulls import Pull, find_pull
 from muse_exporter.outputs.github.server import Server
 from muse_exporter.outputs.github.work import Work
 from muse_exporter.probes.git.origin import Push
@@ -26,6 +27,7 @@ from muse_exporter.views.outbound import Outbound
 _LOOK_EVERY = 15.0
 """All sessions together get one look at GitHub in this time, shared out by `_Watch.weight`."""
 _COMPARE_COMMENTS_EVERY = 2.0
+_FLUSH_RETRIES_FOR = 5.0
 _SETTLED = (CiState.PASSING, CiState.FAILING)
 
 
@@ -42,6 +44,8 @@ class _Watch:
     repository: str | None = None
     push: Push | None = None
     pull: Pull | None = None
+    pull_found_for: object = None
+    """The work's `publications` when GitHub last answered the search for its pull request."""
     ci: Ci | None = None
     comment: Comment | None = None
 
@@ -86,19 +90,26 @@ class GitHubWatcher:
 
     def flush(self) -> list[str]:
         """Reads CI again and writes every comment at once, for a process that exits. Says what was not delivered."""
+        api, last_try_at = self._lookup.api, self._clock() + _FLUSH_RETRIES_FOR
+        while (missed := self._flush_once()) and self._clock() < api.resumes_at < last_try_at:
+            time.sleep(max(0, api.resumes_at - self._clock()))
+        return missed
+
+    def _flush_once(self) -> list[str]:
         with self._busy:
-            self._lookup.last_trouble = ""
             for watch in list(self._watches.values()):
                 self._look(watch, is_due=True)
             for comment, text in list(self._outdated()):
                 with self._lookup.attempt(f"comment on {comment.place}"):
                     comment.publish(text, self._clock(), at_once=True)
             missed = [f"the comment on {comment.place}" for comment, _ in self._outdated()]
-            if self._outbound and (trouble := self._lookup.last_trouble):
-                unplaced = (each.repository for each in self._watches.values() if each.repository and not each.comment)
-                missed += (f"a comment in {repository}" for repository in unplaced)
-                return [f"{what}. {trouble}" for what in missed]
-            return missed
+            unsure = (
+                each.repository
+                for each in self._watches.copy().values()
+                if not each.comment and not each.pull_found_for
+            )
+            missed += (f"any comment in {repository}" for repository in unsure if repository and self._outbound)
+            return [f"{what}. {self._lookup.last_trouble}".strip() for what in missed]
 
     def step(self) -> float:
         """Makes the looks that are due, and the writes that the budget allows."""
@@ -128,45 +139,52 @@ class GitHubWatcher:
         """Each session with the time of its next look, those at work first."""
         watches = sorted(self._watches.copy().values(), key=lambda watch: -watch.work.until)
         share = _LOOK_EVERY * max(1, sum(watch.weight(now) for watch in watches if watch.repository))
-        return [(watch, min(watch.looked_at, now) + share / watch.weight(now)) for watch in watches]
+        return [(watch, watch.looked_at + share / watch.weight(now)) for watch in watches]
 
     def _look(self, watch: _Watch, *, is_due: bool) -> None:
         """Asks git, and GitHub too if the look is due or the session has published something."""
-        work, seen, lookup = watch.work, watch.seen, self._lookup
+        work = watch.work
         if is_due:
             watch.looked_at = self._clock()
-        # A workspace may be removed as soon as its work is done.
-        watch.repository = lookup.repository_of(work.workspace) or (watch.repository if work.is_removed else None)
-        if repository := watch.repository:
-            push = work.find_push() or (watch.push if work.is_removed else None)
-            has_moved = seen is None or seen.publications != work.publications
-            needs_pull = self._outbound is not None or (push is None and work.has_published)
-            if needs_pull and (has_moved or (is_due and (watch.pull is None or push is None))):
-                self._take_pull(watch, repository, lookup.pull_of(repository, work, push))
-            watch.push = push = push or push_shown_by(watch.pull, work)
-            known = watch.ci if watch.ci and push and watch.ci.sha == push.sha else None
-            if push and (is_due or not known):
-                ci = lookup.ci_of(repository, work.workspace, push)
-                # A verdict stands through an outage.
-                known = known if known and known.state in _SETTLED and lookup.api.is_paused else ci
-            watch.ci = known
+        try:
+            if (repository := self._lookup.repository_of(work.workspace, watch.repository)) != watch.repository:
+                watch.repository, watch.pull_found_for = repository, None
+                watch.push = watch.pull = watch.ci = watch.comment = None
+            if repository:
+                # The workspace, or its record of the branch, may be removed as soon as the work is done.
+                watch.push = work.find_push() or watch.push
+                self._look_for_pull(watch, work, repository, is_due=is_due)
+                self._look_at_ci(watch, work, repository, is_due=is_due)
             if is_due and watch.comment:
-                with lookup.attempt(f"read the comment on {watch.comment.place}"):
+                with self._lookup.attempt(f"read the comment on {watch.comment.place}"):
                     watch.comment.check()
-        else:
-            watch.push = watch.pull = watch.ci = watch.comment = None
-        watch.seen = work
+        finally:
+            watch.seen = work
 
-    def _take_pull(self, watch: _Watch, repository: str, pull: Pull | None) -> None:
-        """Moves the comment, if the session has gone on to another pull request."""
-        watch.pull = pull or watch.pull
-        if pull and self._outbound:
-            old, new = watch.comment, Comment(self._lookup.api, self._author, self._budget, repository, pull.number)
-            if old is None or old.place != new.place:
-                watch.comment = new
-            if old and old.place != new.place:
-                with self._lookup.attempt(f"remove the comment on {old.place}"):
-                    old.remove()
+    def _look_for_pull(self, watch: _Watch, work: Work, repository: str, *, is_due: bool) -> None:
+        names_head = watch.push is None and work.has_published
+        is_outdated = watch.pull_found_for != work.publications or (is_due and (watch.pull is None or names_head))
+        if not (is_outdated and (self._outbound or names_head)):
+            return
+        api, watch.pull_found_for = self._lookup.api, None
+        with self._lookup.attempt(f"read the pull requests of {repository}"):
+            pull = watch.pull = find_pull(api, repository, work, watch.push) or watch.pull
+            if pull and self._outbound:
+                comment = Comment(api, self._author, self._budget, repository, pull.number)
+                if watch.comment and watch.comment.place != comment.place:
+                    watch.comment.remove()
+                    watch.comment = None
+                watch.comment = watch.comment or comment
+            watch.pull_found_for = work.publications
+
+    def _look_at_ci(self, watch: _Watch, work: Work, repository: str, *, is_due: bool) -> None:
+        push = watch.push or push_shown_by(watch.pull, work)
+        known = watch.ci if watch.ci and push and watch.ci.sha == push.sha else None
+        if push and (is_due or not known):
+            ci = self._lookup.ci_of(repository, work.workspace, push)
+            # A verdict stands through an outage.
+            known = known if known and known.state in _SETTLED and self._lookup.api.is_paused else ci
+        watch.ci = known
 
     def _outdated(self) -> Iterator[tuple[Comment, CommentText]]:
         for watch in self._watches.copy().values():

@@ -1,7 +1,6 @@
 """Which commit a session pushed, going by its log and its repository's reflog."""
 
 import math
-import os
 from contextlib import suppress
 from typing import NamedTuple, Self
 
@@ -64,10 +63,6 @@ class Work(NamedTuple):
     def publications(self) -> tuple[object, ...]:
         """Changes when the session may have another pull request."""
         return self.branch, self.published_at, self.declared_pr, self.logged_pr
-
-    @property
-    def is_removed(self) -> bool:
-        return not os.path.isdir(self.workspace)
 
     def find_push(self) -> Push | None:
         """The session's latest push. Without a reflog, it is where `origin`'s branch was last seen."""
