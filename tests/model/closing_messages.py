@@ -32,6 +32,10 @@ PLAN = """I read the importer and its callers. Nothing is changed yet.
 
 # These wait for a person whatever the todo list says.
 WAITING = [
+    DONE + "Waiting for your go-ahead before I run the migration.",
+    DONE + "I've stopped here because only you can rotate the key.",
+    DONE + "Please review the plan for the second half and let me know if I should go ahead.",
+    DONE + "Reply **Approve** to start, or tell me what to change.",
     PLAN + "Answer with `Approve`, `Request changes`, or `Cancel`.",
     PLAN + "Reply **Approve** to start, **Request changes** to revise it, or **Cancel**.",
     PLAN + "Choose one:\n\n- `Approve`\n- `Request changes`\n- `Cancel`",
@@ -143,6 +147,8 @@ WAITING = [
 
 # These leave nothing waiting, unless todos remain.
 QUESTIONS = [
+    "Ready to implement the rest when you give the word.",
+    "どちらを使いますか\uff1f",
     "Both queues would do. Which should I use?",
     "Which should I use? I lean towards Redis, since it is deployed already.",
     "Postgres or SQLite?",

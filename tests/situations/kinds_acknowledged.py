@@ -316,3 +316,39 @@ def stopped_work_turns_out_to_be_a_shutdown_after_it_was_acknowledged(scene):
     command.close("cancelled", reason=STOPPED)
     scene.acknowledge()
     scene.kill()
+
+
+@situation()
+def an_acknowledged_stall_turns_into_another_kind(scene):
+    command = scene.log.begin_command("./import.sh").background()
+    scene.wait(5)
+    scene.work()
+    for _ in range(8):
+        scene.wait(4, 5)
+        command.poll()
+    scene.acknowledge()
+    scene.wait(90)
+    scene.declare(state="RUNNING")
+
+
+@situation()
+def an_acknowledged_blocker_is_written_again_by_hand(scene):
+    write = scene.pick(scene.declare, scene.job)
+    write(state="BLOCKED", blockers=["The staging key has expired."])
+    scene.wait(2, 5)
+    scene.acknowledge()
+    scene.wait(2, 5)
+    write(state="BLOCKED", blockers=["The staging key has expired."])
+    scene.wait(2, 50)
+
+
+@situation("MuseRunBlocked")
+def an_acknowledged_blocker_returns_in_the_next_turn(scene):
+    scene.declare(state="BLOCKED", blockers=["The staging key has expired."])
+    scene.wait(2, 5)
+    scene.acknowledge()
+    scene.log.end_run()
+    scene.log.start_run("Try the new key.")
+    scene.work()
+    scene.declare(state="BLOCKED", blockers=["The staging key has expired."])
+    scene.wait(2, 5)

@@ -100,3 +100,101 @@ def told_to_try_again_after_a_loop(scene):
     scene.log.user_types("The proxy is back. Try again.")
     for _ in turns(scene, 8):
         scene.log.command("npm ci", "timed out", exit_code=1)
+
+
+@situation(STALLED)
+def circling_with_a_new_worker_for_each_turn(scene):
+    worker_tests = scene.pick(True, False)
+    for number in turns(scene, 55):
+        worker = scene.log.spawn_worker()
+        worker.call("edit_file", path="tax.py", find="rate", replace=f"rate * {number}")
+        if worker_tests:
+            run_tests(scene, 2, worker)
+        worker.report()
+        if not worker_tests:
+            run_tests(scene, 2)
+
+
+@situation(STALLED)
+def retrying_with_a_new_worker_for_each_turn(scene):
+    for _ in turns(scene, 35):
+        worker = scene.log.spawn_worker()
+        worker.command("npm ci", "timed out", exit_code=1)
+        worker.report()
+
+
+@situation()
+def workers_fix_one_test_each(scene):
+    for number in turns(scene, 70):
+        worker = scene.log.spawn_worker()
+        worker.call("edit_file", path="tax.py", find="rate", replace=f"rate * {number}")
+        run_tests(scene, 30 - number, worker)
+        worker.report()
+
+
+@situation()
+def workers_review_a_module_each_beside_a_known_failure(scene):
+    for number in turns(scene, 70):
+        worker = scene.log.spawn_worker()
+        worker.call("read_file", path=f"src/module_{number}.py")
+        run_tests(scene, 1, worker)
+        worker.report()
+
+
+@situation(STALLED)
+def circling_with_edits_by_inline_scripts(scene):
+    for number in turns(scene, 50):
+        scene.log.command(f"python3 - <<'EOF'\nfrom pathlib import Path\nPath('tax.py').write_text('{number}')\nEOF")
+        run_tests(scene, 2)
+
+
+@situation(STALLED)
+def retrying_while_only_the_trimmings_change(scene):
+    for number in turns(scene, 30):
+        scene.log.call("write_todos", todos=[{"text": f"Try again ({number})", "status": "in_progress"}])
+        output = (
+            f"read tcp 10.0.0.4:{41000 + 37 * number}->10.0.0.9:443: connection reset\n"
+            f"api-0  CrashLoopBackOff  {number} ({number % 4}m ago)\n"
+            f"See _logs/2026-03-02T10_{number:02}_11_{100 + number}Z-debug-0.log\n"
+        )
+        scene.log.command(f"./smoke.sh 2>&1 | tail -{20 + 10 * number}", output)
+
+
+@situation(STALLED)
+def polling_a_silent_command_with_a_poll_that_prints(scene):
+    scene.log.begin_command("./import.sh > import.log").background()
+    for _ in turns(scene, 30):
+        scene.log.command("tail import.log; sleep 170", "starting\n")
+    scene.log.begin_command("tail import.log; sleep 170").spool("starting\n")
+
+
+@situation()
+def making_one_unnamed_test_after_another_pass(scene):
+    for number in turns(scene, 70):
+        for step, summary in enumerate(("1 failed in 0.31s\n", "1 passed in 0.29s\n")):
+            scene.log.call("edit_file", path="tax.py", find="rate", replace=f"rate * {number}.{step}")
+            scene.log.command(f"pytest -q -k rule_{number} | tail -1", summary)
+
+
+@situation()
+def bisecting_through_bad_commits(scene):
+    for number in turns(scene, 55):
+        scene.log.command("git bisect bad", f"Bisecting: {2 ** (20 - number)} revisions left to test after this\n")
+        run_tests(scene, 1)
+
+
+def fail_to_build(scene, error_of):
+    for number in turns(scene, 55):
+        scene.log.call("edit_file", path="tax.go", find="rate", replace=f"rate{number}")
+        output = f"tax/tax.go:{number + 9}:2: {error_of(number)}\nFAIL\tshop/tax [build failed]\nFAIL\n"
+        scene.log.command("go test ./...", output, exit_code=1)
+
+
+@situation()
+def working_through_build_errors(scene):
+    fail_to_build(scene, lambda number: f"undefined: rule{number}")
+
+
+@situation(STALLED)
+def circling_on_one_build_error(scene):
+    fail_to_build(scene, lambda _: "undefined: rule")

@@ -25,7 +25,7 @@ def with_alerts(subject: Subject, report: SessionReport, holding: list[Alert], n
         return replace(report, silenced=tuple(holding), acknowledged=True, acknowledgement=stored)
 
     given = [each for each in (stored, _of_quitting(subject, report)) if each]
-    seen = {alert: each for each in reversed(given) for alert in holding if _covers(each, subject, alert)}
+    seen = {alert: each for each in reversed(given) for alert in holding if _covers(each, subject, report, alert)}
     raised = _without_consequences([alert for alert in holding if alert not in seen], list(seen), report)
     acknowledgement = next(iter(seen.values()), None)
     if stored and report.state in _ENDINGS and incidents.ending(subject, report.state) in (stored.incidents or ()):
@@ -52,10 +52,20 @@ def present_incidents(subject: Subject, report: SessionReport) -> frozenset[str]
     return frozenset(present)
 
 
-def _covers(acknowledgement: Acknowledgement, subject: Subject, alert: Alert) -> bool:
+def _covers(acknowledgement: Acknowledgement, subject: Subject, report: SessionReport, alert: Alert) -> bool:
     """A silence is covered only if it was already too long: one that came to be so later is new."""
+    if _may_be_redated(alert, report, acknowledgement.at):
+        return incidents.undated(alert.incident) in map(incidents.undated, acknowledgement.incidents or ())
     is_later_silence = alert.incident == incidents.silence(subject) and alert.since > acknowledgement.at
     return alert.incident in (acknowledgement.incidents or ()) and not is_later_silence
+
+
+def _may_be_redated(alert: Alert, report: SessionReport, seen_at: float) -> bool:
+    """Whether the alert is for a stall or a wait that may have been there then, under another time."""
+    if alert.kind is alerts.STALLED:
+        return alert.since <= seen_at
+    is_same_run = (report.started_at or 0) <= seen_at
+    return is_same_run and any(incidents.wait(each) == alert.incident for each in report.blockers if not each.is_dated)
 
 
 def _without_consequences(unseen: list[Alert], seen: list[Alert], report: SessionReport) -> list[Alert]:

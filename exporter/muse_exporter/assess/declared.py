@@ -1,5 +1,6 @@
 """What a progress record declares: blockers for a session, or the whole state of a job that has no log."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from muse_exporter.assess.reasons import Reason, blocked_reason
@@ -33,7 +34,8 @@ def declared_blockers(record: ProgressRecord, run_start: float = 0) -> tuple[Blo
     texts = record.blockers or (("No cause was given.",) if record.state is State.BLOCKED else ())
     since = max(record.blocked_since or record.heartbeat_at, run_start)
     stops = record.state is not State.RUNNING
-    return tuple(Blocker(BlockerKind.DECLARED, since, text, "declared", None, stops) for text in texts)
+    blocker = Blocker(BlockerKind.DECLARED, since, "", "declared", None, stops, is_dated=not record.was_found_blocked)
+    return tuple(replace(blocker, summary=text) for text in texts)
 
 
 def assess_job(job: Job, now: float) -> SessionReport:

@@ -41,5 +41,11 @@ def wait(blocker: Blocker) -> str:
     return f"{named(blocker.kind, blocker.since)}/{digest}"
 
 
+def undated(incident: str) -> tuple[str, str]:
+    """The name of a stall or a wait without its time: its kind, and a wait's digest."""
+    kind, _, rest = incident.partition("/")
+    return kind, rest.partition("/")[2]
+
+
 def _last_move(subject: Subject) -> float | str:
     return subject.record.heartbeat_at if isinstance(subject, Job) else str(subject.log.moves)

@@ -9,14 +9,14 @@ from muse_exporter.fold.closing import Closing
 from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.model_calls import ModelCalls
 from muse_exporter.fold.pace import PaceKeeper
-from muse_exporter.fold.runs import Runs
+from muse_exporter.fold.run_steps import Runs
 from muse_exporter.fold.session_facts import SessionFacts
 from muse_exporter.fold.spending import Spending
 from muse_exporter.fold.stated_usage import StatedUsage
 from muse_exporter.fold.stops import Stops
 from muse_exporter.fold.test_history import TestHistory, as_test_run, edits_workspace
-from muse_exporter.fold.turns import Turns
 from muse_exporter.fold.waits import Waits
+from muse_exporter.fold.wake_ups import Turns
 from muse_exporter.fold.workers import Workers
 from muse_exporter.model import events
 from muse_exporter.model.check_in import CheckIn, parse_check_in

@@ -16,6 +16,7 @@ class Circles:
     """Counts one agent's failed test runs since a result was last new."""
 
     def __init__(self) -> None:
+        self.tested_at = 0.0
         self._recent: deque[tuple[Hashable, TestRun]] = deque(maxlen=_RECENT_RESULTS)
         self._runs: Counter[Hashable] = Counter()
         self._since = self._last_at = self._investigated_for = 0.0
@@ -34,6 +35,7 @@ class Circles:
 
     def note_run(self, run: TestRun, result: Hashable) -> None:
         """Counts a run. `result` is equal for two runs that ended alike."""
+        self.tested_at = run.ended_at
         alike = (known for known, earlier in self._recent if known == result or _fails_again(earlier, run))
         known = next(alike, None)
         if known is None:
@@ -58,7 +60,9 @@ class Circles:
         run = dict(self._recent)[result]
         failed, unit = (run.counts.failed, run.counts.unit) if run.counts else (0, Unit.TESTS)
         program = run.suite.program
-        return Circle(self._since, self._last_at, runs, failed, unit, program, self._with_edits, self._investigated_for)
+        return Circle(
+            self._since, self._last_at, runs, failed, unit, program, self._with_edits, self._investigated_for, result
+        )
 
     @property
     def _is_investigating(self) -> bool:

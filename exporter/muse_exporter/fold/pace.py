@@ -16,6 +16,7 @@ from muse_exporter.shell import fingerprints
 _RECENT_REQUESTS = 24
 _RECENT_OUTCOMES = 8
 _SAYS_FAILED = re.compile(r"\bFAIL|\b[1-9]\d* (?:failed|failing|failures?)\b")
+_DID_NOT_BUILD = re.compile(r"\[(?:build|setup) failed\]|errors? during collection")
 
 
 class PaceKeeper:
@@ -59,9 +60,12 @@ class PaceKeeper:
         call, request = current.call, _request(current.call)
         if _only_reports(call) or call.ended_at is None:
             return
-        if call.command and call.command.commits and call.outcome is Outcome.OK:
+        if _changes_commit(call):
+            self.afresh_at = max(self.afresh_at, call.ended_at)
             self.circles.start_afresh()
         run = run or _hidden_failure(current)
+        if run and not run.passed and _DID_NOT_BUILD.search(current.last_answer):
+            run = run._replace(counts=None)  # the errors tell one such run from the next, and the counts do not
         result = _result(run, current.last_answer) if run else None
         if edits or (call.command and call.command.edits_files):
             self.circles.note_edit()
@@ -86,7 +90,7 @@ class PaceKeeper:
     ) -> Pace:
         """How the agent stands, given its open calls and whether it `waits` for a worker."""
         commands = (each for each in calls if each.call.command and each.call.began_at and each.call.is_work)
-        awaited = [each for each in commands if at_work and not self._is_in_loop(each.call)]
+        awaited = [each for each in commands if at_work and not self.is_in_loop(each.call)]
         # A worker's log has its commands' output. The main agent's only says that some command printed.
         streamed = [each.watch.printing for each in awaited if each.watch]
         return Pace(
@@ -101,7 +105,13 @@ class PaceKeeper:
             has_workers=waits,
         )
 
-    def _is_in_loop(self, call: Call) -> bool:
+    def only_repeats(self, other: "PaceKeeper") -> bool:
+        """Whether another agent has made all of this one's recent calls, with no outcome known to differ."""
+        known = other._outcomes
+        return all(request in known and set(own) <= set(known[request]) for request, own in self._outcomes.items())
+
+    def is_in_loop(self, call: Call) -> bool:
+        """Whether the call is one of those that the agent is repeating."""
         return self.loop is not None and _request(call) in self._made
 
     def _is_new(self, request: int, current: CallInProgress, result: Hashable, *, waits: bool) -> bool:
@@ -151,9 +161,15 @@ def _request(call: Call) -> int:
 
 def _only_reports(call: Call) -> bool:
     """Whether the call only says how the work is going, which is no work."""
-    arguments = call.arguments
-    is_beat = call.label == "muse-exporter beat" or ".muse-progress/" in (arguments.path or "")
-    return is_beat or bool(arguments.current_work or arguments.next_work)
+    is_beat = call.label == "muse-exporter beat" or ".muse-progress/" in (call.arguments.path or "")
+    return is_beat or call.action is Action.REPORT
+
+
+def _changes_commit(call: Call) -> bool:
+    """Whether the call has committed or bisected, after which the same failure is a new finding."""
+    if call.command is None:
+        return False
+    return (call.command.commits and call.outcome is Outcome.OK) or "git bisect " in (call.arguments.command or "")
 
 
 def _is_poll(call: Call) -> bool:
@@ -175,4 +191,5 @@ def _result(run: TestRun, output: str) -> Hashable:
     """A value that is equal for two test runs that ended alike."""
     if run.counts is None:
         return run.passed, fingerprints.of_failure(output)
-    return run.counts.passed, run.counts.failed, run.counts.failing
+    is_unnamed = run.counts.failed and not run.counts.failing
+    return run.counts.passed, run.counts.failed, run.suite if is_unnamed else run.counts.failing

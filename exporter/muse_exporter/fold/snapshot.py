@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import CLOCK_SLACK, Family
+from muse_exporter.fold.relays import joined
 from muse_exporter.fold.spending import Spending
 from muse_exporter.fold.test_history import standing_failures
 from muse_exporter.model.cost import Cost
@@ -13,6 +14,7 @@ from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in,
 from muse_exporter.model.events import GoalStatus, Usage
 from muse_exporter.model.report import Blocker, Subagent
 from muse_exporter.model.snapshot import LatestRun, LatestTest, ProcessExit, Snapshot, WakeUp
+from muse_exporter.model.stall import Pace
 from muse_exporter.model.steps import Call, Run
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 
@@ -96,12 +98,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         test=_latest_test(agents, real),
         edited_at=newest(agent.test_history.edited_at for agent in agents),
         standing_failures=standing_failures([agent.test_history for agent in agents]),
-        paces=tuple(
-            agent.pace.describe(
-                agent.calls, real, agent.heartbeat_at, at_work=agent in at_work, waits=bool(agent.workers)
-            )
-            for agent in agents
-        ),
+        paces=joined({agent: _pace(agent, real, at_work=agent in at_work) for agent in agents}),
         todos=main.todos,
         declaration=main.totals.declaration,
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),
@@ -120,6 +117,10 @@ def _latest_run(run: Run, asked_at: float, real: RealTime) -> LatestRun:
     return LatestRun(
         run.run_id, real(asked_at), run.ended_at and real(run.ended_at), run.outcome, run.verdict, run.reason
     )
+
+
+def _pace(agent: AgentFold, real: RealTime, *, at_work: bool) -> Pace:
+    return agent.pace.describe(agent.calls, real, agent.heartbeat_at, at_work=at_work, waits=bool(agent.workers))
 
 
 def _wake_up(agent: AgentFold, real: RealTime) -> WakeUp | None:

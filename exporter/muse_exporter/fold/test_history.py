@@ -1,6 +1,7 @@
 """Remembers one agent's edits and test results, so that a later count cannot mislead."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 
 from muse_exporter.fold.call_in_progress import CallInProgress
@@ -14,6 +15,7 @@ _KEPT_SUITES = 32
 _FAILING_EXIT_CODES = range(1, 124)
 """Higher ones say that the runner was stopped, or never ran."""
 _PYTEST_RAN_NOTHING = (4, 5)
+_INLINE_WRITE = re.compile(r"""\.write_text\(|\bwriteFileSync\(|\bopen\([^()\n]{1,200}, ?['"]w['"]""")
 
 
 class TestHistory:
@@ -54,7 +56,11 @@ def standing_failures(histories: Sequence[TestHistory]) -> tuple[TestRun, ...]:
 def edits_workspace(call: Call, workspace: str | None) -> bool:
     """Whether a closed call may have changed a file after any tests of its own ran. A failed line may have, too."""
     if command := call.command:
-        edits = command.test_line.edits_afterwards if command.test_line else command.edits_files
+        text = call.arguments.command or ""
+        edits = command.edits_files or (
+            not command.read_only and "/tmp/" not in text and bool(_INLINE_WRITE.search(text))
+        )
+        edits = command.test_line.edits_afterwards if command.test_line else edits
         return edits and call.began_at is not None
     if call.action is not Action.EDIT or call.outcome is not Outcome.OK:
         return False

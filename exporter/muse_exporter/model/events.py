@@ -35,6 +35,8 @@ class Action(Enum):
     """Stops work in the background."""
     WAIT = auto()
     """Waits for a worker, or asks after one."""
+    REPORT = auto()
+    """Only says how the work is going."""
     READ = auto()
     EDIT = auto()
     OTHER = auto()

@@ -43,6 +43,8 @@ DEAD_END = _any_of(
     rf"\b(?:before|so(?: that)?) i (?:can )?{_WORK}",
     rf"\bbefore i (?:can )?{_WORK}{_GAP}[?:]$",
     rf"{_I} will not {_WORK}{_GAP}\b{_UNTIL_YOU}",
+    rf"\bi (?:have |am )?(?:stopp|paus)(?:ed|ing)\b{_GAP}\bonly you can\b",
+    rf"^(?:i am )?(?:waiting for|awaiting) {_YOUR_WORD} (?:before i|to) (?!commit|push|merge|open)",
 )
 """Says that the work cannot go on, however much of it is done."""
 
@@ -82,6 +84,8 @@ ASKS_APPROVAL = _any_of(
     r"(?:your )?approval",
     r"^(?:does|is) (?:this|the|that) plan (?:look|sound|work|ok|okay|good|acceptable|alright)\b.*\?",
     rf"^(?:reply|respond|answer|type|say)\b(?! the word){_GAP}\bto (?:approve|proceed)\b",
+    r"^(?:reply|respond|answer)(?: with)? approved?\b",
+    rf"{_OPENING}(?:please )?review (?:this|the|my) (?:\w+ )?plan\b{_GAP}\b(?:go ahead|proceed|approve|{_START})",
     r"^(?:(?:shall|should|may|can) i|(?:is it )?ok(?:ay)? (?:to|if i)) (?:proceed|go ahead)\?",
     rf"\b(?:proceed|go ahead) with (?:this|the|that|my) (?:\w+ )?plan\b{_GAP}\?",
 )
@@ -126,6 +130,7 @@ HAS_STOPPED = _any_of(
     r"^(?:blocked|blocker|decision needed|action required|input needed)\b(?!\W*(?:none|nothing|no\b|resolved|n/a))",
 )
 REQUESTS = _any_of(
+    rf"\b{_WORK}{_GAP}\b(?:when|once) you (?:give the|say|confirm|approve)\b",
     r"\b(?:let me know|tell me) (?:which|what|whether|how|where|who|your)\b(?! you think| it goes)",
     rf"{_OPENING}please (?!let me know if|note|see|be aware|feel free|reach out)\w",
     r"^(?:pick|choose) (?:one|between|an option)\b",

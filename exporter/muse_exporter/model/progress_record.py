@@ -26,6 +26,8 @@ class ProgressRecord:
     remaining_milestones: tuple[str, ...] = ()
     blockers: tuple[str, ...] = ()
     blocked_since: float | None = None
+    was_found_blocked: bool = False
+    """It gives no such time and was blocked when first read, so another reader may date its blockers otherwise."""
     blockers_at: float | None = None
     """When the blockers or BLOCKED were last declared."""
     tests: TestCounts | None = None

@@ -81,5 +81,5 @@ def sentences_of(blocks: list[Block]) -> Iterator[Sentence]:
 
 
 def _spelled_out(sentence: str) -> str:
-    plain = " ".join(sentence.lower().replace("\u2019", "'").split())
+    plain = " ".join(sentence.lower().replace("\u2019", "'").replace("\uff1f", "?").split())
     return _DECORATION.sub("", _CONTRACTION.sub(lambda short: _CONTRACTIONS[short[0]], plain))

@@ -37,6 +37,8 @@ class Blocker:
     """Who waits, unless it is the main agent."""
     question_id: str | None = None
     """Set where an `ask` waits, which alone can be answered from outside."""
+    is_dated: bool = True
+    """False where `since` is only when it was first seen."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Work that has a heartbeat and gets nowhere, and the facts from a log that it is judged by."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -50,6 +50,8 @@ class Circle(NamedTuple):
     with_edits: bool
     investigated_for: float
     """The seconds between those runs that went into looking at new things."""
+    failure: Hashable
+    """Equal for two agents that fail alike."""
 
 
 class Printing(NamedTuple):

@@ -31,6 +31,8 @@ class RunningCommand(NamedTuple):
     counts_tests: bool = False
     runner: str | None = None
     task_id: str | None = None
+    is_repeat: bool = False
+    """The agent runs it over and over, so what it prints is no news until it has ended."""
 
 
 class SpoolFile(NamedTuple):
@@ -76,7 +78,7 @@ class OutputReader:
         for spool in spools:
             spool.look(now, count=spool is counted)
         written_at = max((spool.written_at for spool in spools if spool.written_at is not None), default=None)
-        watched = [spool.watch.printing for spool in spools if spool.watch]
+        watched = [spool.watch.printing for spool in spools if spool.watch and not spool.call.is_repeat]
         tests, tests_at = (counted.tests, counted.tests_at) if counted else (None, None)
         return LiveOutput(written_at, tests, tests_at, Printing.newest(watched) if watched else None)
 

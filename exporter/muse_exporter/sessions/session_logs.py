@@ -139,12 +139,12 @@ class SessionLogs:
 
     def running_commands(self) -> list[RunningCommand]:
         """The shell commands that are open work, oldest first, for reading their output."""
-        return [
-            RunningCommand(folder, call.call_id, call.command.runs_tests, call.command.runner, call.task_id)
-            if call.command
-            else RunningCommand(folder, call.call_id, task_id=call.task_id)
-            for call, folder, _ in sorted(self._running_calls(), key=lambda running: running[0].began_at or 0)
-        ]
+        commands = []
+        for call, folder, _ in sorted(self._running_calls(), key=lambda running: running[0].began_at or 0):
+            runs_tests, runner = (call.command.runs_tests, call.command.runner) if call.command else (False, None)
+            is_repeat = any(agent.pace.is_in_loop(call) for agent in self.family.agents)
+            commands.append(RunningCommand(folder, call.call_id, runs_tests, runner, call.task_id, is_repeat))
+        return commands
 
     def logged_commands(self) -> list[LoggedCommand]:
         """The same commands, for finding their processes."""

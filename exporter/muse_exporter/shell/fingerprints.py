@@ -17,6 +17,7 @@ _NOISE = re.compile(
     "|".join(
         (
             r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|0x[0-9a-f]{6,}",
+            r"\d{4}-\d\d-\d\dT\d\d[\d_-]{6,12}Z?|(?<=\.)\d+:[3-6]\d{4}\b|\b\d+ \(\w+ ago\)",
             r"(?<!\d)(?:\d{4}[-/]\d\d[-/]\d\d|\d+(?::\d\d)+(?:[.,]\d+)?|1[6-9]\d{8,17}(?:\.\d+)?)",
             r"(?<![\d.])(?:[\d.]++ ?(?:[nuµm]?s|m|h|secs?|seconds?|mins?|minutes?|hours?)(?![a-z]) ?)+",
             r"(?i:(?:less than |about )?an? (?:second|minute|hour)) ",
@@ -29,7 +30,9 @@ _NOISE = re.compile(
     ),
     re.ASCII,
 )
-_COMMAND_NOISE = re.compile(rf"\bsleep [\d.]+[smh]?[ ;&]*|(?<=\btimeout )[\d.]+|{_TEMPORARY}", re.ASCII)
+_COMMAND_NOISE = re.compile(
+    rf"\bsleep [\d.]+[smh]?[ ;&]*|(?<=\btimeout )[\d.]+| 2>&1| ?\| ?(?:head|tail) -(?:n ?)?\d+|{_TEMPORARY}", re.ASCII
+)
 _LISTS_PROCESSES = re.compile(r"(?:^|[ ;&|(])(?:ps|pgrep|top|uptime)(?: |$)")
 _LINE_NUMBER = re.compile(r"(?<=:)\d+|(?<=line )\d+")
 _SLEEPS = re.compile(r"\bsleep \d")
@@ -44,8 +47,8 @@ def of_text(text: str) -> int:
 
 
 def of_command(command: str) -> int:
-    """A number that is equal for command lines which differ only in how long they wait, or in a temporary name."""
-    may_be_noisy = "sleep " in command or "timeout " in command or "tmp" in command
+    """A number that is equal for command lines which differ only in waits, temporary names or how much they show."""
+    may_be_noisy = any(sign in command for sign in ("sleep ", "timeout ", "tmp", "|", "2>"))
     return of_text(_COMMAND_NOISE.sub("", command) if may_be_noisy else command)
 
 

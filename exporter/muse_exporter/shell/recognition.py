@@ -42,7 +42,7 @@ _DRY_RUN_OPTIONS = word_set(
     "--no-execute --no-execute-changeset"
 )
 _WATCH = word_set("--watch --watchAll --watch-all")
-_BUNDLING = word_set("sed perl tail rsync")
+_BUNDLING = word_set("sed perl tail journalctl rsync")
 _BUILD_TOOLS = word_set("ninja mvn gradle sbt ant")
 _COMMON_TARGETS = word_set("test build lint check dev start install clean deploy release publish verify package")
 _PLAIN_EFFECTS = word_set("deploy publish migrate upload")

@@ -3,7 +3,7 @@
 import re
 
 _LONGEST_LINE = 400
-_ADDRESS = r"(?:https?://(?:localhost|127\.|0\.0\.0\.0|\S+:\d)|(?:localhost|\d+\.\d+\.\d+\.\d+|\]|\s):\d{2,5}\b|port:?\s?\d{2,5}\b)"
+_ADDRESS = r"(?:https?://(?:localhost|127\.|0\.0\.0\.0|\S+:\d)|(?:localhost|\d+\.\d+\.\d+\.\d+|\]|\s):\d{2,5}\b|port(?:\(s\))?:?\s?\d{2,5}\b)"
 _HINTS = re.compile(r"listen|serv|running|start|ready|available|local:|watch|waiting", re.IGNORECASE)
 _LISTENS = re.compile(
     rf"""

@@ -15,6 +15,7 @@ _ACTIONS = {
     **dict.fromkeys(("bash_input", "work_status"), Action.POLL),
     "work_stop": Action.STOP,
     **dict.fromkeys(("subagent_wait", "subagent_read_result"), Action.WAIT),
+    **dict.fromkeys(("write_todos", "report_progress"), Action.REPORT),
     **dict.fromkeys(("read_file", "search", "web_search", "web_fetch"), Action.READ),
     **dict.fromkeys(("write_file", "edit_file"), Action.EDIT),
 }

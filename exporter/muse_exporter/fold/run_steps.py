@@ -1,4 +1,4 @@
-"""Follows one agent's runs. At most one is open."""
+"""Opens and closes the step of each of one agent's runs. At most one is open."""
 
 from collections.abc import Iterator
 from copy import copy
