@@ -9,7 +9,9 @@ import pytest
 
 from muse_exporter.probes.processes.lock_holders import is_alive
 from tests.support.exporter import cli, wait_for
+from tests.support.github import REPOSITORY, Answer, GitHub
 from tests.support.receiver import Receiver, attributes
+from tests.support.repositories import git
 
 ASKS = "log = opened(); log.announce_command('git push origin topic').request_approval(); wait()"
 CHECK_IN = "About to: drop the table\nWhy: it is unused\nConsidered: renaming it\nIf no: I leave it"
@@ -50,6 +52,22 @@ def test_a_failure_followed_by_an_immediate_exit_is_delivered(run, muse, hook, s
     assert summary.read_text().startswith("An earlier step.\n")
     assert "FAILED" in summary.read_text()
     assert "hush" not in summary.read_text() + errors
+
+
+@pytest.mark.parametrize("is_down", [False, True])
+def test_the_comment_is_written_before_the_exit_or_named_as_missed(run, muse, tmp_path, monkeypatch, is_down):
+    git(tmp_path, "init", "-b", "topic")
+    git(tmp_path, "remote", "add", "origin", f"https://github.com/{REPOSITORY}")
+    git(tmp_path, "commit", "--allow-empty", "-m", "Start")
+    with GitHub() as github:
+        github.open_pull(7, "topic", git(tmp_path, "rev-parse", "HEAD"))
+        github.answers = {"": Answer(503)} if is_down else {}
+        for name, value in github.environ.items():
+            monkeypatch.setenv(name, value)
+        process = run(muse("opened(branch='topic').end_run()"), "--github-repo", REPOSITORY, "--github-comment")
+        errors = process.communicate()[1]
+    assert (process.returncode, "Not delivered: any comment in acme/app" in errors) == (0, is_down)
+    assert ["COMPLETED" in body for body in github.bodies(7)] == ([] if is_down else [True])
 
 
 def test_a_long_run_that_is_over_when_it_is_found_is_told_as_finished(run, muse, hook):

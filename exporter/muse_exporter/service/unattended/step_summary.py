@@ -28,7 +28,8 @@ def write_step_summary(settings: Settings, sessions: Sequence[ChildSession], rep
     by_id = {report.session_id: report for report in reports}
     accounts = [replace(each, report=by_id.get(each.report.session_id, each.report)) for each in period.accounts]
     period = replace(period, accounts=accounts, needs_person=[report for report in reports if report.needs_person])
-    text = period_markdown(period, Outbound(settings.content, settings.allowed_url_hosts), as_checkpoint=True)
+    outbound = Outbound(settings.content, settings.allowed_url_hosts)
+    text = period_markdown(period, outbound, as_checkpoint=len(accounts) == 1)
     try:
         with open(path, "ab") as summary:
             summary.write(f"\n{text}".encode())
