@@ -29,13 +29,15 @@ CURRENT_STATE = MANY.current("muse_run_state")
 LEFT_CI_FAILING = (
     f"({MANY.current('muse_run_ci_state', _FAILING)} and on ({SESSION}) {MANY.chosen('muse_run_work_open')} == 0)"
 )
-# A subagent's wait and a stall leave a session RUNNING.
+REPEATED_AN_EFFECT = f"({MANY.chosen('muse_run_repeated_effects')} > 0)"
+# A subagent's wait, a stall and a repeated effect leave a session RUNNING.
 NEEDS_A_PERSON = MANY.unacknowledged(
     first_of(
         MANY.in_state(*ADVICE),
         f"{MANY.chosen('muse_run_blockers')} > 0",
         MANY.current("muse_run_stalled"),
         LEFT_CI_FAILING,
+        REPEATED_AN_EFFECT,
         key=SESSION,
     )
 )
@@ -88,6 +90,7 @@ def _counts() -> list[Panel]:
 def _needs_a_person() -> Panel:
     advice = [labelled(MANY.in_state(state), "blocker", text) for state, text in ADVICE.items()]
     advice.append(labelled(LEFT_CI_FAILING, "blocker", "CI fails on the commit that it pushed"))
+    advice.append(labelled(REPEATED_AN_EFFECT, "blocker", "An outside effect ran again after being cut off"))
     rows = f"({MANY.ranked(WAITING_FOR)}) and on ({SESSION}) ({NEEDS_A_PERSON})"
     texts = {
         "state": CURRENT_STATE,
@@ -98,8 +101,9 @@ def _needs_a_person() -> Panel:
         rows = with_labels(rows, label, source, key=SESSION)
     return table(
         "Needs a person",
-        "Sessions that are blocked, stale, failed, interrupted or stalled, have any open blocker, or left CI "
-        "failing; the longest wait first. `muse-exporter ack SESSION` takes one off this list until its next activity.",
+        "Sessions that are blocked, stale, failed, interrupted or stalled, have any open blocker, left CI failing or "
+        "repeated an outside effect; the longest wait first. `muse-exporter ack SESSION` takes one off this list until "
+        "there is new trouble.",
         [
             replace(STATE, query=None),
             shared.SESSION_NAME,

@@ -27,14 +27,29 @@ def expecting(title, label, text, value):
     return {"expr": f"max by ({label}) ({query})", "eval_time": "10m", "exp_samples": [sample]}
 
 
-def test_a_stall_needs_a_person_and_an_old_count_says_so(tmp_path):
+def assert_queries_give(tmp_path, values, *expected):
     case = {
         "interval": "1m",
-        "input_series": [{"series": series, "values": f"{value}x10"} for series, value in SERIES.items()],
-        "promql_expr_test": [
-            expecting("muse-fleet: Needs a person", "blocker", "Stalled: the same tests keep failing", 500),
-            expecting("muse-run: Tests", "tests", "84 done, outdated", 1),
-        ],
+        "input_series": [{"series": series, "values": f"{value}x10"} for series, value in values.items()],
+        "promql_expr_test": list(expected),
     }
     (tmp_path / "test.yml").write_text(yaml.safe_dump({"tests": [case]}))
     assert "SUCCESS" in run_tool("promtool", "test", "rules", tmp_path / "test.yml")
+
+
+def test_a_stall_needs_a_person_and_an_old_count_says_so(tmp_path):
+    assert_queries_give(
+        tmp_path,
+        SERIES,
+        expecting("muse-fleet: Needs a person", "blocker", "Stalled: the same tests keep failing", 500),
+        expecting("muse-run: Tests", "tests", "84 done, outdated", 1),
+    )
+
+
+def test_a_repeated_effect_needs_a_person(tmp_path):
+    values = {series: value for series, value in SERIES.items() if "stall" not in series}
+    assert_queries_give(
+        tmp_path,
+        {**values, f"muse_run_repeated_effects{{{SESSION}}}": 1},
+        expecting("muse-fleet: Needs a person", "blocker", "An outside effect ran again after being cut off", 5),
+    )

@@ -19,6 +19,7 @@ def serves(output):
         "  VITE v5.2.0  ready in 312 ms\n\n  \x1b[1mLocal\x1b[22m:   \x1b[36mhttp://localhost:5173/\x1b[39m\n",
         "2026/03/04 10:00:01 listening on :8080\n",
         "Listening on 3000\n",
+        "Tomcat started on port(s): 8080 (http)\n",
         "Starting development server at http://127.0.0.1:8000/\nQuit the server with CONTROL-C.\n",
         "Tomcat started on port 8080 (http) with context path '/'\n",
         "info: Now listening on: http://localhost:5000\n",

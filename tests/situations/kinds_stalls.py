@@ -124,6 +124,14 @@ def retrying_with_a_new_worker_for_each_turn(scene):
 
 
 @situation()
+def workers_take_one_item_each_from_a_queue(scene):
+    for number in turns(scene, 70):
+        worker = scene.log.spawn_worker()
+        worker.command("./next.sh", f"Imported customer {number}\n")
+        worker.report()
+
+
+@situation()
 def workers_fix_one_test_each(scene):
     for number in turns(scene, 70):
         worker = scene.log.spawn_worker()
@@ -157,7 +165,7 @@ def retrying_while_only_the_trimmings_change(scene):
             f"api-0  CrashLoopBackOff  {number} ({number % 4}m ago)\n"
             f"See _logs/2026-03-02T10_{number:02}_11_{100 + number}Z-debug-0.log\n"
         )
-        scene.log.command(f"./smoke.sh 2>&1 | tail -{20 + 10 * number}", output)
+        scene.log.command(f"# Round {number}\n./smoke.sh 2>&1 | tail -{20 + 10 * number}", output)
 
 
 @situation(STALLED)
@@ -181,6 +189,14 @@ def bisecting_through_bad_commits(scene):
     for number in turns(scene, 55):
         scene.log.command("git bisect bad", f"Bisecting: {2 ** (20 - number)} revisions left to test after this\n")
         run_tests(scene, 1)
+
+
+@situation()
+def a_tunnel_or_a_follower_is_left_running(scene):
+    for command in ("ssh -N -L 5432:db:5432 bastion", "journalctl -fu shop", "ollama serve"):
+        scene.log.begin_command(command).background()
+    scene.log.end_run()
+    scene.wait(30, 200)
 
 
 def fail_to_build(scene, error_of):

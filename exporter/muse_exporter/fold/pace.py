@@ -31,6 +31,8 @@ class PaceKeeper:
         """By request, the least recently made first."""
         self._made: Counter[int] = Counter()
         """The requests since the last advance, with the one that made it."""
+        self._trail: deque[Hashable] = deque(maxlen=_RECENT_REQUESTS)
+        """The latest calls with what came of them, to compare with another agent's."""
         self._milestones = 0
 
     def start_afresh(self, at: float) -> None:
@@ -73,6 +75,7 @@ class PaceKeeper:
             self.circles.note_look()
         if run is not None:
             self.circles.note_run(run, result)
+        self._trail.append((request, result or (hash(current.last_answer) if call.outcome is Outcome.OK else None)))
         if self._is_new(request, current, result, waits=waits) and not current.is_empty_poll:
             self._advance(call.ended_at)
             self._made[request] = 1
@@ -106,9 +109,8 @@ class PaceKeeper:
         )
 
     def only_repeats(self, other: "PaceKeeper") -> bool:
-        """Whether another agent has made all of this one's recent calls, with no outcome known to differ."""
-        known = other._outcomes
-        return all(request in known and set(own) <= set(known[request]) for request, own in self._outcomes.items())
+        """Whether another agent has made all of this one's recent calls, and failed too or got the same."""
+        return set(self._trail) <= set(other._trail)
 
     def is_in_loop(self, call: Call) -> bool:
         """Whether the call is one of those that the agent is repeating."""

@@ -31,7 +31,9 @@ _NOISE = re.compile(
     re.ASCII,
 )
 _COMMAND_NOISE = re.compile(
-    rf"\bsleep [\d.]+[smh]?[ ;&]*|(?<=\btimeout )[\d.]+| 2>&1| ?\| ?(?:head|tail) -(?:n ?)?\d+|{_TEMPORARY}", re.ASCII
+    rf"\bsleep [\d.]+[smh]?[ ;&]*|(?<=\btimeout )[\d.]+| 2>&1| ?\| ?(?:head|tail) -(?:n ?)?\d+|{_TEMPORARY}"
+    r"|^(?:#.*\n|echo [^;&|>$\n]*(?:;|&&) ?)+",
+    re.ASCII,
 )
 _LISTS_PROCESSES = re.compile(r"(?:^|[ ;&|(])(?:ps|pgrep|top|uptime)(?: |$)")
 _LINE_NUMBER = re.compile(r"(?<=:)\d+|(?<=line )\d+")
@@ -47,8 +49,8 @@ def of_text(text: str) -> int:
 
 
 def of_command(command: str) -> int:
-    """A number that is equal for command lines which differ only in waits, temporary names or how much they show."""
-    may_be_noisy = any(sign in command for sign in ("sleep ", "timeout ", "tmp", "|", "2>"))
+    """A number that is equal for commands which differ only in waits, temporary names, captions or lines shown."""
+    may_be_noisy = any(sign in command for sign in ("sleep ", "timeout ", "tmp", "|", "2>", "#", "echo "))
     return of_text(_COMMAND_NOISE.sub("", command) if may_be_noisy else command)
 
 

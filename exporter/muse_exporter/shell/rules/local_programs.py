@@ -41,7 +41,7 @@ PROGRAMS = {
         watch|watchexec|entr|ptw|pytest-watch|pytest-watcher|cargo-watch|bacon|air|ts-node-dev|ngrok|storybook
         redis-server|postgres|mysqld|mongod|nginx|vite, vite|next|nuxt|astro|remix|wrangler|vercel|netlify|fastapi dev
         vite|astro|nuxt preview, next|react-scripts|expo start, vitest watch|dev, cargo|dotnet|tsx|webpack watch
-        vite|webpack|ng|mkdocs|jekyll|artisan|muse-exporter serve, hugo|rails server, rails s, mix phx.server
+        vite|webpack|ng|mkdocs|jekyll|artisan|ollama|muse-exporter serve, hugo|rails server, rails s, mix phx.server
         manage.py|django-admin runserver, flask|streamlit|fastapi run, jupyter lab|notebook, cypress open
         docker compose up|watch, docker-compose up, kubectl port-forward|proxy, muse-exporter demo, celery worker
     """,
@@ -169,6 +169,7 @@ SWITCHES = (
     ("tsc|mocha|vitest|rollup|webpack, kubectl get", "-w", actions.SERVES),
     ("gradle", "-t --continuous", actions.SERVES),
     ("php", "-S", actions.SERVES),
+    ("ssh", "-N", actions.SERVES),
     ("sed|yq|perl", "-i --in-place", actions.EDITS),
     ("find", "-delete", actions.EDITS),
     ("find", "-exec -execdir -ok", actions.UNKNOWN),
