@@ -20,8 +20,9 @@ test: .venv/dev ## Run the tests
 	scripts/install-tools.sh
 	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
 
-test-peers: .venv/dev ## Test against ntfy, Phoenix and Grafana's packages (1.5 GB of downloads)
+test-peers: .venv/dev ## Test against ntfy, Gitea, Phoenix and Grafana's packages (1.5 GB of downloads)
 	scripts/install-tools.sh
+	scripts/install-github-peers.sh
 	scripts/install-phoenix.sh
 	scripts/install-grafana-packages.sh
 	$(BIN)/pytest -m peers $(ARGS)

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import liveness, reporting, throughput
+from benchmarks import github, liveness, reporting, throughput
 
 MEASUREMENTS = {
     measure.__name__: measure
@@ -16,6 +16,7 @@ MEASUREMENTS = {
         reporting.report,
         liveness.freshness,
         liveness.notification,
+        github.requests,
         liveness.idle,
         liveness.busy,
         liveness.page,

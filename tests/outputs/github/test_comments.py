@@ -1,6 +1,7 @@
 """One comment for each session, whatever happens to the exporter, the reply or the comment."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from markdown_it import MarkdownIt
@@ -186,7 +187,7 @@ def test_a_token_that_may_not_comment_is_logged_once_and_seldom_tried(rig, githu
 
 
 def test_flush_writes_at_once_or_says_what_is_missing(rig, github, agent, monkeypatch):
-    monkeypatch.setattr("time.sleep", rig.clock.advance)
+    monkeypatch.setattr("muse_exporter.outputs.github.watcher.time", SimpleNamespace(sleep=rig.clock.advance))
     rig.start()
     agent.log.end_run()
     rig.wait(0)

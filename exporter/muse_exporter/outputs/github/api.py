@@ -51,7 +51,7 @@ class Api:
     """Makes one request at a time, and none while it has been told to wait. Every method may raise `ApiError`."""
 
     def __init__(self, server: Server, clock: Callable[[], float]) -> None:
-        self.server, self._clock = server, clock
+        self.server, self.clock = server, clock
         self._connection: Connection | None = None
         self._token_source = ""
         self._remembered: dict[str, _Page] = {}
@@ -60,11 +60,11 @@ class Api:
 
     @property
     def is_paused(self) -> bool:
-        return self._clock() < self.resumes_at
+        return self.clock() < self.resumes_at
 
     def pause(self, trouble: str, seconds: float) -> UnusableError:
         """Holds requests back, and returns the error with which they fail until then."""
-        self._trouble, self.resumes_at = trouble, self._clock() + min(seconds, HOUR)
+        self._trouble, self.resumes_at = trouble, self.clock() + min(seconds, HOUR)
         return UnusableError(trouble)
 
     def get(self, path: str, kind: type[T]) -> T:
@@ -139,7 +139,7 @@ class Api:
         waits = [reply.retry_after or 0.0]
         reset = reply.headers.get("x-ratelimit-reset", "")
         if reply.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
-            waits.append(max(float(reset) - self._clock(), 0) + 1)
+            waits.append(max(float(reset) - self.clock(), 0) + 1)
         is_limited = reply.status == 429 or (reply.status == 403 and "rate limit" in reply.detail.lower())
         return max(waits) or (MINUTE + self._backoff.after_failure() if is_limited else 0)
 

@@ -132,3 +132,4 @@ class Comment:
             posted = self._api.send("POST", self._all, document, _Posted)
             self._author.login = posted.user.login if posted.user else self._author.login
         self._posted, self._is_known = _Posted(posted.id, text.body), True
+        self.due_at = self._api.clock() + _EDIT_EVERY
