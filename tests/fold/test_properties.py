@@ -43,7 +43,7 @@ def test_no_silence_damage_or_cut_gives_failed(store, seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_any_split_into_reads_gives_the_same_state_and_spans(store, seed):
     log, chance = random_session(store, seed, with_workers=True), random.Random(seed)
-    rules = Rules.of(CommandPatterns(), ALL_IS_NEW)
+    rules = Rules.of(CommandPatterns(), ALL_IS_NEW, {})
     at_once = SessionLogs(str(log.path), rules)
     at_once.read_to_end()
     expected_spans = sorted(encoded_spans(store))

@@ -18,6 +18,7 @@ from muse_exporter.model.vocabulary import BlockerKind, Content, Outcome, Proble
 from muse_exporter.outputs.otlp.spans import SpanMaker
 from muse_exporter.outputs.prometheus.exposition import GaugeWriter
 from muse_exporter.outputs.prometheus.sessions import SessionGauges
+from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
 from muse_exporter.views import local
 from muse_exporter.views.session_json import sessions_json
@@ -137,10 +138,7 @@ def test_no_field_of_a_report_reaches_the_terminal_or_a_page_raw(blocker_kind, c
     assert b"[redacted]" in shown
     assert found(NOWHERE, shown) == []
 
-    timeline = SimpleNamespace(
-        report=report, steps=[], runs=[], calls=[], log_paths=[], call_answers={}, has_real_times=True
-    )
-    timeline.problems = [planted(Problem)]
+    timeline = replace(Timeline.of_job(report), problems=(planted(Problem),))
     view = SimpleNamespace(ready=True, healthy=True, reports=lambda: [report], timeline=lambda _: timeline)
     view.problems = lambda: timeline.problems
     app = FastAPI()

@@ -15,7 +15,7 @@ from muse_exporter.progress.answers import answer_folders, find_answer
 from muse_exporter.progress.questions import asking
 from muse_exporter.sessions.acknowledging import AckRequest, acknowledge
 from muse_exporter.sessions.answering import AnswerRefusedError, AnswerRequest, answer
-from muse_exporter.sessions.decisions import decisions_of
+from muse_exporter.sessions.decisions import with_logged_decisions
 from muse_exporter.sessions.reading import load_timeline, read_session
 from muse_exporter.settings import Settings
 from muse_exporter.views.outbound import Outbound
@@ -206,7 +206,8 @@ def test_every_kind_of_decision_is_listed_once_and_in_order(scene, store):
             scene.answer(by="ann", way=Way.API)
         report = running.settle().report(scene.log)
 
-    listed = decisions_of(load_timeline(scene.settings, scene.log.session_id))
+    timeline = load_timeline(scene.settings, scene.log.session_id)
+    listed = with_logged_decisions(timeline.report.decisions, timeline.steps)
     assert [(each.choice, each.by, each.way) for each in listed] == [
         ("denied", None, "agent"),
         ("approved", None, "agent"),

@@ -1,7 +1,7 @@
 from muse_exporter.model.vocabulary import Phase
 from muse_exporter.sessions.reading import load_timeline
 from muse_exporter.settings import Settings
-from muse_exporter.views.phases import phase_changes
+from muse_exporter.views.phases import PhaseHistory
 from muse_exporter.web.pages.phases import build_phase_chart
 from tests.support.sessions import begin
 
@@ -11,7 +11,9 @@ HOURS = 3 * 3600
 def seconds_by_phase(store, log):
     log.end_run()
     steps = load_timeline(Settings(logs=(store,)), log.session_id).steps
-    chart = build_phase_chart(phase_changes(steps), now=0)
+    history = PhaseHistory()
+    history.read_on(steps, [])
+    chart = build_phase_chart(history.changes, now=0)
     return {phase: round(track.seconds) for phase, track in chart.tracks.items()}
 
 

@@ -2,16 +2,20 @@ import pytest
 
 from muse_exporter.model.steps import Call, ModelCall, Run
 from muse_exporter.model.vocabulary import Outcome, Phase
-from muse_exporter.views.waterfall import Row
 from muse_exporter.web.pages.phases import build_phase_chart
-from muse_exporter.web.pages.waterfall import ROWS_PER_PAGE, Show, build_waterfall
+from muse_exporter.web.pages.waterfall import ROWS_PER_PAGE, RunRows, Show
 
 
 def step(kind, start, end, outcome=Outcome.OK):
     fields = {"call_id": "c", "tool": "bash", "log_id": "s"} if kind is Call else {}
     fields |= {"agent": "muse"} if kind is Run else {}
     closing = {} if end is None else {"ended_at": end, "outcome": outcome}
-    return Row(kind(key=f"{kind}{start}", parent_key=None, run_id="r", started_at=start, **closing, **fields), 0)
+    return kind(key=f"{kind}{start}", parent_key=None, run_id="r", started_at=start, **closing, **fields)
+
+
+def build_waterfall(steps, show, first, now):
+    closed, still_open = [each for each in steps if each.outcome], [each for each in steps if not each.outcome]
+    return RunRows().page(closed, still_open, show, first, now)
 
 
 def test_an_open_bar_reaches_now():
@@ -33,7 +37,7 @@ def test_a_long_run_shows_its_end_and_what_is_still_open_from_earlier():
 
     waterfall = build_waterfall(rows, Show.ALL, None, now=20_000)
 
-    assert [bar.step.key for bar in waterfall.bars] == [row.step.key for row in [*rows[:2], *rows[-ROWS_PER_PAGE:]]]
+    assert [bar.step.key for bar in waterfall.bars] == [row.key for row in [*rows[:2], *rows[-ROWS_PER_PAGE:]]]
     assert (waterfall.start, waterfall.end) == (10_002 - ROWS_PER_PAGE, 10_002)
 
 

@@ -64,7 +64,7 @@ class AgentFold:
         """The ids of model tasks that the agent runs for itself."""
         self.alive_at = 0.0
         """The last record that showed the process to be alive."""
-        self._emit = context.emit
+        self._emit, self._steps_only = context.emit, context.steps_only
 
     @property
     def has_work(self) -> bool:
@@ -214,7 +214,8 @@ class AgentFold:
 
     def call_began(self, current: CallInProgress) -> None:
         self.totals.call_began(current)
-        self.pace.call_began(current.call)
+        if not self._steps_only:
+            self.pace.call_began(current.call)
 
     def call_closing(self, current: CallInProgress, at: float) -> None:
         self.waits.close_of(current, Outcome.CANCELLED, at)
@@ -224,10 +225,15 @@ class AgentFold:
         if call.effects or (call.command and not call.command.read_only):
             self._check_in_is_fresh = False  # it spoke of this action, not of the next
         self.totals.call_closed(current)
+        if not self._steps_only:
+            self._note_progress(current)
+        self._emit(call)
+
+    def _note_progress(self, current: CallInProgress) -> None:
+        call = current.call
         if edits := edits_workspace(call, self.facts.workspace):
             self.test_history.note_edit(call)
         if test_run := as_test_run(current, self.facts.workspace):
             self.test_history.note_run(test_run)
         waits = bool(self.workers) or self.calls.has_background_work
         self.pace.call_closed(current, test_run, edits=edits, waits=waits)
-        self._emit(call)

@@ -19,3 +19,5 @@ class FoldContext:
     cost_of: Callable[[str | None, Usage, float, int], Cost]
     """Given the model, the tokens, the time, and the input tokens of one request."""
     emit: Callable[[FoldOutput], None]
+    steps_only: bool = False
+    """No snapshot will be taken, so what only a snapshot needs is not worked out."""

@@ -67,7 +67,7 @@ class _Reader:
 
     def __init__(self, settings: Settings, since: float) -> None:
         self._settings, self._since = settings, since
-        self._rules = Rules.of(settings.commands, ALL_IS_NEW)
+        self._rules = Rules.of(settings.commands, ALL_IS_NEW, settings.prices)._replace(steps_only=True)
 
     def __call__(self, paths: list[str]) -> Iterator[Slice]:
         for path in paths:

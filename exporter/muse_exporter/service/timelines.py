@@ -1,7 +1,8 @@
-"""Finds the session that a page asks for. The few being looked at stay folded, so an update reads only what is new."""
+"""Finds the session that a page asks for. Those being looked at stay folded, so an update reads only what is new."""
 
 import threading
 import time
+from dataclasses import dataclass, field
 
 from muse_exporter.assess.fleet import assess_all, assess_one
 from muse_exporter.assess.session import Observation
@@ -15,16 +16,24 @@ from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from muse_exporter.storage.ledger import Ledger
 
-_KEPT = 4
+_KEPT_SESSIONS = 32
+_KEPT_STEPS = 250_000
 _KEPT_FOR = 120.0
 
 
+@dataclass
+class _Kept:
+    logs: TimelineLogs
+    asked_at: float = 0.0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
 class Timelines:
-    """Gives any thread the timeline of any session in the store."""
+    """Gives any thread the timeline of any session in the store. Reading one keeps no other waiting."""
 
     def __init__(self, settings: Settings, tracker: Tracker) -> None:
         self._settings, self._roster, self._ledger = settings, tracker.roster, tracker.ledger
-        self._kept: dict[str, tuple[float, TimelineLogs]] = {}
+        self._kept: dict[tuple[str, bool], _Kept] = {}
         self._lock = threading.Lock()
 
     def get(self, wanted: str, published: Published) -> Timeline | None:
@@ -35,16 +44,16 @@ class Timelines:
         report = listed.get(match.session_id)
         if match.path is None:
             return Timeline.of_job(report or assess_one(published.jobs[match.session_id], time.time()))
-        with self._lock:
-            logs = self._read(match.path)
-            return logs.timeline(report or self._judge(logs, published), self._ledger.answers)
+        kept = self._keep(match.path, steps_only=report is not None)
+        with kept.lock:
+            kept.logs.read_to_end()
+            return kept.logs.timeline(report or self._judge(kept.logs, published), self._ledger.answers)
 
     def release_idle(self) -> None:
         """Lets go of the sessions that nobody has asked for lately. It never waits for a page."""
-        if self._kept and self._lock.acquire(blocking=False):
+        with self._lock:
             oldest_kept = time.monotonic() - _KEPT_FOR
-            self._kept = {path: kept for path, kept in self._kept.items() if kept[0] > oldest_kept}
-            self._lock.release()
+            self._kept = {key: kept for key, kept in self._kept.items() if kept.asked_at > oldest_kept}
 
     def _find(self, wanted: str, listed: dict[str, SessionReport], published: Published) -> Match | None:
         named = [session_id for session_id, report in listed.items() if wanted in (session_id, report.session_name)]
@@ -55,13 +64,19 @@ class Timelines:
         except UsageError:
             return None
 
-    def _read(self, path: str) -> TimelineLogs:
-        _, logs = self._kept.pop(path, None) or (0, TimelineLogs(path, self._roster.rules))
-        logs.read_to_end()
-        self._kept[path] = time.monotonic(), logs
-        if len(self._kept) > _KEPT:
-            del self._kept[next(iter(self._kept))]
-        return logs
+    def _keep(self, path: str, *, steps_only: bool) -> _Kept:
+        """Finds or makes room for a session, by letting go of those that were asked for longest ago."""
+        with self._lock:
+            rules = self._roster.rules._replace(steps_only=steps_only)
+            kept = self._kept.pop((path, steps_only), None) or _Kept(TimelineLogs(path, rules))
+            while len(self._kept) >= _KEPT_SESSIONS or self._steps_kept > _KEPT_STEPS:
+                del self._kept[next(iter(self._kept))]
+            self._kept[path, steps_only], kept.asked_at = kept, time.monotonic()
+            return kept
+
+    @property
+    def _steps_kept(self) -> int:
+        return sum(len(kept.logs.closed) for kept in self._kept.values())
 
     def _judge(self, logs: TimelineLogs, published: Published) -> SessionReport:
         """Judges a session that is not listed, as `status SESSION` does."""

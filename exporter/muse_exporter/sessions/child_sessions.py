@@ -28,7 +28,7 @@ class ChildSessions:
 
     def __init__(self, settings: Settings) -> None:
         self.found: list[ChildSession] = []
-        self._roots, self._rules = settings.logs, Rules.of(settings.commands, NOTHING_IS_NEW)
+        self._roots, self._rules = settings.logs, Rules.of(settings.commands, NOTHING_IS_NEW, settings.prices)
         self._probe = ProcessProbe(settings.host)
         self._sizes_before = self._sizes()
         self._started_at = time.time()

@@ -8,13 +8,7 @@ from muse_exporter.model.decision import Decision
 from muse_exporter.model.question import Question
 from muse_exporter.model.steps import Step
 from muse_exporter.progress.answers import answer_folders, find_answer
-from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
-
-
-def decisions_of(timeline: Timeline) -> list[Decision]:
-    """All that people have decided about a session."""
-    return with_logged_decisions(timeline.report.decisions, timeline.steps)
 
 
 def with_logged_decisions(recorded: Sequence[Decision], steps: Iterable[Step]) -> list[Decision]:

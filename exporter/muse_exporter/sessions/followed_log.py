@@ -41,12 +41,12 @@ class Rules(NamedTuple):
     resume_point: ResumePoint
     watch: Callable[[AgentFold, Event], None] | None = None
     """Is shown each agent just before each of its events."""
+    steps_only: bool = False
+    """For a reader that takes no snapshot and counts no cost, and is the faster for it."""
 
     @classmethod
-    def of(
-        cls, patterns: CommandPatterns, resume_point: ResumePoint, prices: Mapping[str, Rates] | None = None
-    ) -> "Rules":
-        return cls(Classifier(patterns), patterns, PriceList(prices or {}), resume_point)
+    def of(cls, patterns: CommandPatterns, resume_point: ResumePoint, prices: Mapping[str, Rates]) -> "Rules":
+        return cls(Classifier(patterns), patterns, PriceList(prices), resume_point)
 
 
 class FollowedLog:
@@ -66,7 +66,8 @@ class FollowedLog:
         self.error: OSError | None = None
         self.unknown_records: Counter[str] = Counter()
         effects = partial(effect_of_tool, patterns=rules.patterns)
-        context = FoldContext(AGENT.name, rules.classifier.classify, effects, rules.prices.cost_of, self._emit)
+        classify, cost_of = rules.classifier.classify, rules.prices.cost_of
+        context = FoldContext(AGENT.name, classify, effects, cost_of, self._emit, rules.steps_only)
         self.fold = TokenOnlyFold(context) if tokens_only else AgentFold(context, worker)
         if isinstance(self.fold, AgentFold):
             self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder, rules.watch), self)
@@ -104,6 +105,13 @@ class FollowedLog:
         failed = [Problem(self.path, None, f"cannot read the file: {self.error.strerror}")] if self.error else []
         flaws = [] if self.unread else [Problem(self.path, None, flaw) for flaw in self.reader.flaws]
         return [*self._listed, *more, *failed, *flaws]
+
+    def has_news(self) -> bool:
+        """Whether a poll may change anything."""
+        try:
+            return self.lines.has_news() or self.error is not None
+        except OSError:
+            return self.error is None
 
     def poll(self, limit: int, now: float) -> bool:
         """Reads up to `limit` bytes, and returns whether anything changed."""

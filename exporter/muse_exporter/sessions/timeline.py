@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from muse_exporter.model.report import SessionReport
@@ -15,15 +16,21 @@ from muse_exporter.storage.read_batch import ALL_IS_NEW, NOTHING_IS_NEW
 from muse_exporter.storage.records import Answers
 
 
+class Reading:
+    """Stands for one reading of a session's logs, in whose timelines `closed` only grows."""
+
+
 @dataclass(frozen=True)
 class Timeline:
     """All that a session has done, with its report."""
 
     report: SessionReport
-    log_paths: tuple[Path, ...]
+    logs: tuple[str, ...]
     """The main log, then its children's. Empty for a job that has only a progress record."""
-    steps: tuple[Step, ...]
-    """Closed and open, by start. Work cut off by a lost or `gone` process has the outcome `unknown`."""
+    closed: tuple[Step, ...]
+    """In the order in which they closed."""
+    unsettled: tuple[Step, ...]
+    """The open steps, those cut off by a lost or `gone` process with the outcome `unknown`, and the recent runs."""
     workspace: Path | None
     """As logged, where the report's is redacted."""
     opened_at: float | None
@@ -37,8 +44,19 @@ class Timeline:
     call_answers: Mapping[str, bool]
     """Whether an outside effect happened, by call id, as a person recorded it with `ack --call`."""
     problems: tuple[Problem, ...]
-    worker_workspaces: Mapping[str, Path] = field(default_factory=dict)
-    """By log id, for the workers whose logs name one."""
+    worker_workspaces: Mapping[str, str | None] = field(default_factory=dict)
+    """As logged, by log id."""
+    reading: Reading = field(default_factory=Reading)
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """Closed and open, by start."""
+        steps = {step.key: step for step in (*self.closed, *self.unsettled)}
+        return tuple(sorted(steps.values(), key=lambda step: step.started_at))
+
+    @property
+    def log_paths(self) -> tuple[Path, ...]:
+        return tuple(map(Path, self.logs))
 
     @property
     def runs(self) -> list[Run]:
@@ -60,11 +78,11 @@ class Timeline:
 
     def workspace_of(self, call: Call) -> Path | None:
         """Where its relative paths start."""
-        return self.worker_workspaces.get(call.log_id, self.workspace)
+        return workspace_path(self.worker_workspaces.get(call.log_id)) or self.workspace
 
     @classmethod
     def of_job(cls, report: SessionReport) -> "Timeline":
-        return cls(report, (), (), None, report.started_at, (), (), True, {}, ())
+        return cls(report, (), (), (), None, report.started_at, (), (), True, {}, ())
 
 
 class TimelineLogs(SessionLogs):
@@ -75,12 +93,13 @@ class TimelineLogs(SessionLogs):
 
     def _start_over(self) -> None:
         super()._start_over()
-        self._closed: dict[str, Step] = {}
+        self.closed: list[Step] = []
+        self._reading = Reading()
 
     def poll(self, now: float, limit: int = SLICE_BYTES) -> bool:
         rewrites, changed, batch = self.rewrites, super().poll(now, limit), self.take_batch()
         if batch and self.rewrites == rewrites:
-            self._closed.update((step.key, step) for step in batch.outputs if isinstance(step, Step))
+            self.closed += (step for step in batch.outputs if isinstance(step, Step))
         return changed
 
     def timeline(self, report: SessionReport, answers: Answers) -> Timeline:
@@ -88,11 +107,12 @@ class TimelineLogs(SessionLogs):
         family = self.family
         abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
         runs = map(copy, family.main.runs)  # one may have gone on after its span was made
-        steps = self._closed | {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
+        unsettled = {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
         return Timeline(
             report=report,
-            log_paths=tuple(Path(log.path) for log in self),
-            steps=tuple(sorted(steps.values(), key=lambda step: step.started_at)),
+            logs=tuple(log.path for log in self),
+            closed=tuple(self.closed),
+            unsettled=tuple(unsettled.values()),
             workspace=workspace_path(family.main.facts.workspace),
             opened_at=self.main.reader.first_at,
             heads=tuple(family.main.facts.heads),
@@ -100,7 +120,6 @@ class TimelineLogs(SessionLogs):
             has_real_times=self.has_real_times,
             call_answers=answers.call_answers.get(self.session_id, {}),
             problems=tuple(self.problems),
-            worker_workspaces={
-                each.calls.log_id: path for each in family.workers if (path := workspace_path(each.facts.workspace))
-            },
+            worker_workspaces={each.calls.log_id: each.facts.workspace for each in family.workers},
+            reading=self._reading,
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
 from typing import Annotated
+from weakref import WeakKeyDictionary
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
@@ -12,16 +13,14 @@ from muse_exporter.model.steps import trace_id_of
 from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.advice import advise
 from muse_exporter.service.view import View
-from muse_exporter.sessions.decisions import decisions_of
-from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.sessions.decisions import with_logged_decisions
+from muse_exporter.sessions.timeline import Reading, Timeline
 from muse_exporter.settings.model import Settings
-from muse_exporter.views import local, safe, waterfall
-from muse_exporter.views.phases import phase_changes
+from muse_exporter.views import local, safe
 from muse_exporter.web.forms import form_values
 from muse_exporter.web.pages.listing import Filters, build_listing
-from muse_exporter.web.pages.phases import build_phase_chart
-from muse_exporter.web.pages.runs import build_run_list
-from muse_exporter.web.pages.waterfall import Show, build_waterfall
+from muse_exporter.web.pages.outline import Outline
+from muse_exporter.web.pages.waterfall import Show
 from muse_exporter.web.rendering import Renderer, element_id
 
 STATES_WITH_ADVICE = frozenset({State.STALE_UNKNOWN, State.FAILED, State.INTERRUPTED})
@@ -49,13 +48,7 @@ def asset(name: str) -> Response:
 def _has_advice(timeline: Timeline) -> bool:
     report = timeline.report
     has_effect_to_check = bool(report.unconfirmed_effects or report.repeated_effects) and not report.work_open
-    return bool(timeline.log_paths) and (report.state in STATES_WITH_ADVICE or has_effect_to_check)
-
-
-def _running_tests(timeline: Timeline) -> str | None:
-    """The key of the open call that the report's counter is about, which output files keep ahead of the log's."""
-    latest = next((call for call in reversed(timeline.calls) if call.command and call.command.runs_tests), None)
-    return latest.key if latest and latest.began_at is not None and latest.outcome is None else None
+    return bool(timeline.logs) and (report.state in STATES_WITH_ADVICE or has_effect_to_check)
 
 
 class Pages:
@@ -66,6 +59,7 @@ class Pages:
         self._settings = settings
         self._renderer = renderer
         self._clock = clock
+        self._outlines: WeakKeyDictionary[Reading, Outline] = WeakKeyDictionary()
 
     def sessions(
         self, request: Request, state: str = "", lane: str = "", repo: str = "", more: bool = False
@@ -91,30 +85,29 @@ class Pages:
         timeline = self._view.timeline(session)
         if timeline is None:
             return self._no_such_session(request, session)
-        now = self._now(timeline)
-        runs = build_run_list(timeline, run, now)
-        if run and runs is None:
+        charts = self._outlines.setdefault(timeline.reading, Outline()).charts(
+            timeline, run, show, first, self._clock()
+        )
+        if run and charts.runs is None:
             return self._renderer.page(request, "missing.html", status=404, what="run", name=safe.line(run))
-        run_id = timeline.runs[runs.chosen.number - 1].run_id if runs else None
-        rows = waterfall.rows(timeline.steps, run_id) if run_id is not None else []
         return self._renderer.page(
             request,
             "session.html",
             view=self._view,
-            has_log=bool(timeline.log_paths),
+            has_log=bool(timeline.logs),
             has_real_times=timeline.has_real_times,
             answers_id=element_id(str(timeline.call_answers)),
             problems=list(map(local.problem, timeline.problems)),
             report=local.report(timeline.report),
             forms=form_values(request, self._view, timeline),
-            decisions=list(map(local.decision, decisions_of(timeline))),
+            decisions=list(map(local.decision, with_logged_decisions(timeline.report.decisions, charts.waits))),
             has_advice=_has_advice(timeline),
-            phases=build_phase_chart(phase_changes(timeline.steps), now) if timeline.has_real_times else None,
-            runs=runs,
+            phases=charts.phases,
+            runs=charts.runs,
             show=show,
-            running_tests=_running_tests(timeline),
-            waterfall=build_waterfall(rows, show, first, now),
-            trace_id=trace_id_of(run_id) if run_id is not None else None,
+            running_tests=charts.running_tests,
+            waterfall=charts.waterfall,
+            trace_id=trace_id_of(charts.run_id) if charts.run_id is not None else None,
         )
 
     def recovery(self, request: Request, session: str, assume_stopped: bool = False) -> Response:
@@ -130,10 +123,6 @@ class Pages:
             assume_stopped=assume_stopped,
             forms=form_values(request, self._view, timeline),
         )
-
-    def _now(self, timeline: Timeline) -> float:
-        """Where open bars end. A log from a host whose clock is ahead must not run off the chart."""
-        return max(self._clock(), timeline.steps[-1].started_at if timeline.steps else 0)
 
     def _no_such_session(self, request: Request, session: str) -> Response:
         if not self._view.ready:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from muse_exporter.model.steps import Run
-from muse_exporter.model.vocabulary import Outcome
-from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.views import local, safe
 from muse_exporter.web.pages.waterfall import end_of
 
@@ -31,9 +29,10 @@ class RunList:
     later: Run | None
 
 
-def build_run_list(timeline: Timeline, run_id: str | None, now: float) -> RunList | None:
-    """The runs around `run_id`, or else the latest run. None if there is no such run."""
-    runs = timeline.runs
+def build_run_list(
+    runs: list[Run], calls: Counter[str], errors: Counter[str], run_id: str | None, now: float
+) -> RunList | None:
+    """The runs around `run_id`, or else the latest run. None if there is no such run. Calls are counted by run id."""
     matching = [
         index for index, run in enumerate(runs) if not run_id or run_id in (run.run_id, safe.identifier(run.run_id))
     ]
@@ -43,9 +42,6 @@ def build_run_list(timeline: Timeline, run_id: str | None, now: float) -> RunLis
     first = max(0, min(chosen - RUNS_SHOWN // 2, len(runs) - RUNS_SHOWN))
     last = first + RUNS_SHOWN
 
-    all_calls = timeline.calls
-    calls = Counter(call.run_id for call in all_calls)
-    errors = Counter(call.run_id for call in all_calls if call.outcome is Outcome.ERROR)
     lines = [
         RunLine(number, local.step(run), end_of(run, now) - run.started_at, calls[run.run_id], errors[run.run_id])
         for number, run in enumerate(runs[first:last], first + 1)

@@ -1,5 +1,6 @@
 """The part of a run's waterfall that fits on one page, laid out on its own time axis."""
 
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from muse_exporter.model.steps import ModelCall, Run, Step
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.views import local, wording
-from muse_exporter.views.waterfall import Row, with_parents
+from muse_exporter.views.waterfall import Layout, Row, place_of
 
 ROWS_PER_PAGE = 200
 NARROWEST_BAR = 0.003
@@ -70,29 +71,51 @@ class Waterfall:
         return self.last if self.last + ROWS_PER_PAGE < self.total else None
 
 
-def build_waterfall(rows: Sequence[Row], show: Show, first: int | None, now: float) -> Waterfall:
-    """The page of rows that starts at `first`, or else the run's last rows."""
-    admitted = {choice: choice.select(rows) for choice in Show}
-    chosen = admitted[show]
-    if first is None or not 0 <= first < len(chosen):
-        first = max(0, len(chosen) - ROWS_PER_PAGE)
-    page = chosen[first : first + ROWS_PER_PAGE]
-    still_open = Show.OPEN.select(chosen[:first])[:ROWS_PER_PAGE]
+class RunRows:
+    """The rows of one run's closed steps under each filter, so that a page needs no pass over them."""
 
-    # The run's own bar spans every page, and would squeeze this one's calls into a sliver.
-    timed = page if len(page) == len(chosen) else [row for row in page if not isinstance(row.step, Run)]
-    start = min((row.step.started_at for row in timed), default=now)
-    end = max((end_of(row.step, now) for row in timed), default=now)
-    wanted = {row.step.key for row in (*still_open, *page)}
-    return Waterfall(
-        bars=[_bar(row, start, end, now, is_context=row.step.key not in wanted) for row in with_parents(rows, wanted)],
-        start=start,
-        end=end,
-        counts={choice: len(matching) for choice, matching in admitted.items()},
-        first=first,
-        last=first + len(page),
-        total=len(chosen),
-    )
+    def __init__(self) -> None:
+        self._layout = Layout()
+        self._closed: dict[Show, list[Row]] = {choice: [] for choice in Show}
+
+    def page(
+        self, closed: Sequence[Step], others: Sequence[Step], show: Show, first: int | None, now: float
+    ) -> Waterfall:
+        """The page of rows that starts at `first`, or else the run's last rows. `closed` may only grow."""
+        new, loose = self._layout.place(closed[len(self._closed[Show.ALL]) :], others)
+        for choice, rows in self._closed.items():
+            _merge(rows, choice.select(new))
+        chosen = self._closed[show].copy()
+        _merge(chosen, show.select(loose))
+        if first is None or not 0 <= first < len(chosen):
+            first = max(0, len(chosen) - ROWS_PER_PAGE)
+        page = chosen[first : first + ROWS_PER_PAGE]
+        still_open = [row for row in Show.OPEN.select(show.select(loose)) if row.place < page[0].place]
+
+        # The run's own bar spans every page, and would squeeze this one's calls into a sliver.
+        timed = page if len(page) == len(chosen) else [row for row in page if not isinstance(row.step, Run)]
+        start = min((row.step.started_at for row in timed), default=now)
+        end = max((end_of(row.step, now) for row in timed), default=now)
+        wanted = {row.step.key for row in (*still_open[:ROWS_PER_PAGE], *page)}
+        shown = self._layout.with_parents(wanted)
+        return Waterfall(
+            bars=[_bar(row, start, end, now, is_context=row.step.key not in wanted) for row in shown],
+            start=start,
+            end=end,
+            counts={choice: len(rows) + len(choice.select(loose)) for choice, rows in self._closed.items()},
+            first=first,
+            last=first + len(page),
+            total=len(chosen),
+        )
+
+
+def _merge(rows: list[Row], new: Sequence[Row]) -> None:
+    """Adds rows that are in order to others that are."""
+    if not rows:
+        rows += new
+        return
+    for row in new:
+        insort(rows, row, key=place_of)
 
 
 def end_of(step: Step, now: float) -> float:
