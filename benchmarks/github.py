@@ -1,12 +1,12 @@
 """Counts the requests to a stand-in for GitHub, in a simulated hour."""
 
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.rig import Result
 from muse_exporter.durations import HOUR, MINUTE
-from tests.outputs.github.rig import Rig
 
 _SESSIONS = 20
 _REQUEST_LIMIT, _WRITE_LIMIT = 5000, 500
@@ -14,11 +14,13 @@ _REQUEST_LIMIT, _WRITE_LIMIT = 5000, 500
 
 def requests(folder: Path) -> Iterator[Result]:
     """Each session is always at work, and pushes every 15 minutes. Its CI takes 10, and half of it fails."""
-    with Rig(folder) as rig:
+    # By name, since the tests have no annotations for mypy to follow.
+    with import_module("tests.outputs.github.rig").Rig(folder) as rig:
         github, agents = rig.github, [rig.agent(f"feat-{number}") for number in range(_SESSIONS)]
         for number, agent in enumerate(agents):
             github.open_pull(number + 1, agent.branch)
-        started_at, pushed = rig.now(), {}
+        started_at = rig.now()
+        pushed: dict[int, str] = {}
         rig.start()
         for minute in range(HOUR // MINUTE):
             for number, agent in enumerate(agents):

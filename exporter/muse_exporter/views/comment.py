@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from muse_exporter import privacy
-from muse_exporter.model.report import Blocker, SessionReport
+from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import State
 from muse_exporter.views import wording
 from muse_exporter.views.markdown import code
@@ -53,13 +53,8 @@ def _news(report: SessionReport, session: OutboundSession) -> Iterator[str]:
         yield f"\n**Stalled:** {session.stall.kind}"
     if session.ci:
         yield f"\n**CI:** {session.ci.state} at {code(session.ci.sha[:7])}"
-    if session.blockers:
-        yield "\n**Blockers**\n"
-        yield from map(_blocker, session.blockers[:_MAX_LISTED])
-
-
-def _blocker(blocker: Blocker) -> str:
-    return f"- {blocker.kind} since {_time(blocker.since)}: {code(blocker.summary)}"
+    for blocker in session.blockers[:_MAX_LISTED]:
+        yield f"\n**Blocker:** {blocker.kind} since {_time(blocker.since)}: {code(blocker.summary)}"
 
 
 def _record(report: SessionReport, session: OutboundSession) -> Iterator[tuple[str, str | None]]:
