@@ -6,12 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import github, liveness, reporting, throughput
+from benchmarks import github, liveness, long_sessions, reporting, throughput
 
 MEASUREMENTS = {
     measure.__name__: measure
     for measure in (
         throughput.backfill,
+        throughput.large_backfill,
         throughput.growth,
         reporting.report,
         liveness.freshness,
@@ -19,7 +20,8 @@ MEASUREMENTS = {
         github.requests,
         liveness.idle,
         liveness.busy,
-        liveness.page,
+        long_sessions.children,
+        long_sessions.page,
         liveness.beat,
         liveness.ask,
     )

@@ -135,16 +135,3 @@ def ask(folder: Path) -> Iterator[Result]:
     start, slowest = statistics.median(starts), max(returns)
     yield Result("ask, until its question is open", f"{start * 1000:.0f} ms", "200 ms", start < 0.2)
     yield Result("from the answer until ask exits", f"{slowest * 1000:.0f} ms", "1 s", slowest < 1)
-
-
-def page(folder: Path) -> Iterator[Result]:
-    store = folder / "muse"
-    log = _live_session(store)
-    with log.buffered():
-        for number in range(10_000):
-            log.model_call()
-            log.command(f"grep -rn handler_{number} src")
-    with serving(store, folder / "state") as served:
-        first, *later = (seconds_until(lambda: served.get(f"/sessions/{log.session_id}")) for _ in range(11))
-    yield Result("the page of a run with 10,000 tool calls: first view", f"{first:.2f} s")
-    yield Result("each update", f"{statistics.median(later) * 1000:.0f} ms")

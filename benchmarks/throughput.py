@@ -11,6 +11,7 @@ from benchmarks.corpus import MB
 from benchmarks.rig import EXPORTER, Result, receiving, seconds_to_run, serving
 
 _ROUNDS = 5
+_TARGETS = {"jq": 3, "mtail": 2}
 _BARE_DECODING = """
 import sys, msgspec
 class Envelope(msgspec.Struct):
@@ -23,7 +24,16 @@ for path in sys.argv[1:]:
 
 
 def backfill(folder: Path) -> Iterator[Result]:
-    logs = corpus.write_store(folder / "muse", 300 * MB)
+    yield from _backfill(folder, 300 * MB, _ROUNDS, ("jq", "mtail", "bare msgspec"))
+
+
+def large_backfill(folder: Path) -> Iterator[Result]:
+    yield from _backfill(folder, 3000 * MB, 1, ("jq",))
+
+
+def _backfill(folder: Path, size: int, count: int, rivals: tuple[str, ...]) -> Iterator[Result]:
+    """The median of `count` rounds."""
+    logs = corpus.write_store(folder / "muse", size)
     megabytes = sum(path.stat().st_size for path in logs) / MB
     records = sum(path.read_bytes().count(b"\n") for path in logs)
     program = folder / "lines.mtail"
@@ -36,18 +46,20 @@ def backfill(folder: Path) -> Iterator[Result]:
             "mtail": [*mtail, "--logs=" + ",".join(map(str, logs))],
             "bare msgspec": [sys.executable, "-c", _BARE_DECODING, *logs],
         }
-        installed = {name: command for name, command in commands.items() if shutil.which(command[0])}
-        rounds = [{name: seconds_to_run(command) for name, command in installed.items()} for _ in range(_ROUNDS)]
+        installed = {name: commands[name] for name in ("backfill", *rivals) if shutil.which(commands[name][0])}
+        rounds = [{name: seconds_to_run(command) for name, command in installed.items()} for _ in range(count)]
     seconds = {name: statistics.median(times[name] for times in rounds) for name in installed}
-    work = f"{megabytes:.0f} MB, {records:,} records, {len(logs)} sessions, {receiver.spans // _ROUNDS:,} spans"
+    work = f"{megabytes:.0f} MB, {records:,} records, {len(logs)} sessions, {receiver.spans // count:,} spans"
     yield Result(f"backfill of {work}", f"{seconds['backfill']:.2f} s, {megabytes / seconds['backfill']:.0f} MB/s")
-    for name in list(commands)[1:]:
+    for name in rivals:
         if name not in seconds:
             yield Result(f"its speed against {name}", "not installed")
             continue
-        ratio, has_target = seconds[name] / seconds["backfill"], name != "bare msgspec"
+        ratio, target = seconds[name] / seconds["backfill"], _TARGETS.get(name)
         value = f"{ratio:.2f} times ({seconds[name]:.2f} s)"
-        yield Result(f"its speed against {name}", value, *(("2 times", ratio >= 2) if has_target else ("", None)))
+        yield Result(
+            f"its speed against {name}", value, *((f"{target} times", ratio >= target) if target else ("", None))
+        )
 
 
 def growth(folder: Path) -> Iterator[Result]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import CLOCK_SLACK, Family
 from muse_exporter.fold.relays import joined
-from muse_exporter.fold.spending import Spending
 from muse_exporter.fold.test_history import standing_failures
 from muse_exporter.model.cost import Cost
 from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
@@ -34,14 +33,15 @@ class LogFacts(NamedTuple):
     session_id: str
     opened_at: float
     has_real_times: bool
-    spending: list[Spending]
+    tokens: Usage
+    cost: Cost
     """Of every log, also those that count for tokens only."""
     real: RealTime
 
 
 def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snapshot:
     """Combines the main agent's fold with its workers', and shares no mutable value with them."""
-    main, agents, real = family.main, family.agents, logs.real
+    main, agents, real = family.main, family.telling, logs.real
     facts, run = main.facts, main.turns.standing
     present = [agent for agent in agents if not family.is_cut_off(agent)]
     at_work = [agent for agent in agents if family.is_at_work(agent)]
@@ -81,7 +81,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         has_stopped_work=main.stops.cut_off_by_exit(main.alive_at),
         quit_at=main.turns.quit_at and real(main.turns.quit_at),
         heartbeat_at=heartbeat_at,
-        moves=sum(agent.moves for agent in agents),
+        moves=family.finished.moves + sum(agent.moves for agent in agents),
         active_at=real(active_at or logs.opened_at),
         material_change_at=newest(agent.totals.material_change_at for agent in agents),
         wrote_at=newest(agent.totals.wrote_at for agent in agents),
@@ -102,8 +102,8 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         todos=main.todos,
         declaration=main.totals.declaration,
         tool_calls=_tool_calls(family, open_calls=len(in_progress)),
-        tokens=sum((each.tokens for each in logs.spending), Usage()),
-        cost=sum((each.cost for each in logs.spending), Cost()),
+        tokens=logs.tokens,
+        cost=logs.cost,
         effects=tuple(attempt for call in effects for attempt in attempts_in(call, answers)),
         unconfirmed_effects={
             call.call_id: call.label
@@ -171,7 +171,8 @@ def _latest_test(agents: list[AgentFold], real: RealTime) -> LatestTest | None:
 
 def _tool_calls(family: Family, open_calls: int) -> dict[str, int]:
     outcomes: Counter[str] = Counter(dict.fromkeys(Outcome, 0))
-    for agent in family.agents:
+    outcomes.update(family.finished.outcomes)
+    for agent in family.telling:
         outcomes.update(agent.totals.outcomes)
     abandoned = family.abandoned_steps(process_gone=False)
     outcomes.update(step.outcome or Outcome.UNKNOWN for step in abandoned if isinstance(step, Call))
@@ -179,7 +180,7 @@ def _tool_calls(family: Family, open_calls: int) -> dict[str, int]:
 
 
 def _effect_calls(family: Family) -> list[Call]:
-    calls = [call for agent in family.agents for call in agent.totals.effects]
-    calls += [each.call for agent in family.agents if not family.is_cut_off(agent) for each in agent.calls]
+    calls = [call for agent in family.telling for call in agent.totals.effects]
+    calls += [each.call for agent in family.telling if not family.is_cut_off(agent) for each in agent.calls]
     calls += [step for step in family.abandoned_steps(process_gone=False) if isinstance(step, Call)]
     return [call for call in calls if call.effects and call.began_at is not None]

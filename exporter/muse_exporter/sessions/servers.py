@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.probes.output import find_spool, read_ends
@@ -29,9 +28,9 @@ class ServerFinder:
         """Returns whether any command has changed between work and server. `is_listening` is given a call id."""
         candidates = {
             current: Path(log.folder)
-            for log in logs
-            if log.folder and isinstance(log.fold, AgentFold)
-            for current in log.fold.calls
+            for agent, log in logs.telling()
+            if log.folder
+            for current in agent.calls
             if current.serving is not None and current.call.background
         }
         self._looks = {current: self._looks.get(current) or _Looks() for current in candidates}

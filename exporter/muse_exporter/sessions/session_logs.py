@@ -8,6 +8,7 @@ from pathlib import Path
 from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import Family
 from muse_exporter.fold.snapshot import LogFacts, take_snapshot
+from muse_exporter.fold.spending import sum_of
 from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.events import Action
 from muse_exporter.model.snapshot import Snapshot, workspace_path
@@ -52,6 +53,10 @@ class SessionLogs:
         yield self.main
         yield from self._children
 
+    def telling(self) -> list[tuple[AgentFold, FollowedLog]]:
+        """The agents that bear on the session's state, each with its log."""
+        return [(agent, self._children.log_of.get(agent, self.main)) for agent in self.family.telling]
+
     @property
     def session_id(self) -> str:
         return self.main.log_id
@@ -73,7 +78,8 @@ class SessionLogs:
     @property
     def problems(self) -> list[Problem]:
         # A child's folder appears a moment before its log.
-        present = (log for log in self if log is self.main or not isinstance(log.error, FileNotFoundError))
+        children = (*self._children.quiet.troubled, *self._children.active)
+        present = (self.main, *(log for log in children if not isinstance(log.error, FileNotFoundError)))
         problems = [problem for log in present for problem in log.problems]
         if not problems and self._will_stay_without_records():
             return [Problem(self.path, None, "the file holds no whole record")]
@@ -126,13 +132,15 @@ class SessionLogs:
 
     def snapshot(self, call_answers: CallAnswers) -> Snapshot:
         """Sums up the fold in an immutable value."""
-        agents = [log for log in self if isinstance(log.fold, AgentFold)]
-        newest = max(agents, key=lambda log: log.lines.stamp.changed_at)
+        newest = max((log for _, log in self.telling()), key=lambda log: log.lines.stamp.changed_at)
+        active = (log.fold.spending for log in (self.main, *self._children.active))
+        tokens, cost = sum_of(active, self._children.quiet.spent)
         facts = LogFacts(
             session_id=self.session_id,
             opened_at=self.main.reader.first_at or self.main.lines.stamp.modified_at,
             has_real_times=self.has_real_times,
-            spending=[log.fold.spending for log in self],
+            tokens=tokens,
+            cost=cost,
             real=newest.real_time,
         )
         return take_snapshot(self.family, facts, call_answers)
@@ -142,7 +150,7 @@ class SessionLogs:
         commands = []
         for call, folder, _ in sorted(self._running_calls(), key=lambda running: running[0].began_at or 0):
             runs_tests, runner = (call.command.runs_tests, call.command.runner) if call.command else (False, None)
-            is_repeat = any(agent.pace.is_in_loop(call) for agent in self.family.agents)
+            is_repeat = any(agent.pace.is_in_loop(call) for agent in self.family.telling)
             commands.append(RunningCommand(folder, call.call_id, runs_tests, runner, call.task_id, is_repeat))
         return commands
 
@@ -156,10 +164,10 @@ class SessionLogs:
     def _running_calls(self) -> list[tuple[Call, Path, str | None]]:
         """Each with its log's folder and workspace."""
         return [
-            (each.call, Path(log.folder), log.fold.facts.workspace)
-            for log in self
-            if log.folder and isinstance(log.fold, AgentFold) and self.family.is_at_work(log.fold)
-            for each in log.fold.calls
+            (each.call, Path(log.folder), agent.facts.workspace)
+            for agent, log in self.telling()
+            if log.folder and self.family.is_at_work(agent)
+            for each in agent.calls
             if each.call.action is Action.SHELL and each.call.began_at is not None and each.call.is_work
         ]
 

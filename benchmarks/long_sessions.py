@@ -1,0 +1,108 @@
+"""Long sessions: one with thousands of children, and the pages of those with thousands of calls."""
+
+import random
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import corpus
+from benchmarks.corpus import MB
+from benchmarks.rig import Result, Served, seconds_until, serving
+from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.durations import DAY
+
+_UPDATES = 10
+
+
+def write_family(store: Path, children: int) -> SessionWriter:
+    """An open session of about 14 KB for each child. One child in ten is a worker, and the rest are reminders."""
+    log, chance = SessionWriter(store, at=time.time() - 6 * DAY, seed=children), random.Random(0)
+    for _ in range(children // 10):
+        with log.buffered():
+            log.start_run()
+            worker = log.spawn_worker()
+            corpus.write_step(worker, chance)
+            worker.report()
+            for _ in range(9):
+                reminder = log.spawn_reminder()
+                with reminder.buffered():
+                    reminder.model_call()
+                    reminder.end_run()
+            corpus.write_step(log, chance)
+            log.end_run()
+    log.clock.go_live()
+    log.start_run()
+    return log
+
+
+def _cpu_seconds(served: Served) -> float:
+    return sum(served.process.cpu_times()[:4])
+
+
+def _start_and_work(log: SessionWriter, store: Path) -> tuple[float, float]:
+    """The CPU seconds of a start, and then the percent of a core while the session makes five calls a second."""
+    with serving(store, store.with_suffix(".state")) as served:
+        at_start, started = _cpu_seconds(served), time.monotonic()
+        for _ in range(25):
+            log.command("ls", seconds=0)
+            time.sleep(0.2)
+        return at_start, 100 * (_cpu_seconds(served) - at_start) / (time.monotonic() - started)
+
+
+def children(folder: Path) -> Iterator[Result]:
+    for count in (700, 7000):
+        store, plain_store = folder / f"family-{count}", folder / f"plain-{count}"
+        family = write_family(store, count)
+        size = sum(path.stat().st_size for path in store.rglob("*.jsonl"))
+        plain = corpus.write_session(plain_store, size, seed=count)
+        plain.clock.go_live()
+        plain.start_run()
+        (start, work), (plain_start, plain_work) = _start_and_work(family, store), _start_and_work(plain, plain_store)
+        measure = f"start on a {size / MB:.0f} MB session with {count:,} children, and on one log as large"
+        yield Result(measure, f"{start:.2f} and {plain_start:.2f} CPU seconds", "2 times", start <= 2 * plain_start)
+        yield Result("then, at five calls a second", f"{work:.1f}% and {plain_work:.1f}% of a core")
+
+
+def write_run(store: Path, calls: int, at: float | None = None) -> SessionWriter:
+    """An open run with that many tool calls, and as many model calls."""
+    log = SessionWriter(store, at=at)
+    log.start_run()
+    with log.buffered():
+        for number in range(calls):
+            log.model_call()
+            log.command(f"grep -rn handler_{number} src")
+    return log
+
+
+def _view(served: Served, log: SessionWriter) -> float:
+    return seconds_until(lambda: served.get(f"/sessions/{log.session_id}"))
+
+
+def _update(served: Served, log: SessionWriter) -> float:
+    log.command("ls")
+    time.sleep(0.1)
+    return _view(served, log)
+
+
+def _updates(measure: str, seconds: list[float]) -> Result:
+    median = statistics.median(seconds)
+    return Result(measure, f"{median * 1000:.0f} ms", "50 ms", median < 0.05)
+
+
+def page(folder: Path) -> Iterator[Result]:
+    for calls in (1000, 10_000):
+        store = folder / f"muse-{calls}"
+        logs = [write_run(store, calls) for _ in range(5)]
+        old = write_run(store, calls, at=time.time() - 30 * DAY)
+        old.end_run()
+        corpus.write_old_sessions(store, calls)
+        with serving(store, folder / f"state-{calls}") as served:
+            before = served.megabytes
+            first = statistics.median(_view(served, log) for log in logs)
+            measure = f"the page of a run with {calls:,} tool calls: first view"
+            yield Result(measure, f"{first:.2f} s", "1.5 s", first < 1.5)
+            yield _updates("an update, with five such open", [_update(served, log) for log in logs * _UPDATES])
+            yield Result("memory for those five", f"{served.megabytes - before:.0f} MB")
+            _view(served, old)
+            yield _updates(f"an update of an old one, among {calls:,}", [_view(served, old) for _ in range(_UPDATES)])
