@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from muse_exporter.demo.writer import SessionWriter
+from muse_exporter.demo.writer.agent import AgentWriter
 from muse_exporter.durations import DAY
 
 MB = 1_000_000
@@ -24,7 +25,7 @@ _TRACE = {
 }
 
 
-def write_step(log: SessionWriter, chance: random.Random) -> None:
+def write_step(log: AgentWriter, chance: random.Random) -> None:
     """One model call and one tool call, with the bookkeeping that Muse puts around them."""
     for _ in range(2):
         task_id = log.new_id()

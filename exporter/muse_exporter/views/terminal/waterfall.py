@@ -30,7 +30,7 @@ def waterfall(timeline: Timeline, run: Run, width: int, now: float) -> Iterator[
     start = min(row.step.started_at for row in steps)
     end = now if report.state is State.RUNNING and run.run_id == timeline.report.run_id else 0
     end = max(end, *(row.step.ended_at or row.step.started_at for row in steps))
-    names = [Text("  " * depth + wording.step_title(step)) for step, depth in steps]
+    names = [Text("  " * row.depth + wording.step_title(row.step)) for row in steps]
     bar_width = max(10, width // 5) if timeline.has_real_times else 0
     name_width = min(max(name.cell_len for name in names), max(20, width - bar_width - 38))
     for (step, _), name in zip(steps, names, strict=True):
