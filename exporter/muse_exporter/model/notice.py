@@ -48,7 +48,7 @@ class Notice:
     title: str
     """One line."""
     text: str
-    """At most `views.notices.TEXT_BYTES` of UTF-8."""
+    """At most the channel's `text_bytes` of UTF-8."""
     url: str | None = None
     """The page, without a token. None where the reader could not reach it."""
     place: Place | None = None

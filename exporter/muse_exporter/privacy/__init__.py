@@ -1,5 +1,6 @@
 """The redactor, for `views` and the progress writer alone. Every function redacts first and cuts afterwards."""
 
+from muse_exporter.privacy.addresses import without_urls
 from muse_exporter.privacy.embedded import OMITTED, command_without_content, prose_without_content
 from muse_exporter.privacy.names import Shape
 from muse_exporter.privacy.redaction import redact
@@ -30,4 +31,5 @@ __all__ = [
     "name",
     "prose_without_content",
     "redact",
+    "without_urls",
 ]

@@ -27,6 +27,7 @@ role = _shaped(Shape.WORD, "subagent")
 session = _shaped(Shape.WORD)
 repository = _shaped(Shape.FOLDER)
 branch = _shaped(Shape.BRANCH)
+person = _shaped(Shape.FOLDER)
 commit = _shaped(Shape.COMMIT)
 
 

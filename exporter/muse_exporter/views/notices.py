@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 from urllib.parse import quote, urlsplit
 
 from muse_exporter.assess.incidents import wait
@@ -22,7 +21,7 @@ from muse_exporter.views.outbound import Outbound
 from muse_exporter.words import counted
 
 TEXT_BYTES = 3500  # ntfy takes 4,096
-_QUOTE_BYTES = 2400
+_OWN_BYTES = 1100  # what is kept for our own words around a quoted command or check-in
 _STILL_WAITING = "acknowledged, still waiting"
 _GO_ON = "To go on, run `muse-exporter recover` with the session's id on its host, and resume it."
 _HEADLINES = {
@@ -61,9 +60,9 @@ def owner_of(report: SessionReport) -> Owner | None:
 class NoticeWriter:
     """Words notices at a content level, or with None for this machine, which is told what the local page shows."""
 
-    def __init__(self, settings: Settings, content: Content | None) -> None:
+    def __init__(self, settings: Settings, content: Content | None, text_bytes: int = TEXT_BYTES) -> None:
+        self._text_bytes = text_bytes
         self._outbound = None if content is None else Outbound(content, settings.allowed_url_hosts)
-        self._for_people = Outbound(Content.REDACTED, settings.allowed_url_hosts)
         self._host = names.word(settings.host)
         is_reachable = content is None or not is_loopback(urlsplit(settings.base_url).hostname or "")
         self._base_url = settings.base_url if is_reachable else None
@@ -74,6 +73,8 @@ class NoticeWriter:
         """Says how an incident stands now."""
         place, kind = incident.place, incident.kind
         headline = _HEADLINES.get(kind, kind.summary)
+        if kind is alerts.FAILED and sighting and sighting.report.quota_resets_at:
+            headline = "the run failed, as its quota is spent"
         advice = _advice(sighting) if sighting else kind.advice
         if incident.event is NoticeEvent.RESOLVED:
             report = next((each for each in reports if place_of(each).session_id == place.session_id), None)
@@ -94,7 +95,7 @@ class NoticeWriter:
             event=incident.event,
             kind=kind,
             title=title,
-            text=_cut(text, TEXT_BYTES),
+            text=_cut(text, self._text_bytes),
             url=self._base_url and f"{self._base_url}/sessions/{quote(place.session_id, safe='')}",
             place=place,
             since=incident.since,
@@ -122,22 +123,26 @@ class NoticeWriter:
         )
 
     def _ownership(self, incident: Incident, now: float) -> Iterator[str]:
-        """A name and a note are written for the other readers, so they go out at any level."""
+        """A note is free text, so at the level `metadata` only its existence is told."""
         if not (owner := incident.owner):
             return
-        name = self._for_people.prose(owner.name) if owner.name else "Someone"
+        name = owner.name and (self._prose(owner.name) or names.person(owner.name)) or "Someone"
         if incident.event is NoticeEvent.FIRING:
             yield f"{name} acknowledged it earlier, and it is still open."
         else:
             yield f"{name} has acknowledged it{f' for {format_age(owner.until - now)}' if owner.until else ''}."
         if owner.note:
-            yield f"Note: {self._for_people.prose(owner.note)}"
+            note = self._prose(owner.note)
+            yield f"Note: {note}" if note else "Their note is on the session's page."
+
+    def _prose(self, text: str) -> str:
+        return self._outbound.prose(text) if self._outbound else text
 
     def _evidence(self, sighting: Sighting, now: float) -> Iterator[str]:
         report, alert = sighting.report, sighting.alert
         if blocker := _blocker_of(sighting):
             yield _need(blocker, now)
-            yield _cut(self._asked(blocker), _QUOTE_BYTES)
+            yield self._asked(blocker, self._text_bytes - _OWN_BYTES)
         elif alert.kind is alerts.STALLED and (stall := _NAMES_ONLY.session(report).stall):
             yield stall.summary
         elif alert.kind is alerts.FINISHED:
@@ -154,18 +159,18 @@ class NoticeWriter:
     def _reason(self, report: SessionReport) -> str:
         return self._outbound.reason(report) if self._outbound else local.report(report).reason
 
-    def _asked(self, blocker: Blocker) -> str:
-        """The command, the check-in or the question itself. Empty at the level `metadata`."""
-        show = partial(self._outbound.prose, limit=safe.WHOLE_TEXT) if self._outbound else safe.whole
+    def _asked(self, blocker: Blocker, room: int) -> str:
+        """The command, the check-in or the question itself, in `room` bytes. Empty at the level `metadata`."""
+        show = self._outbound.whole if self._outbound else safe.whole
         if check_in := blocker.check_in:
             labels = ("", *(f"{label}: " for label in LABELS))
-            parts = [show(part) for part in (check_in.before, *check_in.answers)]
-            if len("\n".join((*labels, *parts)).encode(errors="replace")) > _QUOTE_BYTES:
-                parts = [_cut(part, _QUOTE_BYTES // 5 - 20) for part in parts]
+            parts = _fitted(
+                [show(part) for part in (check_in.before, *check_in.answers)], room - len("\n".join(labels))
+            )
             return "\n".join(label + part for label, part in zip(labels, parts, strict=True) if part)
         if self._outbound and blocker.kind is BlockerKind.APPROVAL:
-            return self._outbound.command(blocker.summary)
-        return show(blocker.summary)
+            return _cut(self._outbound.whole(blocker.summary, is_command=True), room)
+        return _cut(show(blocker.summary), room)
 
     def _whereabouts(self, place: Place, sighting: Sighting | None) -> str:
         pane = sighting.report.tmux_pane if sighting and not self._outbound else None
@@ -248,6 +253,13 @@ def _tests(counts: TestCounts, state: State) -> str:
     if state is not State.STALE_UNKNOWN:
         return str(counts)
     return f"{counts.progress}, {counts.failed} not passing" if counts.failed else counts.progress
+
+
+def _fitted(parts: list[str], room: int) -> list[str]:
+    """Cuts only the longest parts, until all take at most `room` bytes."""
+    sizes = sorted(len(part.encode(errors="replace")) for part in parts)
+    limit = max((room - sum(sizes[:whole])) // (len(sizes) - whole) for whole in range(len(sizes)))
+    return [_cut(part, limit) for part in parts]
 
 
 def _cut(text: str, limit: int) -> str:

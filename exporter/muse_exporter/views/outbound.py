@@ -122,12 +122,20 @@ class Outbound:
         return step
 
     def command(self, text: str, limit: int = _STEP_TEXT_LIMIT) -> str:
-        """A command line without the file contents and prompts that it holds. Empty at the level `metadata`."""
-        return self._export(privacy.command_without_content(text), limit) if self._tells_text else ""
+        """A command as one line, without the file contents and prompts that it holds. Empty at the level `metadata`."""
+        if not self._tells_text:
+            return ""
+        bare = privacy.command_without_content(text)
+        return safe.excerpt(self._without_urls(bare), limit) if "\n" in bare else self._export(bare, limit)
 
     def prose(self, text: str, limit: int = _STEP_TEXT_LIMIT) -> str:
         """The same for a question or a note, which may quote a command."""
         return self._export(privacy.prose_without_content(text), limit) if self._tells_text else ""
+
+    def whole(self, text: str, *, is_command: bool = False) -> str:
+        """The same for what a person must judge, with its lines and not cut short."""
+        without_content = privacy.command_without_content if is_command else privacy.prose_without_content
+        return safe.whole(self._without_urls(without_content(text))) if self._tells_text else ""
 
     def path(self, text: str) -> str:
         """A file's path. Empty at the level `metadata`."""
@@ -135,6 +143,9 @@ class Outbound:
 
     def _export(self, text: str, limit: int) -> str:
         return privacy.for_export(text, self._allowed_hosts, limit)
+
+    def _without_urls(self, text: str) -> str:
+        return privacy.without_urls(privacy.redact(text), self._allowed_hosts)
 
     def _phase(self, phase: str) -> str:
         """A declared phase is free text, and more than a word of it could be anything."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter.model.notice import Notice
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
+from muse_exporter.views.notices import TEXT_BYTES
 
 _BREAKS = str.maketrans({"<": "<\u200b", "@": "@\u200b", "]": "]\u200b"})
 
@@ -56,6 +57,8 @@ class Channel(ABC):
     """Whether a notice replaces the one with its id, and a resolved one takes that away without a sound."""
     digest_from: int | None = 4
     """How many notices that are due together become one digest. None for a reader that does its own grouping."""
+    text_bytes = TEXT_BYTES
+    """How long a notice's text may be."""
     replies: Replies | None = None
     """Set where its notices are to have buttons."""
 

@@ -11,6 +11,7 @@ class Webhook(Channel):
     """POSTs each notice as one JSON object."""
 
     digest_from = 10  # its reader is often a program, which is better served by a request for each
+    text_bytes = 100_000
 
     def __init__(self, url: ChannelUrl) -> None:
         self._endpoint = Endpoint(parse_http_url(url.secret))
