@@ -50,6 +50,8 @@ class Incident:
     ended_at: float | None = None
     told: Mapping[str, Told] = field(default_factory=dict)
     """By the channel's key."""
+    offered_to: tuple[str, ...] = ()
+    """The channels to which its first notice is on its way. After a crash, they may or may not have it."""
 
     @property
     def kind(self) -> RunAlert:

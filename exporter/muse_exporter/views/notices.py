@@ -126,7 +126,7 @@ class NoticeWriter:
         """A note is free text, so at the level `metadata` only its existence is told."""
         if not (owner := incident.owner):
             return
-        name = owner.name and (self._prose(owner.name) or names.person(owner.name)) or "Someone"
+        name = (owner.name and (self._prose(owner.name) or names.person(owner.name))) or "Someone"
         if incident.event is NoticeEvent.FIRING:
             yield f"{name} acknowledged it earlier, and it is still open."
         else:

@@ -74,7 +74,7 @@ def test_it_is_told_again_when_graver_and_at_the_interval(rig, inbox):
 
 
 def test_the_second_reviewer_sees_what_the_first_said(rig):
-    first, second = rig.channel(), rig.channel(lanes=(), escalated=["default"])
+    first, second = rig.channel(), rig.channel(Content.REDACTED, lanes=(), escalated=["default"])
     rig.start()
     blocked(rig)
     rig.wait(2 * MINUTE)
@@ -86,6 +86,8 @@ def test_the_second_reviewer_sees_what_the_first_said(rig):
     assert first.story[1:] == [("acknowledged", "Blocked"), ("firing", "BlockedOverdue")]
     assert second.story == [("firing", "BlockedOverdue")]
     assert "ann acknowledged it earlier, and it is still open.\nNote: checking with billing" in second.notices[0].text
+    assert "ann acknowledged it earlier, and it is still open.\nTheir note is on the" in first.notices[2].text
+    assert "billing" not in str(first.notices)
 
 
 def test_a_lane_tells_only_its_own_channel(rig):
@@ -110,6 +112,38 @@ def test_what_is_over_before_it_could_be_sent_is_not_news(rig):
     rig.start()
     assert [notice.title for notice in down.notices] == ["billing (main): waiting for a person"]
     assert rig.notifier.troubles() == {}
+
+
+@pytest.mark.parametrize("ends", [True, False])
+def test_a_crash_as_a_notice_is_accepted_leaves_it_repeated_or_resolved(rig, inbox, ends):
+    approval = blocked(rig)
+    inbox.answer = lambda notice: rig.stop() or ACCEPTED
+    rig.wait(2 * MINUTE)
+    inbox.answer = lambda notice: ACCEPTED
+    if ends:
+        approval.approve()
+    rig.start()
+    rig.wait()
+    assert inbox.story == [("firing", "Blocked"), ("resolved" if ends else "firing", "Blocked")]
+    assert inbox.notices[0].id == inbox.notices[1].id
+
+
+def test_a_lasting_outage_is_told_on_the_channels_that_work(rig):
+    down, up, other_team = rig.channel(), rig.channel(), rig.channel(lanes=["nightly"])
+    down.answer = lambda notice: DOWN
+    rig.start()
+    blocked(rig)
+    rig.wait(2 * MINUTE)
+    rig.wait(4 * MINUTE)
+    assert up.story == [("firing", "Blocked")]
+    rig.wait(2 * MINUTE)
+    rig.wait(2 * MINUTE)
+    down.answer = lambda notice: ACCEPTED
+    rig.wait()
+    assert up.story[1:] == [("firing", "MuseChannelFailing"), ("resolved", "MuseChannelFailing")]
+    assert up.notices[1].title == "The channel inbox-0: not delivering"
+    assert up.notices[1].text.startswith("box cannot deliver to it: cannot connect.")
+    assert (down.story, other_team.story) == ([("firing", "Blocked")], [])
 
 
 def test_a_refused_notice_holds_up_no_other(rig, inbox):
@@ -270,6 +304,26 @@ def test_a_long_check_in_keeps_its_warning_and_its_four_parts(rig):
     assert "for the answer to a check-in.\nLast heartbeat" in phone.notices[0].text
 
 
+def test_what_is_asked_leaves_with_its_lines_as_far_as_the_channel_allows(rig):
+    phone, hook = rig.channel(Content.REDACTED), rig.channel(Content.REDACTED, text_bytes=100_000)
+    rig.start()
+    command = f"git commit -m '{'Move the totals. ' * 400}'\n# tidy up\nrm -rf build\ngit push origin release-24"
+    rig.session().announce_command(command).request_approval()
+    rig.wait(2 * MINUTE)
+    tables = "".join(f"\n- invoices_{year}" for year in range(1970, 2026))
+    log = rig.session("billing")
+    log.say(
+        CHECK_IN.replace("the table.", f"these, see https://wiki.acme/db:\n{tables}").replace("reads", "reads " * 900)
+    )
+    log.end_run()
+    rig.wait(2 * MINUTE)
+    assert command in hook.notices[0].text
+    assert "[… cut …]" in phone.notices[0].text
+    assert "'\n# tidy up\nrm -rf build\ngit push origin release-24\n" in phone.notices[0].text
+    for inbox in (phone, hook):
+        assert f"About to: drop these, see [url]:\n{tables}\nWhy: " in inbox.notices[1].text
+
+
 def test_a_waiting_ask_says_how_to_answer_that_very_question(rig, inbox, tmp_path):
     rig.now = time.time()
     log = begin(rig.store, workspace=tmp_path)
@@ -286,6 +340,7 @@ def test_a_spent_quota_says_when_it_resets(rig, inbox):
     resets_at = datetime.fromtimestamp(rig.now + HOUR, UTC)
     rig.session().end_run("failed", f"API error 429: Subscription quota exhausted. It resets at {resets_at:%FT%TZ}.")
     rig.wait(2 * MINUTE)
+    assert inbox.notices[0].title == "shop (main): the run failed, as its quota is spent"
     assert f"it resets at {resets_at:%F %H:%M} UTC" in inbox.notices[0].text
 
 

@@ -59,6 +59,11 @@ class Agenda:
             else:
                 yield from (self._single(key, situation, now) for key in batch)
 
+    def first_news(self, situation: Situation, now: float) -> set[str]:
+        """The ids of the troubles that are due, and of which the channel has not heard."""
+        due = (situation.incidents[key] for key, at in self.due_times(situation).items() if at <= now)
+        return {each.id for each in due if each.kind is not alerts.FINISHED and not self._told(each)}
+
     def firing(self, situation: Situation) -> list[str]:
         """The keys of the incidents that the channel has as firing, and that still do."""
         troubles = ((key, each) for key, each in situation.incidents.items() if each.kind is not alerts.FINISHED)

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from muse_exporter.model import alerts
 from muse_exporter.model.alerts import Alert, RunAlert
-from muse_exporter.model.incident import Incident, Sighting
+from muse_exporter.model.incident import Incident, Sighting, Told
 from muse_exporter.model.notice import NoticeEvent
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import State
@@ -73,6 +73,12 @@ def opened(key: str, sighting: Sighting, forerunner: Incident | None) -> Inciden
     if forerunner:
         return replace(forerunner, alert=name, edition=forerunner.edition + 1, owner=None)
     return Incident(id=key, place=place_of(sighting.report), alert=name, since=sighting.since)
+
+
+def after_restart(incident: Incident) -> Incident:
+    """Takes a notice that was on its way for an outdated one, so that it is either sent again or resolved."""
+    outdated = Told(NoticeEvent.FIRING, incident.alert, edition=-1, at=incident.since, alone=True, in_digest=False)
+    return replace(incident, told={**incident.told, **dict.fromkeys(incident.offered_to, outdated)}, offered_to=())
 
 
 def updated(incident: Incident, sighting: Sighting, *, is_settled: bool) -> Incident:

@@ -12,12 +12,15 @@ from muse_exporter.model.report import SessionReport
 from muse_exporter.outputs.delivery.thread import QueueSender, SenderThread
 from muse_exporter.outputs.notify.buttons import Buttons
 from muse_exporter.outputs.notify.listener import ReplyListener
+from muse_exporter.outputs.notify.outages import Standing
 from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
 from muse_exporter.outputs.notify.routes import Route
 from muse_exporter.outputs.notify.sender import ChannelSender
 from muse_exporter.sessions.desk import Desk
 from muse_exporter.settings import Settings
 from muse_exporter.storage.incidents import IncidentRows
+
+_SAVED_WITHIN = 0.7
 
 
 class Notifier:
@@ -29,7 +32,8 @@ class Notifier:
         self._settings, self._clock = settings, clock
         self._listeners: dict[ReplyListener, SenderThread] = {}
         self.outbox = NoticeOutbox(IncidentRows(connection), settings, [route.key for route in routes], clock())
-        self.senders = [ChannelSender(route, self.outbox, settings, clock) for route in routes]
+        standings = list(map(Standing, routes))
+        self.senders = [ChannelSender(each, standings, self.outbox, settings, clock) for each in standings]
         self._threads = [_thread_for(sender, sender.route.name) for sender in self.senders]
 
     def add_buttons(self, desk: Desk) -> None:
@@ -41,6 +45,8 @@ class Notifier:
                 self._listeners[listener] = _thread_for(listener, f"{route.name}-replies")
 
     def start(self) -> None:
+        for sender in self.senders:
+            sender.patience, sender.on_outage = _SAVED_WITHIN, self._wake
         for thread in (*self._threads, *self._listeners.values()):
             thread.start()
 

@@ -52,9 +52,10 @@ class NoticeOutbox:
         known = rows.channels()
         self.channel_since = {key: known.get(key, now) for key in channels}
         self._has_new_channels = not known.keys() >= self.channel_since.keys()
-        self.situation = Situation(rows.incidents())
-        self._saved = self._written = self.situation.incidents
-        self._lock = threading.Lock()
+        self._saved: Mapping[str, Incident] = rows.incidents()
+        self._written: Mapping[str, Incident] = self._saved
+        self.situation = Situation({key: incidents.after_restart(each) for key, each in self._saved.items()})
+        self._lock = threading.Condition()
         self._first_review_at = math.inf
         self._unmounted_at = -math.inf
 
@@ -80,12 +81,26 @@ class NoticeOutbox:
 
     def note_told(self, channel: str, told: Mapping[str, Told]) -> None:
         """Notes what a channel has accepted, by each incident's id. Any thread may call it."""
+        self._amend(told, lambda each: replace(_not_offered(each, channel), told={**each.told, channel: told[each.id]}))
+
+    def note_offered(self, channel: str, ids: Collection[str], patience: float) -> None:
+        """Notes that a channel is about to hear of these incidents, and waits up to `patience` for the commit."""
+        if self._amend(ids, lambda each: replace(each, offered_to=tuple(sorted({*each.offered_to, channel})))):
+            with self._lock:
+                self._lock.wait_for(lambda: not self.has_unsaved, patience)
+
+    def note_refused(self, channel: str, ids: Collection[str]) -> None:
+        """Takes back `note_offered`."""
+        self._amend(ids, lambda each: _not_offered(each, channel))
+
+    def _amend(self, ids: Collection[str], change: Callable[[Incident], Incident]) -> bool:
+        """Applies `change` to the incidents with these ids, and returns whether it made a difference."""
         with self._lock:
-            current = {
-                key: replace(each, told={**each.told, channel: told[each.id]}) if each.id in told else each
-                for key, each in self.situation.incidents.items()
-            }
-            self.situation = replace(self.situation, incidents=current)
+            before = self.situation.incidents
+            current = {key: change(each) if each.id in ids else each for key, each in before.items()}
+            if has_changed := current != before:
+                self.situation = replace(self.situation, incidents=current)
+            return has_changed
 
     def _over(
         self, unseen: Mapping[str, Incident], reports: Sequence[SessionReport], unread: Collection[str], now: float
@@ -131,7 +146,13 @@ class NoticeOutbox:
             self._rows.save_channels(self.channel_since)
 
     def mark_saved(self) -> None:
-        self._saved, self._has_new_channels = self._written, False
+        with self._lock:
+            self._saved, self._has_new_channels = self._written, False
+            self._lock.notify_all()
+
+
+def _not_offered(incident: Incident, channel: str) -> Incident:
+    return replace(incident, offered_to=tuple(each for each in incident.offered_to if each != channel))
 
 
 def _was_cut_off(report: SessionReport) -> bool:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,9 +15,10 @@ from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.agenda import Agenda, Delivery
 from muse_exporter.outputs.notify.buttons import Buttons
 from muse_exporter.outputs.notify.channel import Outlook
+from muse_exporter.outputs.notify.outages import TOLD_AFTER, Outage, OutageNews, Standing
 from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
-from muse_exporter.outputs.notify.routes import Route
 from muse_exporter.settings import Settings
+from muse_exporter.views import names
 from muse_exporter.views.notices import NoticeWriter
 
 logger = logging.getLogger(__name__)
@@ -28,10 +29,25 @@ _LONGEST_WAIT = MINUTE  # a thread's timer stands still while the host sleeps
 class ChannelSender:
     """A `QueueSender`. Its public attributes are for any thread to read."""
 
-    def __init__(self, route: Route, outbox: NoticeOutbox, settings: Settings, clock: Callable[[], float]) -> None:
-        self.route, self._outbox, self._clock = route, outbox, clock
+    def __init__(
+        self,
+        standing: Standing,
+        standings: Sequence[Standing],
+        outbox: NoticeOutbox,
+        settings: Settings,
+        clock: Callable[[], float],
+    ) -> None:
+        route = standing.route
+        self.route, self._standing, self._outbox, self._clock = route, standing, outbox, clock
+        self._outage_news = OutageNews(route, standings, names.word(settings.host))
+        self.on_outage: Callable[[], None] = lambda: None
+        """Called when this channel's outage starts or ends."""
+        self.patience = 0.0
+        """How long a first notice may wait for the state file to say that it is on its way."""
         self.agenda = Agenda(route, settings, outbox.channel_since[route.key])
-        self._writer = NoticeWriter(settings, None if route.channel.is_local else route.content)
+        self._writer = NoticeWriter(
+            settings, None if route.channel.is_local else route.content, route.channel.text_bytes
+        )
         self._log = ConditionLog("notification", f"the channel {route.name}")
         self._backoff = Backoff()
         self._refusals = Counter[str]()
@@ -52,6 +68,8 @@ class ChannelSender:
             replies.append(self._deliver(delivery, situation, now))
         else:
             self._refusals.clear()
+            if notice := self._outage_news.next_notice():
+                replies.append(self._tell_of_outage(notice))
         outlook = self._outlook(self._outbox.situation)
         if (duty_at := self.route.channel.duty_due_at(outlook)) is not None and duty_at <= outlook.now:
             replies.append(self._try(partial(self.route.channel.do_duty, outlook)))
@@ -61,6 +79,8 @@ class ChannelSender:
         situation = self._outbox.situation
         if situation.reviewed_at is None:
             return None
+        if self._outage_news.next_notice():
+            return 0
         times = [*self.agenda.due_times(situation).values(), self.route.channel.duty_due_at(self._outlook(situation))]
         next_at = min((at for at in times if at is not None), default=None)
         return None if next_at is None else min(max(0, next_at - self._clock()), _LONGEST_WAIT)
@@ -76,13 +96,29 @@ class ChannelSender:
     def _deliver(self, delivery: Delivery, situation: Situation, now: float) -> Reply | None:
         reply = None
         if delivery.keys:
+            # A channel that is failing probably takes nothing, and must not hear the end of what it never had.
+            offered = set() if self.problem else self.agenda.first_news(situation, now)
+            self._outbox.note_offered(self.route.key, offered, self.patience)
             reply = self._try(lambda: self.route.channel.send(self._word(delivery, situation, now)))
             if reply.verdict is not Verdict.ACCEPTED:
+                self._outbox.note_refused(self.route.key, offered)
                 self._refusals.update(delivery.told.keys())
                 return reply
             self.sent += 1
         self._outbox.note_told(self.route.key, delivery.told)
         return reply
+
+    def _tell_of_outage(self, notice: Notice) -> Reply:
+        reply = self._try(partial(self.route.channel.send, notice))
+        if reply.verdict is Verdict.ACCEPTED:
+            self._outage_news.note_told(notice)
+            self.sent += 1
+        return reply
+
+    def _set_outage(self, outage: Outage | None) -> None:
+        if (outage is None) != (self._standing.outage is None):
+            self._standing.outage = outage
+            self.on_outage()
 
     def _try(self, call: Callable[[], Reply]) -> Reply:
         try:
@@ -95,10 +131,13 @@ class ChannelSender:
             self._log.failing(failure)
             self.failures += 1
             self.problem, self.failing_since = str(failure), self.failing_since or now
+            if now - self.failing_since >= TOLD_AFTER:
+                self._set_outage(Outage(self.failing_since, str(failure.problem)))
             return self._backoff.after_failure(failure.retry_after)
         if replies and not self._refusals.keys() & self._owed_ids():
             self._log.settled(replies[0], 0)
             self.problem = None
+            self._set_outage(None)
         if not (replies and self.problem):
             self.failing_since = None
         self._backoff.reset()

@@ -29,7 +29,7 @@ def _document(notice: Notice) -> dict[str, object]:
         "title": without_markup(notice.title),
         "text": without_markup(notice.text),
         "url": notice.url,
-        "session_id": notice.place and notice.place.session_id,
+        "session_id": (notice.place and notice.place.session_id) or None,
     }
     if notice.members:
         document["notices"] = [_document(member) for member in notice.members]
