@@ -18,10 +18,9 @@ from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import State, TestCounts
 from muse_exporter.progress.beat import Beat
 from muse_exporter.progress.places import Place, temp_places
-from muse_exporter.progress.reader import ProgressReader
 from muse_exporter.progress.writer import RecordWriter
 from tests.support.exporter import cli
-from tests.support.progress import in_session, read_record
+from tests.support.progress import in_session, read_jobs, read_record
 from tests.support.repositories import git
 
 
@@ -170,7 +169,7 @@ def test_a_record_that_is_not_a_sessions_falls_back_too_and_stays_with_its_folde
         assert "instead" in beat("--phase", "READING")
         assert "instead" in beat("--progress", jobs, "--phase", "TESTING")
         assert read_record("any", workspace, takes_unnamed=True).phase == "READING"
-        assert ProgressReader().jobs([jobs], time.time())["progress"].phase == "TESTING"
+        assert read_jobs(jobs)["progress"].phase == "TESTING"
         assert read_record("any", elsewhere, takes_unnamed=True) is None
     finally:
         for place in (*temp_places(Place(workspace)), *temp_places(Place(jobs))):
@@ -191,7 +190,7 @@ def test_outside_a_session_the_record_is_unnamed(beat, workspace, monkeypatch):
 def test_a_job_ends_and_runs_again(beat, tmp_path):
     def job(*flags):
         beat("--progress", tmp_path / "new/jobs", "--session", "nightly", *flags)
-        return ProgressReader().jobs([tmp_path / "new/jobs"], time.time())["nightly"]
+        return read_jobs(tmp_path / "new/jobs")["nightly"]
 
     running = job("--tests", "1/2")
     ended = job("--state", "failed")
@@ -231,11 +230,11 @@ def test_a_fallback_record_of_an_earlier_release_is_read_and_carried_on(tmp_path
     jobs = Path("/dev/null/etl")
     (older := tmp_path / f"muse-progress-{os.geteuid()}-7812590a1693006").mkdir()
     (older / "nightly.json").write_text('{"phase": "TESTING", "lastHeartbeatAt": "2026-01-01T00:00:00Z"}')
-    assert ProgressReader().jobs([jobs], time.time())["nightly"].phase == "TESTING"
+    assert read_jobs(jobs)["nightly"].phase == "TESTING"
     try:
         writer = RecordWriter("nightly", jobs, lambda _: None)
         writer.update(lambda record: replace(record, heartbeat_at=time.time(), branch="main"))
-        record = ProgressReader().jobs([jobs], time.time())["nightly"]
+        record = read_jobs(jobs)["nightly"]
         assert (record.phase, record.branch) == ("TESTING", "main")
         assert "main" not in (older / "nightly.json").read_text()
     finally:

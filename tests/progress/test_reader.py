@@ -6,8 +6,10 @@ import uuid
 import pytest
 
 from muse_exporter.progress import folder as record_folder
+from muse_exporter.progress.jobs import JobRecords
 from muse_exporter.progress.reader import ProgressReader
 from muse_exporter.progress.record_format.codec import MAX_RECORD_BYTES
+from muse_exporter.tail.events import FileEvents
 from tests.support.progress import read_record
 
 EARLIER = int(time.time()) - 3600
@@ -129,20 +131,22 @@ def test_an_unchanged_record_is_not_read_again(tmp_path, records, reader, monkey
     assert reader.for_session("s", tmp_path, **options) is first
 
 
-def test_jobs_are_named_by_run_id_or_file(tmp_path, records, reader):
+def test_jobs_are_named_by_run_id_or_file(tmp_path, records):
     write(records / "a.json", {"runId": "nightly", "phase": "READING"})
     write(records / "b.md", "Run ID: nightly\nPhase: TESTING", EARLIER + 1)
     write(records / "backup.v2.txt", "Phase: copying")
     (link := tmp_path / "link").symlink_to(records)
-    jobs = reader.jobs([link, tmp_path / "missing"], time.time())
-    assert {name: record.phase for name, record in jobs.items()} == {"nightly": "TESTING", "backup.v2": "COPYING"}
+    jobs = JobRecords([link, tmp_path / "missing"], FileEvents())
+    phases = {name: jobs.record(name).phase for name in jobs.changed(time.time())}
+    assert phases == {"nightly": "TESTING", "backup.v2": "COPYING"}
     (records / "b.md").unlink()
-    assert reader.jobs([link], time.time())["nightly"].phase == "READING"
+    assert (jobs.changed(time.time()), jobs.record("nightly").phase) == ({"nightly"}, "READING")
 
 
-def test_a_folder_past_the_limit_is_read_in_part_and_named(records, reader, monkeypatch):
+def test_a_folder_past_the_limit_is_read_in_part_and_named(records, monkeypatch):
     monkeypatch.setattr(record_folder, "MAX_FILES", 3)
     for number in range(5):
         write(records / f"{number}.md", "State: RUNNING")
-    assert len(reader.jobs([records], time.time())) == 3
-    assert "over 3 files" in reader.problems[0].message
+    jobs = JobRecords([records], FileEvents())
+    assert len(jobs.changed(time.time())) == 3
+    assert "over 3 files" in jobs.problems[0].message

@@ -12,8 +12,8 @@ from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.service import sidecar
 from muse_exporter.sessions.evidence_collector import EvidenceCollector
 from muse_exporter.sessions.followed_log import FollowedLog
+from muse_exporter.sessions.live_tracker import LiveTracker
 from muse_exporter.sessions.session_logs import SessionLogs
-from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from tests.support.exporter import cli, wait_for
 from tests.support.receiver import Receiver
@@ -67,8 +67,10 @@ def test_a_tracker_that_makes_no_passes_is_unhealthy(store, tmp_path, monkeypatc
     released = threading.Event()
     with sidecar.running_sidecar(Settings(logs=(store,), state_dir=tmp_path / "state"), None) as running:
         wait_for(lambda: running.ready and running.healthy)
-        monkeypatch.setattr(sidecar, "STUCK_AFTER", 0.5)
-        monkeypatch.setattr(Tracker, "poll", lambda tracker: released.wait() if fault == "stuck" else 1 / 0)
+        monkeypatch.setattr(sidecar, "STUCK_AFTER", 1.5)
+        monkeypatch.setattr(
+            LiveTracker, "poll", lambda tracker, as_round: released.wait() if fault == "stuck" else 1 / 0
+        )
         wait_for(lambda: not running.healthy)
         monkeypatch.undo()
         released.set()

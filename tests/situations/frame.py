@@ -18,7 +18,7 @@ from muse_exporter.assess.fleet import assess_all
 from muse_exporter.demo.writer import Clock, SessionWriter
 from muse_exporter.durations import DAY, MINUTE, format_instant
 from muse_exporter.sessions.acknowledging import AckRequest, acknowledge
-from muse_exporter.sessions.tracker import Tracker
+from muse_exporter.sessions.live_tracker import LiveTracker
 from muse_exporter.settings import Settings
 from muse_exporter.storage.ledger import read_ledger
 from muse_exporter.storage.records import set_first_start
@@ -137,7 +137,9 @@ class Scene(ExitStack):
 
     def look(self):
         """The judged subject and its report, as an exporter that starts now finds them."""
-        tracker = Tracker(self.settings, read_ledger(self.settings.state_dir), lambda *_: None, lambda: self.clock.now)
+        tracker = LiveTracker(
+            self.settings, read_ledger(self.settings.state_dir), lambda *_: None, lambda: self.clock.now
+        )
         tracker.collector.ask_ci = lambda *_: self.ci
         while not tracker.poll().is_caught_up:
             pass

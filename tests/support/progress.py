@@ -6,8 +6,10 @@ import uuid
 
 import pytest
 
+from muse_exporter.progress.jobs import JobRecords
 from muse_exporter.progress.places import temp_places
 from muse_exporter.progress.reader import ProgressReader
+from muse_exporter.tail.events import FileEvents
 
 
 @pytest.fixture
@@ -28,6 +30,11 @@ def read_record(session_id, workspace, reader=None, *, takes_unnamed=False, othe
     return reader.for_session(
         session_id, workspace, takes_unnamed=takes_unnamed, other_sessions=others, now=time.time()
     )
+
+
+def read_jobs(*folders):
+    jobs = JobRecords(folders, FileEvents())
+    return {name: jobs.record(name) for name in jobs.changed(time.time())}
 
 
 def output_of_pytest(marks, total):

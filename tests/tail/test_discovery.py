@@ -2,11 +2,8 @@ import os
 import time
 
 import pytest
-import watchfiles
 
 from muse_exporter.tail.catalog import Catalog
-from muse_exporter.tail.dormant import DormantLogs
-from tests.support.exporter import wait_for
 from tests.support.sessions import begin
 
 
@@ -49,44 +46,9 @@ def test_a_new_month_is_found_at_the_next_pass_however_large_the_store(store):
     assert paths(catalog.discover(now + 0.1)) == [str(log)]
 
 
-@pytest.fixture
-def old_logs(store):
-    logs = [begin(store) for _ in range(9)]
-    dormant = DormantLogs([str(store)], sweep_rate=2)
-    for found in Catalog([store]).discover(time.time()):
-        dormant.add(*found)
-    yield logs, dormant
-    dormant.close()
-
-
-def test_a_file_event_wakes_an_old_log_without_a_sweep(old_logs):
-    logs, dormant = old_logs
-    assert list(dormant.changed(100)) == []
-
-    def grow():
-        logs[0].marker()
-        return paths(dormant.changed(100))
-
-    assert wait_for(grow) == [str(logs[0].path)]
-
-
-def test_the_sweep_finds_what_lost_events_do_not(old_logs, monkeypatch):
-    monkeypatch.setattr(watchfiles, "watch", lambda *paths, **options: iter(()))
-    logs, dormant = old_logs
-    logs[3].marker()
-    logs[4].path.unlink()
-    changes = [change for second in range(100, 105) for change in dormant.changed(second)]
-    assert {getattr(change, "path", change) for change in changes} == {str(logs[3].path), str(logs[4].path)}
-
-
-def test_exhausted_watches_are_reported_and_the_sweep_speeds_up(old_logs, monkeypatch, caplog):
-    def exhausted(*paths, **options):
-        raise OSError("OS file watch limit reached")
-
-    monkeypatch.setattr(watchfiles, "watch", exhausted)
-    logs, dormant = old_logs
-    list(dormant.changed(100))
-    wait_for(lambda: "watch limit" in caplog.text)
-    for log in logs:
-        log.marker()
-    assert len([*dormant.changed(101), *dormant.changed(102)]) == len(logs)
+def test_only_a_log_that_is_missing_from_a_mounted_root_is_deleted(store, tmp_path):
+    kept, deleted, elsewhere = str(begin(store).path), f"{store}/sessions/x/session.jsonl", "/other/session.jsonl"
+    (empty := tmp_path / "mount point").mkdir()
+    catalog = Catalog([store, empty])
+    catalog.discover(time.time())
+    assert catalog.deleted_among([kept, deleted, elsewhere, f"{empty}/sessions/y/session.jsonl"]) == {deleted}

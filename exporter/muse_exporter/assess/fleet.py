@@ -1,8 +1,9 @@
 """Assesses sessions together, for what shows only between them: a shared working tree, or a blind restart."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from muse_exporter.assess.acknowledged import with_alerts
 from muse_exporter.assess.alerts import alerts_of
@@ -15,8 +16,6 @@ from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import State
 
-_Member = tuple[Observation, SessionReport]
-
 
 def assess_one(subject: Subject, now: float) -> SessionReport:
     """Judges a session or a job by itself."""
@@ -25,18 +24,90 @@ def assess_one(subject: Subject, now: float) -> SessionReport:
 
 def assess_all(subjects: Iterable[Subject], now: float) -> list[SessionReport]:
     """Most urgent first."""
-    reports = []
-    by_tree: defaultdict[str, list[_Member]] = defaultdict(list)
+    fleet = Fleet()
     for subject in subjects:
-        report = _report(subject, now)
-        if isinstance(subject, Observation) and subject.log.workspace and (subject.log.effects or subject.log.wrote_at):
-            git = subject.evidence.git
-            by_tree[git.root if git else subject.log.workspace].append((subject, report))
+        fleet.add(subject, now)
+    return sorted((fleet.report(session_id, now) for session_id in fleet.members), key=lambda report: report.urgency)
+
+
+@dataclass
+class _Tree:
+    """The sessions that have written or acted in one working tree, by their ids."""
+
+    effects: dict[str, Sequence[EffectAttempt]] = field(default_factory=dict)
+    writers: set[str] = field(default_factory=set)
+    cut_off: dict[str, list[EffectAttempt]] = field(default_factory=dict)
+
+    def update(self, session_id: str, log: Snapshot | None, report: SessionReport) -> set[str]:
+        """Enters a session, or without a log takes it out. Returns the ids of the others whose reports this alters."""
+        concerned, was_cut_off = set(), self.cut_off.pop(session_id, [])
+        if (log is not None and _is_writing(log, report)) != (session_id in self.writers):
+            self.writers ^= {session_id}
+            concerned |= self.writers
+        if log is None:
+            del self.effects[session_id]
         else:
-            reports.append(_alerted(subject, report, now))
-    for members in by_tree.values():
-        reports += _with_neighbours(members, now)
-    return sorted(reports, key=lambda report: report.urgency)
+            self.effects[session_id] = log.effects
+        if cut_off := cut_off_attempts(log.effects if log else (), report.state):
+            self.cut_off[session_id] = cut_off
+        if cut_off != was_cut_off:
+            identities = {attempt.effect.identity for attempt in (*cut_off, *was_cut_off)}
+            tried = ((other, attempt) for other, attempts in self.effects.items() for attempt in attempts)
+            concerned |= {other for other, attempt in tried if attempt.effect.identity in identities}
+        return concerned
+
+
+class _Member(NamedTuple):
+    subject: Subject
+    alone: SessionReport
+    tree: str | None
+
+
+class Fleet:
+    """Keeps what sessions mean for each other, so that one can be judged again without the rest.
+
+    `add` and `remove` return the ids of the reports that they make out of date.
+    """
+
+    def __init__(self) -> None:
+        self.members: dict[str, _Member] = {}
+        self._trees: defaultdict[str, _Tree] = defaultdict(_Tree)
+
+    def add(self, subject: Subject, now: float) -> set[str]:
+        report, tree = _report(subject, now), _tree_of(subject)
+        session_id, earlier = report.session_id, self.members.get(report.session_id)
+        concerned = self.remove(session_id) if earlier and earlier.tree != tree else {session_id}
+        self.members[session_id] = _Member(subject, report, tree)
+        if tree and isinstance(subject, Observation):
+            concerned |= self._trees[tree].update(session_id, subject.log, report)
+        return concerned
+
+    def remove(self, session_id: str) -> set[str]:
+        _, report, tree = self.members.pop(session_id)
+        concerned = self._trees[tree].update(session_id, None, report) if tree else set()
+        if tree and not self._trees[tree].effects:
+            del self._trees[tree]
+        return {session_id, *concerned}
+
+    def report(self, session_id: str, now: float) -> SessionReport:
+        """A member's report as of when it was added, with its neighbours and its alerts."""
+        subject, report, tree_name = self.members[session_id]
+        if tree_name is None:
+            return _alerted(subject, report, now)
+        tree = self._trees[tree_name]
+        effects = tree.effects[session_id]
+        others = tuple(sorted(tree.writers - {session_id})) if session_id in tree.writers else ()
+        elsewhere = [each for other, cut in tree.cut_off.items() if effects and other != session_id for each in cut]
+        if others or elsewhere:
+            repeated = repeated_programs(effects, elsewhere)
+            report = replace(report, shares_workspace_with=others, repeated_effects=repeated)
+        return _alerted(subject, report, now, elsewhere)
+
+
+def _tree_of(subject: Subject) -> str | None:
+    if isinstance(subject, Job) or not (subject.log.workspace and (subject.log.effects or subject.log.wrote_at)):
+        return None
+    return subject.evidence.git.root if subject.evidence.git else subject.log.workspace
 
 
 def _report(subject: Subject, now: float) -> SessionReport:
@@ -47,22 +118,6 @@ def _alerted(
     subject: Subject, report: SessionReport, now: float, elsewhere: Iterable[EffectAttempt] = ()
 ) -> SessionReport:
     return with_alerts(subject, report, alerts_of(subject, report, now, elsewhere), now)
-
-
-def _with_neighbours(members: list[_Member], now: float) -> Iterable[SessionReport]:
-    writers = [report.session_id for each, report in members if _is_writing(each.log, report)]
-    cut_off = [
-        (each, attempt) for each, report in members for attempt in cut_off_attempts(each.log.effects, report.state)
-    ]
-    for observation, alone in members:
-        effects, report = observation.log.effects, alone
-        others = tuple(name for name in writers if name != report.session_id) if report.session_id in writers else ()
-        elsewhere = [attempt for other, attempt in cut_off if effects and other is not observation]
-        if others or elsewhere:
-            report = replace(
-                alone, shares_workspace_with=others, repeated_effects=repeated_programs(effects, elsewhere)
-            )
-        yield _alerted(observation, report, now, elsewhere)
 
 
 def _is_writing(log: Snapshot, report: SessionReport) -> bool:

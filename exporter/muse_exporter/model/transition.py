@@ -18,7 +18,7 @@ class StandingAlert:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """The part of a report whose change is a transition. It is stored as JSON, so a new field needs a default."""
+    """The part of a report whose changes are kept on record. It is stored as JSON, so a new field needs a default."""
 
     state: State
     run_id: str | None = None
@@ -40,10 +40,15 @@ class Standing:
 
 @dataclass(frozen=True, slots=True)
 class Transition:
-    """A session's standing changed. None stands for a session that is not listed."""
+    """A session was judged anew. None stands for one that is not listed.
+
+    The ledger commits those in which the standing changes. The others only bring outputs a fresher report.
+    """
 
     session_id: str
     at: float
     """When the change was noticed."""
     before: Standing | None
     after: Standing | None
+    report: SessionReport | None = None
+    """The one that `after` was taken from. It is not stored."""

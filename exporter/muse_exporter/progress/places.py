@@ -13,6 +13,7 @@ from muse_exporter.probes.files import UnsafeFileError, open_folder
 
 FOLDER_NAME = ".muse-progress"
 SUFFIXES = (".json", ".md", ".txt")
+QUESTIONS_SUFFIX = ".ask"
 
 SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
@@ -50,6 +51,11 @@ def session_places(workspace: Path | None) -> list[Place]:
     # Where a workspace is one folder of a larger project, a command may take the project's top for it.
     roots = dict.fromkeys([workspace, project_root(workspace) or workspace])
     return [*map(workspace_place, roots), *temp_places()]
+
+
+def with_fallbacks(place: Place) -> list[Place]:
+    """A folder of records that name no session, and all that may stand in for it."""
+    return [place, *temp_places(place), *older_temp_places(place)]
 
 
 def temp_places(instead_of: Place | None = None) -> list[Place]:

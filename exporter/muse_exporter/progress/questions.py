@@ -20,7 +20,7 @@ from muse_exporter.model.stamp import Stamp
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.probes.files import open_regular
 from muse_exporter.progress.folder_writes import hide_from_git, lock, replacing
-from muse_exporter.progress.places import Place, session_places
+from muse_exporter.progress.places import QUESTIONS_SUFFIX, Place, session_places
 from muse_exporter.progress.redaction import redacted_answers
 
 MAX_QUESTION_BYTES = 256 << 10
@@ -94,6 +94,8 @@ def _held(parent: Place, asker: str, name: str, data: bytes) -> Iterator[None]:
             file.write(data)
             stack.callback(os.close, holder := os.dup(file.fileno()))
             fcntl.flock(holder, fcntl.LOCK_EX)
+        with suppress(OSError):
+            os.utime(folder)  # `serve` watches only the folder above
         try:
             yield
         finally:
@@ -103,12 +105,13 @@ def _held(parent: Place, asker: str, name: str, data: bytes) -> Iterator[None]:
 
 
 def _folder(asker: str, parent: Place) -> Place:
-    return parent._replace(folder=f"{parent.folder}/{asker}.ask")
+    return parent._replace(folder=f"{parent.folder}/{asker}{QUESTIONS_SUFFIX}")
 
 
 def _folders(asker: str, parents: Sequence[Place]) -> list[Place]:
-    """Those that exist. This runs for each session in each round, and seldom finds one."""
-    return [_folder(asker, each) for each in parents if os.path.lexists(f"{each.root}/{each.folder}/{asker}.ask")]
+    """Those that exist. This runs for each session at each review, and seldom finds one."""
+    name = asker + QUESTIONS_SUFFIX
+    return [_folder(asker, each) for each in parents if os.path.lexists(f"{each.root}/{each.folder}/{name}")]
 
 
 def _names(place: Place) -> list[str]:

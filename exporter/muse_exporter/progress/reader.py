@@ -1,25 +1,19 @@
-"""Finds the progress record of each session, and the records that are jobs of their own."""
+"""Finds the progress record of each session, and notices whose has changed."""
 
+from collections import Counter
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from muse_exporter.controls import without_controls
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.question import Question
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.probes.files import is_plain_name
-from muse_exporter.progress.folder import RecordFile, RecordFolder
-from muse_exporter.progress.places import (
-    SUFFIXES,
-    Place,
-    older_temp_places,
-    session_places,
-    temp_places,
-    workspace_place,
-)
+from muse_exporter.progress.folder import RecordFolder
+from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place, session_places, with_fallbacks, workspace_place
 from muse_exporter.progress.questions import open_questions
 from muse_exporter.progress.versions import newest
+from muse_exporter.tail.events import FileEvents
 
 
 @dataclass(slots=True)
@@ -28,28 +22,42 @@ class _Session:
     folders: list[RecordFolder]
     unnamed_folders: list[RecordFolder]
     places: list[Place]
-    files: list[RecordFile] = field(default_factory=list)
-    question_problems: list[Problem] = field(default_factory=list)
 
 
 class ProgressReader:
-    """Reads records from workspaces, job folders and their fallbacks, and remembers what is wrong with them."""
+    """Reads records from workspaces and their fallbacks, and remembers what is wrong with them."""
 
-    def __init__(self) -> None:
+    def __init__(self, events: FileEvents | None = None) -> None:
+        self._events = events or FileEvents()
         self._folders: dict[Place, RecordFolder] = {}
+        self._users: Counter[RecordFolder] = Counter()
+        self._touched: set[RecordFolder] = set()
+        self._takers: dict[RecordFolder, str] = {}
+        """The session that last took each folder's unnamed records."""
         self._sessions: dict[str, _Session] = {}
-        self._job_folders: list[RecordFolder] = []
-        self._job_files: list[RecordFile] = []
+        self._problems: dict[str, list[Problem]] = {}
 
     @property
     def problems(self) -> list[Problem]:
         """What is wrong at present with the records that were last asked for."""
-        sessions = self._sessions.values()
-        folders = [*self._job_folders, *(folder for session in sessions for folder in session.folders)]
-        files = [*self._job_files, *(file for session in sessions for file in session.files)]
-        problems = [folder.problem for folder in folders if folder.problem]
-        problems += (problem for session in sessions for problem in session.question_problems)
-        return list(dict.fromkeys(problems + [problem for file in files for problem in file.problems]))
+        return list(dict.fromkeys(problem for problems in self._problems.values() for problem in problems))
+
+    def has_unnamed_record(self, session_id: str) -> bool:
+        """Whether the session's workspace holds records that name no session."""
+        session = self._sessions.get(session_id)
+        return session is not None and any(folder.unnamed_stems for folder in session.unnamed_folders)
+
+    def changed(self, now: float) -> set[str]:
+        """The ids of the sessions and workers whose record or questions are known to have changed."""
+        concerned = set()
+        for folder in list(self._touched):
+            folder.refresh(now)
+            for stem in folder.take_changed_stems():
+                if stem in self._sessions:
+                    concerned.add(stem)
+                elif not SESSION_ID.fullmatch(stem) and folder in self._takers:
+                    concerned.add(self._takers[folder])
+        return concerned
 
     def for_session(
         self,
@@ -63,60 +71,53 @@ class ProgressReader:
         """The newest record. One session in a workspace `takes_unnamed`: those not named for any session."""
         session = self._sessions.get(session_id)
         if session is None or session.workspace != workspace:
+            self.forget(session_id)
             places = session_places(workspace)
-            folders = [self._folder(place) for place in places]
-            unnamed_folders = self._with_fallbacks(workspace_place(workspace)) if workspace else []
+            unnamed_places = with_fallbacks(workspace_place(workspace)) if workspace else []
+            folders, unnamed_folders = list(map(self._use, places)), list(map(self._use, unnamed_places))
             session = self._sessions[session_id] = _Session(workspace, folders, unnamed_folders, places)
-        session.files = []
+        files = []
         for folder in session.folders:
             folder.refresh(now)
-            session.files += folder.read(session_id, now)
+            files += folder.read(session_id, now)
         for folder in session.unnamed_folders if takes_unnamed else ():
+            self._takers[folder] = session_id
             if folder not in session.folders:
                 folder.refresh(now)
-            for stem in folder.unnamed_stems:
+            for stem in sorted(folder.unnamed_stems):
                 if stem == session_id or stem not in other_sessions:
-                    session.files += folder.read(stem, now)
-        return newest([file.record for file in session.files if file.record])
+                    files += folder.read(stem, now)
+        self._problems.pop(session_id, None)
+        self._note_problems(session_id, [folder.problem for folder in session.folders if folder.problem])
+        self._note_problems(session_id, [problem for file in files for problem in file.problems])
+        return newest([file.record for file in files if file.record])
 
     def questions(self, session_id: str, now: float) -> list[Question]:
         """What a session whose record was just asked for is asking."""
         session = self._sessions[session_id]
         found = list(open_questions(session_id, session.places, now)) if is_plain_name(session_id) else []
-        session.question_problems = [each for each in found if isinstance(each, Problem)]
+        self._note_problems(session_id, [each for each in found if isinstance(each, Problem)])
         return [each for each in found if isinstance(each, Question)]
 
-    def jobs(self, folders: Iterable[Path], now: float) -> dict[str, ProgressRecord]:
-        """Every record in `folders`, by its `runId` or else its file's stem. Of two with one name, the newer."""
-        jobs: dict[str, ProgressRecord] = {}
-        self._job_folders = [each for folder in folders for each in self._with_fallbacks(Place(folder))]
-        self._job_files = []
-        for folder in self._job_folders:
-            folder.refresh(now)
-            for stem in folder.stems:
-                for file in folder.read(stem, now):
-                    self._job_files.append(file)
-                    if record := file.record:
-                        name = without_controls(record.run_id or stem)
-                        if name not in jobs or newest([jobs[name], record]) is record:
-                            jobs[name] = record
-        return jobs
-
     def forget(self, session_id: str) -> None:
-        if session := self._sessions.pop(session_id, None):
-            for folder in session.folders:
-                folder.forget(session_id)
-            in_use = set(self._job_folders)
-            for other in self._sessions.values():
-                in_use.update(other.folders, other.unnamed_folders)
-            self._folders = {place: folder for place, folder in self._folders.items() if folder in in_use}
+        self._problems.pop(session_id, None)
+        session = self._sessions.pop(session_id, None)
+        for folder in (*session.folders, *session.unnamed_folders) if session else ():
+            folder.forget(session_id)
+            self._users[folder] -= 1
+            if not self._users[folder]:
+                folder.close()
+                self._takers.pop(folder, None)
+                del self._users[folder], self._folders[folder.place]
 
-    def _with_fallbacks(self, place: Place) -> list[RecordFolder]:
-        return [self._folder(each) for each in (place, *temp_places(place), *older_temp_places(place))]
+    def _note_problems(self, session_id: str, problems: list[Problem]) -> None:
+        if problems:
+            self._problems.setdefault(session_id, []).extend(problems)
 
-    def _folder(self, place: Place) -> RecordFolder:
+    def _use(self, place: Place) -> RecordFolder:
         if place not in self._folders:
-            self._folders[place] = RecordFolder(place)
+            self._folders[place] = RecordFolder(place, self._events, self._touched)
+        self._users[self._folders[place]] += 1
         return self._folders[place]
 
 

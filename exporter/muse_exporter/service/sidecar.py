@@ -39,7 +39,6 @@ from muse_exporter.storage.writable_ledger import WritableLedger
 
 logger = logging.getLogger(__name__)
 
-PASS_EVERY = 0.15
 STUCK_AFTER = 30.0
 _REFRESH_TIMEOUT = 5.0
 
@@ -79,6 +78,7 @@ class Sidecar:
             if part:
                 part.stop()
         self._stopping.set()
+        self.tracker.wake()
         self._thread.join(timeout=5)
         if self._sender:
             self._sender.stop()
@@ -102,11 +102,12 @@ class Sidecar:
                 if awaited:
                     awaited.set()
                 self._timelines.release_idle()
-                self._stopping.wait(PASS_EVERY if is_caught_up else 0)
+                if is_caught_up:
+                    self.tracker.wait()
 
     @property
     def ready(self) -> bool:
-        return self._publisher.published.is_ready
+        return self._publisher.is_ready
 
     @property
     def healthy(self) -> bool:
@@ -119,6 +120,7 @@ class Sidecar:
     def refresh(self) -> None:
         """Waits for a round that starts after the call. One thread at a time may ask."""
         self._awaited_round = awaited = threading.Event()
+        self.tracker.wake()
         awaited.wait(_REFRESH_TIMEOUT)
 
     def subject(self, session_id: str) -> Subject:

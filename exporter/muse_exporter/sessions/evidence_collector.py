@@ -11,14 +11,17 @@ from muse_exporter.model.evidence import Evidence, GitEvidence, LiveOutput, Proc
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.snapshot import Snapshot, workspace_path
 from muse_exporter.model.supervision import Supervision
-from muse_exporter.model.vocabulary import Liveness
+from muse_exporter.model.vocabulary import Liveness, Problem
 from muse_exporter.probes.output import OutputReader
 from muse_exporter.probes.processes import ProcessProbe
 from muse_exporter.probes.sleep import SleepDetector
+from muse_exporter.progress.jobs import JobRecords
 from muse_exporter.progress.reader import ProgressReader
+from muse_exporter.sessions.recency import Recency
 from muse_exporter.sessions.session_logs import SessionLogs
 from muse_exporter.settings import Settings
 from muse_exporter.storage.records import Answers
+from muse_exporter.tail.events import FileEvents
 
 AskGit = Callable[[Path, float], GitEvidence | None]
 AskCi = Callable[[Snapshot, Evidence], Ci | None]
@@ -27,9 +30,10 @@ AskCi = Callable[[Snapshot, Evidence], Ci | None]
 class EvidenceCollector:
     """Asks the processes, the progress records, the commands' output and git about each session."""
 
-    def __init__(self, settings: Settings, ask_git: AskGit) -> None:
+    def __init__(self, settings: Settings, ask_git: AskGit, events: FileEvents) -> None:
         self.processes = ProcessProbe(settings.host)
-        self.progress = ProgressReader()
+        self.progress = ProgressReader(events)
+        self.job_records = JobRecords(settings.progress, events)
         self.ask_ci: AskCi | None = None
         """Set by a service that follows GitHub. It must not wait."""
         self.supervise: Callable[[], Supervision] | None = None
@@ -38,9 +42,14 @@ class EvidenceCollector:
         self._output = OutputReader()
         self._sleep = SleepDetector(settings.wake_grace)
         self._grace: WakeGrace | None = None
-        self._session_ids: set[str] = set()
+        self._recency = Recency()
         self._worker_ids: dict[str, tuple[str, ...]] = {}
-        self._most_recent: dict[str | None, str] = {}
+        self._displaced: set[str] = set()
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What is wrong with the progress records and the questions."""
+        return list(dict.fromkeys([*self.job_records.problems, *self.progress.problems]))
 
     def begin_round(self, now: float) -> None:
         """Takes a fresh look at the host, which the sessions of one review share."""
@@ -49,9 +58,19 @@ class EvidenceCollector:
 
     def introduce(self, snapshots: Iterable[Snapshot]) -> None:
         """Notes which sessions there are, since a record that names none goes to its workspace's most recent."""
-        by_activity = sorted(snapshots, key=lambda snapshot: (snapshot.heartbeat_at or 0, snapshot.active_at))
-        self._session_ids = {snapshot.session_id for snapshot in by_activity}
-        self._most_recent = {snapshot.workspace: snapshot.session_id for snapshot in by_activity}
+        self._recency = Recency()
+        for snapshot in snapshots:
+            self._recency.note(snapshot)
+
+    def meet(self, snapshot: Snapshot) -> None:
+        """Adds one session to those introduced, or notes that it has moved."""
+        if (displaced := self._recency.note(snapshot)) and self.progress.has_unnamed_record(displaced):
+            self._displaced.add(displaced)
+
+    def take_outdated(self, now: float) -> set[str]:
+        """The ids of the sessions and workers whose progress record or questions have changed since the last call."""
+        displaced, self._displaced = self._displaced, set()
+        return displaced | self.progress.changed(now)
 
     def gather(self, logs: SessionLogs, snapshot: Snapshot, cpu_active_at: float | None, now: float) -> Evidence:
         """The evidence for one session. `cpu_active_at` is what earlier rounds saw."""
@@ -65,7 +84,7 @@ class EvidenceCollector:
             process = replace(process, cpu_active_at=cpu_active_at)
         if self.supervise:
             process = _supervised(process, self.supervise())
-        takes_unnamed = self._most_recent.get(snapshot.workspace) == session_id
+        takes_unnamed = self._recency.most_recent(snapshot.workspace) == session_id
         # Once the work is over, a new commit is someone else's.
         wants_git = snapshot.work_open or snapshot.interruption is not None
         askers = session_id, *snapshot.worker_ids
@@ -81,24 +100,24 @@ class EvidenceCollector:
         )
         return replace(evidence, ci=self.ask_ci(snapshot, evidence)) if self.ask_ci else evidence
 
-    def jobs(self, answers: Answers, now: float) -> list[Job]:
-        """The records in the `--progress` folders, but for those that describe a session with a log."""
+    def job(self, name: str, answers: Answers) -> Job | None:
+        """A record in the `--progress` folders, unless it describes a session with a log."""
+        if name in self._recency or (record := self.job_records.record(name)) is None:
+            return None
         lane, host = self._settings.default_lane, self._settings.host
-        return [
-            Job(job_id, record, lane, host, self._grace, answers.acknowledgements.get(job_id))
-            for job_id, record in self.progress.jobs(self._settings.progress, now).items()
-            if job_id not in self._session_ids
-        ]
+        return Job(name, record, lane, host, self._grace, answers.acknowledgements.get(name))
 
     def forget(self, session_id: str) -> None:
         """Frees what is cached for a session and its workers."""
         self.processes.forget(session_id)
+        if heir := self._recency.forget(session_id):
+            self._displaced.add(heir)
         for each in (session_id, *self._worker_ids.pop(session_id, ())):
             self.progress.forget(each)
 
     def _record(self, name: str, workspace: Path | None, now: float, *, takes_unnamed: bool) -> ProgressRecord | None:
         return self.progress.for_session(
-            name, workspace, takes_unnamed=takes_unnamed, other_sessions=self._session_ids, now=now
+            name, workspace, takes_unnamed=takes_unnamed, other_sessions=self._recency, now=now
         )
 
     def _worker_records(self, snapshot: Snapshot, workspace: Path | None, now: float) -> tuple[ProgressRecord, ...]:

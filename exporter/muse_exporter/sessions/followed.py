@@ -8,12 +8,12 @@ from functools import partial
 from muse_exporter.assess.first_start import acknowledgement_as_history
 from muse_exporter.assess.fleet import assess_one
 from muse_exporter.assess.session import Observation
-from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import Blocker, SessionReport
-from muse_exporter.model.snapshot import Snapshot
+from muse_exporter.model.snapshot import Snapshot, workspace_path
 from muse_exporter.model.steps import Call
 from muse_exporter.model.vocabulary import Liveness, State
+from muse_exporter.progress.reader import record_paths
 from muse_exporter.sessions.decisions import QuestionEnds
 from muse_exporter.sessions.evidence_collector import EvidenceCollector
 from muse_exporter.sessions.servers import ServerFinder
@@ -23,8 +23,7 @@ from muse_exporter.storage.entry import Entry, Silence
 from muse_exporter.storage.ledger import Ledger
 from muse_exporter.storage.records import SessionRow
 
-_LIVELY_FOR = 10 * MINUTE
-_QUIET_REVIEW_EVERY = 5.0
+_JUST_NOW = 3.0
 _CPU_SAVED_EVERY = 30.0
 
 
@@ -53,6 +52,11 @@ class Followed:
         self.report: SessionReport | None = None
         """As of the last review. Without one, the session is not listed."""
         self.stray_waits: tuple[Blocker, ...] = ()
+        self.stirred_at = -math.inf
+        """When it was last seen to move, or given a reason to."""
+        self.is_hinted = False
+        """Whether an event has come since it was last read."""
+        self.is_review_owed = False
         self._settings, self._ledger, self._is_named = settings, ledger, is_named
         row = ledger.sessions.get(logs.path)
         self._may_be_history = row is None
@@ -60,20 +64,35 @@ class Followed:
         self._servers = ServerFinder()
         self._question_ends = QuestionEnds(settings, ledger.first_start)
         self._gone_reviews = 0
-        self._reviewed_at = -math.inf
+        self._reviewed_at = 0.0
 
-    def is_lively(self, now: float) -> bool:
-        """Whether it is read at every pass, and not only in each round."""
-        if self.report is None or not self.logs.is_caught_up:
-            return True
-        is_awaited = self.report.work_open and self.report.process.liveness is not Liveness.GONE
-        return is_awaited or now - self.logs.main.lines.stamp.changed_at < _LIVELY_FOR
+    @property
+    def needs_second_look(self) -> bool:
+        """Whether its process has been found gone only once."""
+        return self._gone_reviews == 1
 
-    def is_due_for_review(self, now: float) -> bool:
-        return self.is_lively(now) or abs(now - self._reviewed_at) >= _QUIET_REVIEW_EVERY
+    def take_review_turn(self, now: float) -> bool:
+        """Whether to review it now, which is once in each second of the clock unless more are owed."""
+        if not (self.is_review_owed or self.stage is Stage.NEEDS_EVIDENCE or now // 1 != self._reviewed_at // 1):
+            return False
+        self.is_review_owed, self._reviewed_at = False, now
+        return True
 
-    def read(self, now: float, *, answers_changed: bool) -> bool:
-        """Reads one slice, and returns whether the logs changed."""
+    def where_work_would_show(self) -> list[str]:
+        """The logs of the workers at work and the progress records, which change while the main log stays as it is."""
+        if self.observation is None or not self.observation.log.work_open or self.logs.main.error:
+            return []
+        log = self.observation.log
+        worker_logs = [each.path for each in self.logs if each.log_id in log.worker_ids]
+        return [*worker_logs, *record_paths((log.session_id, *log.worker_ids), workspace_path(log.workspace))]
+
+    def note_answers(self) -> None:
+        """Says that a person has acknowledged it, or answered for it."""
+        if self.stage is not Stage.LOADING:
+            self.stage, self.is_review_owed = Stage.CHANGED, True
+
+    def read(self, now: float) -> None:
+        """Reads one slice."""
         rewrites = self.logs.rewrites
         try:
             changed = self.logs.poll(now)
@@ -83,9 +102,16 @@ class Followed:
         if changed:
             self._gone_reviews = 0
             self._may_be_history &= self.report is None or not self.logs.main.has_mark
-        if self.logs.is_caught_up if self.stage is Stage.LOADING else changed or answers_changed:
-            self.stage = Stage.CHANGED
-        return changed
+        if self.stage is Stage.LOADING and self.logs.is_caught_up:
+            self.stage, self.is_review_owed = Stage.CHANGED, True
+        elif self.stage is not Stage.LOADING and changed:
+            self.stage, self.stirred_at = Stage.CHANGED, now
+
+    def mark_history(self) -> None:
+        """Marks its logs that are all history, so that whatever follows counts as new."""
+        for log in self.logs:
+            log.mark_as_history()
+        self.account()
 
     def account(self) -> None:
         """Hands the ledger what the logs have newly yielded."""
@@ -121,7 +147,9 @@ class Followed:
         """Gathers the evidence, judges the session, and tells the ledger."""
         if self.observation is None or self.stage is Stage.LOADING:
             return
-        log, self._reviewed_at = self.observation.log, now
+        log = self.observation.log
+        if self.report is None and (log.work_open or log.interruption or now - log.active_at < _JUST_NOW):
+            self.stirred_at = now  # git answers later, and a lock may be about to be taken
         evidence = collector.gather(self.logs, log, self._cpu_active_at, now)
         is_listening = partial(collector.processes.is_listening, log.session_id)
         if log.open_calls and self.logs.is_caught_up and self._servers.look(self.logs, is_listening, now):
@@ -144,7 +172,9 @@ class Followed:
         if exactly or (self._cpu_active_at or 0) - (self._saved_cpu_active_at or 0) >= _CPU_SAVED_EVERY:
             self._saved_cpu_active_at = self._cpu_active_at
         size = 0 if followed else self.logs.main.lines.offset  # it matters only once the log is left alone
-        self._ledger.note_session(self.logs.path, SessionRow(size, followed, self._saved_cpu_active_at))
+        self._ledger.note_session(
+            self.logs.path, SessionRow(size, followed, self._saved_cpu_active_at, self.logs.session_id)
+        )
 
     def _snapshot(self) -> Snapshot:
         return self.logs.snapshot(self._ledger.answers.call_answers.get(self.logs.session_id, {}))

@@ -77,7 +77,7 @@ def read_session(
     if match.path is None:
         job = tracker.jobs[match.session_id]
         timeline = Timeline.of_job(assess_one(job, time.time()))
-        return NamedSession(job, timeline, [*problems, *tracker.collector.progress.problems])
+        return NamedSession(job, timeline, [*problems, *tracker.collector.problems])
     logs = TimelineLogs(match.path, tracker.roster.rules, keep_steps=keep_steps)
     session = tracker.roster.follow_named(logs)
     for path in _active_since(tracker, found, time.time() - settings.retain):
@@ -85,9 +85,7 @@ def read_session(
     tracker.catch_up()
     session.observation = _with_ci(_observation(session), ask_ci)
     timeline = logs.timeline(report_beside(session, tracker.observations()), tracker.ledger.answers)
-    return NamedSession(
-        _observation(session), timeline, [*problems, *logs.problems, *tracker.collector.progress.problems]
-    )
+    return NamedSession(_observation(session), timeline, [*problems, *logs.problems, *tracker.collector.problems])
 
 
 def load_timeline(settings: Settings, session: str, ask_ci: AskCi | None = None) -> Timeline:

@@ -22,12 +22,13 @@ class IncidentRows:
         for key in before.keys() - after.keys():
             self._execute("DELETE FROM incidents WHERE key = ?", (key,))
         for key, incident in after.items():
-            if incident != before.get(key):
+            if incident is not before.get(key) and incident != before.get(key):
                 self._execute("REPLACE INTO incidents VALUES (?, ?)", (key, msgspec.json.encode(incident).decode()))
 
     def channels(self) -> dict[str, float]:
         return dict(self._execute("SELECT key, since FROM channels"))
 
     def save_channels(self, since: Mapping[str, float]) -> None:
+        self._execute("DELETE FROM channels")
         for row in since.items():
-            self._execute("INSERT OR IGNORE INTO channels VALUES (?, ?)", row)
+            self._execute("INSERT INTO channels VALUES (?, ?)", row)

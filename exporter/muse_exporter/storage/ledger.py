@@ -1,5 +1,6 @@
 """The ledger as a command sees it: what `serve` and `ack` have saved, with nothing written back."""
 
+import math
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
@@ -23,7 +24,8 @@ class Ledger:
         """What was over by then is history."""
         self.sessions = sessions
         """By the path of the main log."""
-        self.answers = answers
+        self._acknowledgements = dict(answers.acknowledgements)
+        self.answers = answers._replace(acknowledgements=self._acknowledgements)
         self.resume_point = NOTHING_IS_NEW
         self.standings: Mapping[str, Standing] = {}
         """Of each listed session, as of its last transition."""
@@ -31,9 +33,13 @@ class Ledger:
         """Why a session's entries are held up, by its id."""
         self.problems: list[Problem] = []
 
+    @property
+    def commit_due_at(self) -> float:
+        """When `commit` next has something to write."""
+        return math.inf
+
     def acknowledge(self, session_id: str, acknowledgement: Acknowledgement) -> None:
-        everyone = {**self.answers.acknowledgements, session_id: acknowledgement}
-        self.answers = self.answers._replace(acknowledgements=everyone)
+        self._acknowledgements[session_id] = acknowledgement
 
     def enter(self, entry: Entry) -> None:
         """Accounts for news of a session."""
@@ -41,12 +47,16 @@ class Ledger:
     def note_session(self, path: str, row: SessionRow) -> None:
         """Remembers whether a log is being followed."""
 
+    def drop_gone(self, deleted_logs: set[str], now: float) -> bool:
+        """Drops some of the rows of logs that have long been gone, and returns whether none is left to drop."""
+        return True
+
     def release(self, session_id: str) -> None:
         """Frees what is cached for a session that is not followed any more."""
 
-    def begin_round(self) -> bool:
-        """Tries held-up entries again and picks up `ack`. Returns whether the answers changed."""
-        return False
+    def begin_round(self) -> set[str]:
+        """Tries held-up entries again and picks up `ack`. Returns the ids of the sessions whose answers changed."""
+        return set()
 
     def commit(self, now: float, *, at_once: bool = False) -> None:
         """Saves all that was entered, in one transaction."""

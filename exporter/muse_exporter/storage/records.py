@@ -18,6 +18,7 @@ from muse_exporter.model.transition import Standing, Transition
 from muse_exporter.storage.database import connect, transaction
 
 MAX_TRANSITIONS = 20_000
+MAX_DECISIONS = 100_000
 """The oldest beyond these are deleted."""
 SHOWN_DECISIONS = 5_000
 """Older ones stay in the file, and are not read."""
@@ -38,6 +39,9 @@ class SessionRow(NamedTuple):
     followed: bool
     cpu_active_at: float | None
     """CPU use leaves no trace that a restart could read again."""
+    session_id: str | None = None
+    gone_at: float | None = None
+    """When the log was first found to be deleted."""
 
 
 class Answers(NamedTuple):
@@ -86,16 +90,28 @@ class Records:
         row = self._execute("SELECT sequence, recorded_at, line FROM marks WHERE log = ?", (log,)).fetchone()
         return Mark(*row) if row else None
 
-    def save_marks(self, marks: Mapping[str, Mark]) -> None:
-        self._execute_many("REPLACE INTO marks VALUES (?, ?, ?, ?)", ((log, *mark) for log, mark in marks.items()))
+    def save_marks(self, marks: Mapping[str, tuple[Mark, str]]) -> None:
+        """Takes each log's mark with the id of the session that the log belongs to."""
+        rows = ((log, *mark, session_id) for log, (mark, session_id) in marks.items())
+        self._execute_many("REPLACE INTO marks VALUES (?, ?, ?, ?, ?)", rows)
 
     def sessions(self) -> dict[str, SessionRow]:
-        rows = self._execute("SELECT path, size, followed, cpu_active_at FROM sessions")
-        return {os.fsdecode(path): SessionRow(size, bool(followed), cpu) for path, size, followed, cpu in rows}
+        rows = self._execute("SELECT path, size, followed, cpu_active_at, session_id, gone_at FROM sessions")
+        return {os.fsdecode(path): SessionRow(size, bool(followed), *rest) for path, size, followed, *rest in rows}
 
-    def save_sessions(self, sessions: Mapping[str, SessionRow]) -> None:
-        rows = ((os.fsencode(path), *row) for path, row in sessions.items())
-        self._execute_many("REPLACE INTO sessions VALUES (?, ?, ?, ?)", rows)
+    def save_sessions(self, sessions: Mapping[str, SessionRow | None]) -> None:
+        """None deletes a row."""
+        for path, row in sessions.items():
+            if row is None:
+                self._execute("DELETE FROM sessions WHERE path = ?", (os.fsencode(path),))
+            else:
+                self._execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)", (os.fsencode(path), *row))
+
+    def delete_session(self, session_id: str) -> None:
+        """Deletes what only a session's logs give a meaning to. Its decisions stay on record."""
+        self._execute("DELETE FROM marks WHERE log = ?", (session_id,))  # format 1 names no session
+        for table in ("marks", "written_off", "acknowledgements", "findings"):
+            self._execute(f"DELETE FROM {table} WHERE session_id = ?", (session_id,))
 
     def written_off(self, session_id: str) -> set[str]:
         return {step for (step,) in self._execute("SELECT step FROM written_off WHERE session_id = ?", (session_id,))}
@@ -121,7 +137,7 @@ class Records:
         return Answers(acknowledgements, dict(call_answers), self._newest_decisions())
 
     def _newest_decisions(self) -> dict[str, tuple[Decision, ...]]:
-        """Decodes them again only when one was added, since `serve` asks after every commit of its sender."""
+        """Decodes them again only when one was added."""
         if (last := self._execute("SELECT max(id) FROM decisions").fetchone()[0]) != self._last_decision:
             found: defaultdict[str, list[Decision]] = defaultdict(list)
             query = "SELECT session_id, decision FROM decisions WHERE id > ? ORDER BY id"
@@ -134,6 +150,7 @@ class Records:
         """Appends it, unless one with its key is on record."""
         row = session_id, decision.key, msgspec.json.encode(decision).decode()
         self._execute("INSERT OR IGNORE INTO decisions (session_id, key, decision) VALUES (?, ?, ?)", row)
+        self._execute("DELETE FROM decisions WHERE id <= (SELECT max(id) FROM decisions) - ?", (MAX_DECISIONS,))
 
     def save_acknowledgement(self, session_id: str, given: Acknowledgement) -> None:
         listed = None if given.incidents is None else msgspec.json.encode(sorted(given.incidents)).decode()
@@ -153,12 +170,13 @@ class Records:
     def transitions(self, session_id: str) -> list[Transition]:
         """Oldest first."""
         rows = self._execute("SELECT transition FROM transitions WHERE session_id = ? ORDER BY id", (session_id,))
-        return [msgspec.json.decode(transition, type=Transition) for (transition,) in rows]
+        stored = tuple[float, Standing | None, Standing | None]
+        return [Transition(session_id, *msgspec.json.decode(transition, type=stored)) for (transition,) in rows]
 
     def save_transitions(self, transitions: Sequence[Transition]) -> None:
         """Appends them, and brings the standings up to date."""
         for each in transitions:
-            row = each.session_id, msgspec.json.encode(each).decode()
+            row = each.session_id, msgspec.json.encode((each.at, each.before, each.after)).decode()
             number = self._execute("INSERT INTO transitions (session_id, transition) VALUES (?, ?)", row).lastrowid
             self._execute("DELETE FROM transitions WHERE id <= ? - ?", (number, MAX_TRANSITIONS))
             if each.after is None:
@@ -167,9 +185,9 @@ class Records:
                 row = each.session_id, msgspec.json.encode(each.after).decode()
                 self._execute("REPLACE INTO standings VALUES (?, ?)", row)
 
-    def version_of_others(self) -> int:
-        """Changes whenever another connection commits."""
-        return int(self._execute("PRAGMA data_version").fetchone()[0])
+    def answers_version(self) -> str | None:
+        """Changes with each answer of a person's, and not with the commits of a sender."""
+        return self.fact("answers_version")
 
 
 @contextmanager
@@ -177,7 +195,8 @@ def open_records(state_dir: Path) -> Iterator[Records]:
     """Opens the state file for a person's answer, beside any `serve` that is using it. The block is a transaction."""
     try:
         with closing(connect(state_dir)) as connection, transaction(connection):
-            yield Records(connection)
+            yield (records := Records(connection))
+            records.save_fact("answers_version", os.urandom(8).hex())
     except sqlite3.Error as error:
         raise ExporterError(f"cannot write the state file in {state_dir}: {error}") from error
 

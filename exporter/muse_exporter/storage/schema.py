@@ -30,6 +30,10 @@ MIGRATIONS = (
     CREATE TABLE standings (session_id TEXT PRIMARY KEY, standing TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE transitions (id INTEGER PRIMARY KEY, session_id TEXT NOT NULL, transition TEXT NOT NULL);
     CREATE INDEX transitions_by_session ON transitions (session_id);
+    ALTER TABLE sessions ADD COLUMN session_id TEXT;
+    ALTER TABLE sessions ADD COLUMN gone_at REAL;
+    ALTER TABLE marks ADD COLUMN session_id TEXT;
+    CREATE INDEX marks_by_session ON marks (session_id);
     CREATE TABLE incidents (key TEXT PRIMARY KEY, incident TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE channels (key TEXT PRIMARY KEY, since REAL NOT NULL) WITHOUT ROWID;
     ALTER TABLE acknowledgements ADD COLUMN incidents TEXT;

@@ -4,11 +4,13 @@ A crash therefore loses nothing: whatever was not committed is read and accounte
 """
 
 import logging
+import math
 import sqlite3
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from muse_exporter.durations import DAY
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.decided_waits import decision_in
 from muse_exporter.model.decision import Decision
@@ -18,26 +20,33 @@ from muse_exporter.storage.database import transaction
 from muse_exporter.storage.entry import Entry, LedgerOutput, Silence
 from muse_exporter.storage.ledger import Ledger
 from muse_exporter.storage.read_batch import ResumePoint
-from muse_exporter.storage.records import Mark, Records, SessionRow
+from muse_exporter.storage.records import Answers, Mark, Records, SessionRow
+from muse_exporter.tail.catalog import name_of
 
 logger = logging.getLogger(__name__)
 
 _COMMIT_EVERY = 0.25
 _RETRY_EVERY = 5.0
+GONE_FOR_GOOD_AFTER = 7 * DAY
+"""A log that comes back later is counted again."""
+_DROPPED_AT_ONCE = 200
 
 
 @dataclass
 class _Unsaved:
     """The ledger's own changes since the last commit."""
 
-    marks: dict[str, Mark] = field(default_factory=dict)
-    sessions: dict[str, SessionRow] = field(default_factory=dict)
+    marks: dict[str, tuple[Mark, str]] = field(default_factory=dict)
+    sessions: dict[str, SessionRow | None] = field(default_factory=dict)
     written_off: list[tuple[str, str]] = field(default_factory=list)
     acknowledgements: dict[str, Acknowledgement] = field(default_factory=dict)
     transitions: list[Transition] = field(default_factory=list)
+    deleted_sessions: set[str] = field(default_factory=set)
     decisions: list[tuple[str, Decision]] = field(default_factory=list)
 
     def write(self, records: Records) -> None:
+        for session_id in self.deleted_sessions:
+            records.delete_session(session_id)
         records.save_marks(self.marks)
         records.save_sessions(self.sessions)
         records.save_written_off(self.written_off)
@@ -59,6 +68,7 @@ class WritableLedger(Ledger):
     def __init__(self, connection: sqlite3.Connection, outputs: Sequence[LedgerOutput], now: float) -> None:
         self._connection, self._outputs = connection, outputs
         self._records = records = Records(connection)
+        self._answers_version = records.answers_version()
         super().__init__(records.first_start(now), records.sessions(), records.answers())
         self.resume_point = ResumePoint(self.first_start, self._mark_of)
         self.standings = records.standings()
@@ -67,8 +77,12 @@ class WritableLedger(Ledger):
         self._unsaved = _Unsaved()
         self._waiting: dict[str, deque[Entry]] = {}
         self._written_off: dict[str, set[str]] = {}
-        self._answers_version: int | None = records.version_of_others()
         self._next_commit_at = 0.0
+
+    @property
+    def commit_due_at(self) -> float:
+        has_unsaved = self._unsaved != _Unsaved() or any(output.has_unsaved for output in self._outputs)
+        return self._next_commit_at if has_unsaved else math.inf
 
     def acknowledge(self, session_id: str, acknowledgement: Acknowledgement) -> None:
         super().acknowledge(session_id, acknowledgement)
@@ -87,21 +101,37 @@ class WritableLedger(Ledger):
         if self.sessions.get(path) != row:
             self.sessions[path] = self._unsaved.sessions[path] = row
 
+    def drop_gone(self, deleted_logs: set[str], now: float) -> bool:
+        overdue, present_ids = [], set()
+        for path, row in list(self.sessions.items()):
+            if (path in deleted_logs) != (row.gone_at is not None):
+                self.note_session(path, row._replace(gone_at=now if path in deleted_logs else None))
+            if path in deleted_logs and now - (row.gone_at or now) > GONE_FOR_GOOD_AFTER:
+                overdue.append(path)
+            else:
+                present_ids.add(row.session_id or name_of(path))
+        for path in overdue[:_DROPPED_AT_ONCE]:
+            session_id, self._unsaved.sessions[path] = self.sessions.pop(path).session_id or name_of(path), None
+            if session_id not in present_ids:  # it has not been moved or copied
+                self._unsaved.deleted_sessions.add(session_id)
+                self._acknowledgements.pop(session_id, None)
+        return len(overdue) <= _DROPPED_AT_ONCE
+
     def release(self, session_id: str) -> None:
         self._written_off.pop(session_id, None)
 
-    def begin_round(self) -> bool:
+    def begin_round(self) -> set[str]:
         for session_id in list(self.faults):
             self._drain(session_id)
         try:
-            if (version := self._records.version_of_others()) == self._answers_version:
-                return False
+            if (version := self._records.answers_version()) == self._answers_version:
+                return set()
             before, saved = self.answers, self._records.answers()
         except sqlite3.Error:
-            return False  # `commit` reports it, and the gauges must stay fresh meanwhile
-        self.answers = saved._replace(acknowledgements={**saved.acknowledgements, **self._unsaved.acknowledgements})
-        self._answers_version = version
-        return self.answers != before
+            return set()  # `commit` reports it, and the gauges must stay fresh meanwhile
+        self._acknowledgements = {**saved.acknowledgements, **self._unsaved.acknowledgements}
+        self.answers, self._answers_version = saved._replace(acknowledgements=self._acknowledgements), version
+        return _differing(before, self.answers)
 
     def commit(self, now: float, *, at_once: bool = False) -> None:
         if not at_once and 0 < self._next_commit_at - now <= _RETRY_EVERY:
@@ -123,7 +153,7 @@ class WritableLedger(Ledger):
         if not self.is_writable:
             logger.info("The state file can be written again")
         if self._unsaved.decisions:
-            self._answers_version = None  # our own commits do not change it
+            self._answers_version = ""  # our own commits do not change it
         self.is_writable, self._next_commit_at, self._unsaved = True, now + _COMMIT_EVERY, _Unsaved()
         for output in outputs:
             output.mark_saved()
@@ -148,7 +178,7 @@ class WritableLedger(Ledger):
         merges = [output.stage(entry) for output in self._outputs]
         for merge in merges:
             merge()
-        self._unsaved.marks |= entry.batch.marks
+        self._unsaved.marks |= {log: (mark, entry.session_id) for log, mark in entry.batch.marks.items()}
         for item in (*entry.abandoned, entry.silence):
             if item is not None:
                 self._written_off[entry.session_id].add(item.key)
@@ -180,7 +210,14 @@ class WritableLedger(Ledger):
     def _mark_of(self, log: str) -> Mark | None:
         """Waiting entries count, so that a log that is read again does not enter them twice."""
         waiting = (entry.batch.marks.get(log) for entries in self._waiting.values() for entry in reversed(entries))
-        return next(filter(None, waiting), None) or self._unsaved.marks.get(log) or self._records.mark(log)
+        unsaved, _ = self._unsaved.marks.get(log, (None, None))
+        return next(filter(None, waiting), None) or unsaved or self._records.mark(log)
+
+
+def _differing(before: Answers, after: Answers) -> set[str]:
+    """The ids of the sessions for which any kind of answer differs."""
+    kinds: Iterable[tuple[Mapping[str, object], Mapping[str, object]]] = zip(before, after, strict=True)
+    return {name for old, new in kinds for name in {*old, *new} if old.get(name) != new.get(name)}
 
 
 def _is_new(silence: Silence, written_off: set[str]) -> bool:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.tail.events import FileEvents
 
 _MAX_DEPTH = 6
 _BUSY_FOLDERS = 4
 _FOLDERS_PER_SECOND = 100
+_FOLDERS_PER_SECOND_BESIDE_EVENTS = 10
 
 
 class FoundLog(NamedTuple):
@@ -47,9 +49,11 @@ class FolderListing:
 class Catalog:
     """Remembers which folders and logs it has seen, and lists again only the folders that changed."""
 
-    def __init__(self, roots: Iterable[Path]) -> None:
+    def __init__(self, roots: Iterable[Path], events: FileEvents | None = None) -> None:
         self.roots = [str(root) for root in dict.fromkeys(roots)]
         self.problems: dict[str, Problem] = {}
+        self._events = events or FileEvents()
+        self._hinted: set[str] = set()
         self._logs: set[str] = set()
         self._folders: dict[str, FolderListing] = {}
         self._busy: list[FolderListing] = []
@@ -59,6 +63,12 @@ class Catalog:
     def missing_roots(self) -> list[str]:
         return [root for root in self.roots if not os.path.exists(root)]
 
+    def deleted_among(self, logs: Iterable[str]) -> set[str]:
+        """Those that are missing from a root that holds other logs, and so is mounted."""
+        prefixes = (root + os.sep for root in self.roots)
+        mounted = tuple(prefix for prefix in prefixes if any(log.startswith(prefix) for log in self._logs))
+        return {log for log in logs if log not in self._logs and log.startswith(mounted) and not os.path.lexists(log)}
+
     def is_out_of_reach(self, log: str) -> bool:
         """Whether the log's whole root is gone, as on an unmounted disk, so that the session may still exist."""
         return any(log.startswith(root + os.sep) for root in self.missing_roots)
@@ -66,9 +76,11 @@ class Catalog:
     def discover(self, now: float) -> list[FoundLog]:
         """The logs that no earlier call has returned."""
         found = [log for root in self.roots for log in self._visit_root(root, now)]
-        period = max(1.0, len(self._folders) / _FOLDERS_PER_SECOND)
+        rate = _FOLDERS_PER_SECOND_BESIDE_EVENTS if self._events.are_reliable else _FOLDERS_PER_SECOND
+        period = max(1.0, len(self._folders) / rate)
         checks_all = self._checked_all_at is None or abs(now - self._checked_all_at) >= period
-        for listing in list(self._folders.values() if checks_all else self._busy):
+        hinted, self._hinted = [self._folders[path] for path in self._hinted if path in self._folders], set()
+        for listing in list(self._folders.values()) if checks_all else (*hinted, *self._busy):
             found += self._check(listing, now)
         if checks_all:
             self._checked_all_at = now
@@ -81,8 +93,20 @@ class Catalog:
         if log not in self.roots:
             folder = os.path.dirname(log)
             self._folders[folder] = FolderListing(folder, _MAX_DEPTH)
+            self._hinted.add(folder)
             if parent := self._folders.get(os.path.dirname(folder)):
                 parent.is_settled = False
+
+    def _on_event(self, folder: str, name: str) -> bool:
+        self._hinted.add(folder)
+        return True
+
+    def _drop(self, listing: FolderListing) -> None:
+        self._folders.pop(listing.path, None)
+        self.problems.pop(listing.path, None)
+        self._events.unwatch(listing.path, self._on_event)
+        if listing in self._busy:
+            self._busy.remove(listing)
 
     def _likeliest_to_change(self) -> list[FolderListing]:
         """The folders that changed last, and those on the way to the latest date, where new sessions appear."""
@@ -110,11 +134,11 @@ class Catalog:
             yield from self._check(listing, now)
 
     def _check(self, listing: FolderListing, now: float) -> Iterator[FoundLog]:
+        self._events.watch(listing.path, self._on_event)
         try:
             names = listing.subfolders_if_changed(now)
         except (FileNotFoundError, NotADirectoryError):
-            self._folders.pop(listing.path, None)
-            self.problems.pop(listing.path, None)
+            self._drop(listing)
             return
         except OSError as error:
             self.problems[listing.path] = Problem(listing.path, None, f"cannot list the folder: {error.strerror}")
@@ -126,7 +150,7 @@ class Catalog:
         if found := self._claim(log):
             yield found
         if log in self._logs:
-            self._folders.pop(listing.path, None)
+            self._drop(listing)
             return
         store = AGENT.store
         for name in [store.sessions_folder] if store.sessions_folder in names else names:

@@ -1,66 +1,85 @@
-"""Notices when an old log grows again, as it does when its session is resumed.
+"""Notices when a log that nobody polls grows again, as it does when its session is resumed.
 
 File events only make that quicker: they can be lost, so a slow sweep checks every log in turn.
 """
 
-import logging
 import os
-import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.stamp import Stamp
-from muse_exporter.tail.catalog import FoundLog
+from muse_exporter.tail.events import FileEvents
 
-logger = logging.getLogger(__name__)
-
-SWEEP_RATE = 400
-"""Logs checked each second. A store of up to this size needs no watches, which the user's editor also wants."""
-_SWEEP_RATE_BESIDE_EVENTS = 100
-_SWEEP_RATE_WITHOUT_EVENTS = 1600
+SWEPT_BESIDE_EVENTS = 100
+SWEPT_WITHOUT_EVENTS = 8000
+"""At most. Up to twice as many logs are all checked within two seconds."""
 
 
 class DormantLogs:
-    """The logs that nobody follows, each with enough of its stamp to notice a change."""
+    """The logs that nobody polls, each with a watch and enough of its stamp to notice a change."""
 
-    def __init__(self, roots: Sequence[str], sweep_rate: int = SWEEP_RATE) -> None:
+    def __init__(self, events: FileEvents) -> None:
+        self._events = events
+        self._listener = self._on_event  # one object for all the watches
         self._stamps: dict[str, int] = {}
         self._companions: dict[str, tuple[Sequence[str], int]] = {}
+        self._log_of_companion: dict[str, str] = {}
+        self._hinted: set[str] = set()
         self._turns: deque[str] = deque()
-        self._events = _FileEvents(roots)
-        self._sweep_rate = sweep_rate
-        self._swept_at = 0.0
 
     def __len__(self) -> int:
         return len(self._stamps)
 
     def add(self, log: str, stamp: Stamp, companions: Sequence[str] = ()) -> None:
         """Watches a log. A write to one of its `companions`, which need not exist yet, counts as a change to it."""
+        self._drop_companions(log)
         self._stamps[log] = _digest(stamp)
+        for path in (log, *companions):
+            self._events.watch(path, self._listener)
         if companions:
             self._companions[log] = companions, _digest_of_files(companions)
+            self._log_of_companion |= dict.fromkeys(companions, log)
 
-    def changed(self, now: float) -> Iterator[FoundLog | str]:
-        """Takes out the logs that changed, and as bare paths those that are gone."""
-        for log in self._due(now):
+    def remove(self, log: str) -> None:
+        if self._stamps.pop(log, None) is not None:
+            self._events.unwatch(log, self._listener)
+            self._drop_companions(log)
+
+    def changed(self, *, sweeps: bool) -> Iterator[tuple[str, bool]]:
+        """Takes out the logs that changed or went, each with whether it exists. A sweep is one second's share."""
+        hinted, self._hinted = self._hinted, set()
+        for log in (*hinted, *(self._next_turns() if sweeps else ())):
             if log not in self._stamps:
                 continue
+            self._events.watch(log, self._listener)
             try:
-                stamp = Stamp.of_log(os.stat(log))
+                has_changed = _digest(Stamp.of_log(os.stat(log))) != self._stamps[log]
             except (FileNotFoundError, NotADirectoryError):
-                self._remove(log)
-                yield log
+                self.remove(log)
+                yield log, False
+                continue
             except OSError:
                 continue
-            else:
-                if _digest(stamp) != self._stamps[log] or self._has_companion_changed(log):
-                    self._remove(log)
-                    yield FoundLog(log, stamp)
+            if has_changed and log not in hinted:
+                self._events.note_miss()
+            if has_changed or self._has_companion_changed(log):
+                self.remove(log)
+                yield log, True
 
-    def close(self) -> None:
-        self._events.stop()
+    def _on_event(self, path: str, name: str) -> bool:
+        self._hinted.add(self._log_of_companion.get(path, path))
+        return True
+
+    def _next_turns(self) -> list[str]:
+        if not self._turns:
+            self._turns.extend(reversed(self._stamps))  # the newest are the likeliest to be resumed
+        count = (
+            SWEPT_BESIDE_EVENTS
+            if self._events.are_reliable
+            else min(SWEPT_WITHOUT_EVENTS, len(self) // 2 + SWEPT_BESIDE_EVENTS)
+        )
+        return [self._turns.popleft() for _ in range(min(count, len(self._turns)))]
 
     def _has_companion_changed(self, log: str) -> bool:
         if log not in self._companions:
@@ -68,22 +87,11 @@ class DormantLogs:
         paths, digest = self._companions[log]
         return _digest_of_files(paths) != digest
 
-    def _remove(self, log: str) -> None:
-        del self._stamps[log]
-        self._companions.pop(log, None)
-
-    def _due(self, now: float) -> list[str]:
-        due = self._events.take()
-        if abs(now - self._swept_at) < 1:
-            return due
-        self._swept_at = now
-        rate = self._sweep_rate
-        if len(self._stamps) > rate:
-            self._events.start()
-            rate = _SWEEP_RATE_WITHOUT_EVENTS if self._events.has_failed else min(rate, _SWEEP_RATE_BESIDE_EVENTS)
-        if not self._turns:
-            self._turns.extend(reversed(self._stamps))  # the newest are the likeliest to be resumed
-        return due + [self._turns.popleft() for _ in range(min(rate, len(self._turns)))]
+    def _drop_companions(self, log: str) -> None:
+        paths, _ = self._companions.pop(log, ((), 0))
+        for path in paths:
+            self._log_of_companion.pop(path, None)
+            self._events.unwatch(path, self._listener)
 
 
 def _digest(stamp: Stamp) -> int:
@@ -96,47 +104,3 @@ def _digest_of_files(paths: Sequence[str]) -> int:
         with suppress(OSError):
             digests.append(_digest(Stamp.of_log(os.lstat(path))))
     return hash(tuple(digests))
-
-
-class _FileEvents:
-    """Collects, in a thread, the paths of logs that the operating system reports as changed."""
-
-    def __init__(self, roots: Sequence[str]) -> None:
-        self.has_failed = False
-        self._roots = roots
-        self._hints: deque[str] = deque(maxlen=10_000)
-        self._stopping = threading.Event()
-        self._thread: threading.Thread | None = None
-
-    def start(self) -> None:
-        if self._thread is None:
-            self._thread = threading.Thread(target=self._watch, name="file-events", daemon=True)
-            self._thread.start()
-
-    def stop(self) -> None:
-        self._stopping.set()
-        if self._thread is not None:
-            self._thread.join(timeout=2)
-
-    def take(self) -> list[str]:
-        return [self._hints.popleft() for _ in range(len(self._hints))]
-
-    def _watch(self) -> None:
-        import watchfiles  # most stores are too small to need it
-
-        logging.getLogger("watchfiles").setLevel(logging.WARNING)
-        folders = [root for root in self._roots if os.path.isdir(root)]
-        try:
-            for changes in watchfiles.watch(
-                *folders,
-                watch_filter=lambda _, path: path.endswith(AGENT.store.log_name),
-                debounce=400,
-                step=200,
-                stop_event=self._stopping,
-                force_polling=False,
-                ignore_permission_denied=True,
-            ):
-                self._hints.extend(path for _, path in changes)
-        except (OSError, RuntimeError) as error:
-            self.has_failed = True
-            logger.warning("File events are not available (%s), so old logs are swept faster instead", error)

@@ -79,7 +79,6 @@ class Rig:
 
     def acknowledge(self, log, **request):
         tracker = self.publisher.tracker
-        subject = next(each for each in tracker.observations() if each.log.session_id == log.session_id)
-        report = next(each for each in tracker.latest_round.reports if each.session_id == log.session_id)
+        subject, report = tracker.listing.subjects[log.session_id], tracker.listing.reports[log.session_id]
         acknowledge(self.settings.state_dir, subject, report, AckRequest(**request), self.now)
         self.wait()

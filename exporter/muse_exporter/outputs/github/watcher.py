@@ -13,6 +13,7 @@ from muse_exporter.model.ci import Ci, CiState, is_pending
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
+from muse_exporter.model.transition import Transition
 from muse_exporter.outputs.delivery.thread import SenderThread
 from muse_exporter.outputs.github.comments import Author, Budget, Comment
 from muse_exporter.outputs.github.lookup import CI_APPEARS_WITHIN, Lookup, push_shown_by
@@ -26,15 +27,16 @@ from muse_exporter.views.outbound import Outbound
 
 _LOOK_EVERY = 15.0
 """All sessions together get one look at GitHub in this time, shared out by `_Watch.weight`."""
-_COMPARE_COMMENTS_EVERY = 2.0
+_RETRY_COMMENTS_EVERY = 2.0
 _FLUSH_RETRIES_FOR = 5.0
 _SETTLED = (CiState.PASSING, CiState.FAILING)
 
 
 @dataclass
 class _Watch:
-    """One session. The tracker's thread sets the first three fields, and the watcher's the rest."""
+    """One session. The tracker's thread sets the first four fields, and the watcher's the rest."""
 
+    session_id: str
     work: Work
     asked_at: float
     report: SessionReport | None = None
@@ -49,6 +51,9 @@ class _Watch:
     ci: Ci | None = None
     comment: Comment | None = None
 
+    def ci_for(self, work: Work) -> Ci | None:
+        return self.ci if self.seen and self.seen.attempts == work.attempts else None
+
     def weight(self, now: float) -> float:
         """How often it is looked at, beside one whose CI is under way."""
         if self.repository is None or now - self.work.until > HOUR:
@@ -58,15 +63,18 @@ class _Watch:
 
 
 class GitHubWatcher:
-    """The tracker calls `ci_of` and `review`, which never wait."""
+    """The tracker calls `ci_of` and `review`, which never wait. `on_ci` is told whose CI has changed."""
 
-    def __init__(self, settings: Settings, environ: Mapping[str, str], clock: Callable[[], float]) -> None:
+    def __init__(
+        self, settings: Settings, environ: Mapping[str, str], clock: Callable[[], float], on_ci: Callable[[str], None]
+    ) -> None:
         if not settings.github_repo:
             raise UsageError("--github-comment needs --github-repo, which lists the repositories to comment in")
         self._lookup, self._clock = Lookup(Server(settings.github_repo, environ), clock), clock
         self._author, self._budget = Author(self._lookup.api), Budget(clock())
         self._outbound = Outbound(settings.content, settings.allowed_url_hosts) if settings.github_comment else None
         self._watches: dict[str, _Watch] = {}
+        self._on_ci = on_ci
         self._busy = threading.Lock()
         self._thread = SenderThread("github", lambda: nullcontext(self))
         self.start, self.stop = self._thread.start, self._thread.stop
@@ -74,19 +82,21 @@ class GitHubWatcher:
     def ci_of(self, log: Snapshot, evidence: Evidence) -> Ci | None:
         """What was last read, unless the session has tried to push since."""
         work, now = Work.of(log, evidence), self._clock()
-        watch = self._watches.get(log.session_id) or self._watches.setdefault(log.session_id, _Watch(work, now))
+        watch = self._watches.setdefault(log.session_id, _Watch(log.session_id, work, now))
         watch.work, watch.asked_at = work, now
-        if (seen := watch.seen) != work:
+        if watch.seen != work:
             self._thread.wake()
-        return watch.ci if seen and seen.attempts == work.attempts else None
+        return watch.ci_for(work)
 
-    def review(self, reports: Iterable[SessionReport]) -> None:
-        """Takes the reports of a round, and forgets the sessions that the tracker has let go."""
-        now = self._clock()
-        self._watches = {name: watch for name, watch in self._watches.items() if now - watch.asked_at < MINUTE}
-        for report in reports:
-            if watch := self._watches.get(report.session_id):
+    def review(self, transitions: Iterable[Transition]) -> None:
+        """Takes a pass's transitions, and forgets the sessions that the tracker has let go."""
+        for session_id, report in ((each.session_id, each.report) for each in transitions):
+            if report is None:
+                self._watches.pop(session_id, None)
+            elif watch := self._watches.get(session_id):
                 watch.report = report
+                if watch.comment:
+                    self._thread.wake()
 
     def flush(self) -> list[str]:
         """Reads CI again and writes every comment at once, for a process that exits. Says what was not delivered."""
@@ -115,6 +125,9 @@ class GitHubWatcher:
         """Makes the looks that are due, and the writes that the budget allows."""
         with self._busy:
             now = self._clock()
+            for session_id, watch in self._watches.copy().items():
+                if watch.report is None and now - watch.asked_at > MINUTE:  # a worker's stray log is never listed
+                    self._watches.pop(session_id, None)
             for watch, due_at in self._schedule(now):
                 if now >= due_at or watch.seen != watch.work:
                     self._look(watch, is_due=now >= due_at)
@@ -129,7 +142,8 @@ class GitHubWatcher:
 
     def idle_time(self) -> float | None:
         now = self._clock()
-        waits = (_COMPARE_COMMENTS_EVERY if watch.comment else due_at - now for watch, due_at in self._schedule(now))
+        waits = [due_at - now for _, due_at in self._schedule(now)]
+        waits += [_RETRY_COMMENTS_EVERY] if any(self._outdated()) else []
         return min(waits, default=None)
 
     def write_down(self) -> None:
@@ -143,7 +157,7 @@ class GitHubWatcher:
 
     def _look(self, watch: _Watch, *, is_due: bool) -> None:
         """Asks git, and GitHub too if the look is due or the session has published something."""
-        work = watch.work
+        work, known = watch.work, watch.ci_for(watch.work)
         if is_due:
             watch.looked_at = self._clock()
         try:
@@ -160,6 +174,8 @@ class GitHubWatcher:
                     watch.comment.check()
         finally:
             watch.seen = work
+            if watch.ci != known:
+                self._on_ci(watch.session_id)
 
     def _look_for_pull(self, watch: _Watch, work: Work, repository: str, *, is_due: bool) -> None:
         names_head = watch.push is None and work.has_published

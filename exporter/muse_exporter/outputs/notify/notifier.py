@@ -1,14 +1,13 @@
 """Joins the outbox of notices to a sending thread for each channel, and reports how they fare."""
 
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from muse_exporter.model.report import SessionReport
+from muse_exporter.model.transition import Transition
 from muse_exporter.outputs.delivery.thread import QueueSender, SenderThread
 from muse_exporter.outputs.notify.buttons import Buttons
 from muse_exporter.outputs.notify.listener import ReplyListener
@@ -57,11 +56,11 @@ class Notifier:
         for thread in self._threads:
             thread.stop()
 
-    def review(self, reports: Sequence[SessionReport], unread: Collection[str]) -> None:
-        """Takes a round's reports, and the ids of the sessions whose logs it could not read."""
+    def review(self, transitions: Iterable[Transition], unread: Collection[str]) -> None:
+        """Takes a pass's transitions, and the ids of the sessions whose logs cannot be read."""
         before = self.outbox.situation
-        self.outbox.review(reports, unread, self._clock())
-        if _gist(before) != _gist(self.outbox.situation):
+        self.outbox.review(transitions, unread, self._clock())
+        if _is_news(before, self.outbox.situation):
             self._wake()
         for listener, thread in self._listeners.items():
             if listener.is_wanted:
@@ -112,7 +111,13 @@ def _thread_for(sender: QueueSender, name: str) -> SenderThread:
     return SenderThread(name, lambda: nullcontext(sender))
 
 
-def _gist(situation: Situation) -> object:
-    """All that can bring a delivery or a duty forward."""
-    news = [key for key, sighting in situation.sightings.items() if sighting.is_news]
-    return situation.incidents, set(news), Counter(situation.lanes_at_work), situation.reviewed_at is None
+def _is_news(before: Situation, after: Situation) -> bool:
+    """Whether anything differs that can bring a delivery or a duty forward."""
+    if before.reviewed_at is None or before.incidents is not after.incidents:
+        return True
+    has_other_news = before.sightings is not after.sightings and _news_in(before) != _news_in(after)
+    return has_other_news or before.lanes_at_work != after.lanes_at_work
+
+
+def _news_in(situation: Situation) -> set[str]:
+    return {key for key, sighting in situation.sightings.items() if sighting.is_news}

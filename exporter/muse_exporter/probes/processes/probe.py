@@ -54,16 +54,14 @@ class ProcessProbe:
         self._holders = holders_for(proc, self._visibility)
         self._table = ProcessTable()
         self._sessions: dict[str, _Session] = {}
+        self._with_commands: set[str] = set()
+        self._in_a_vm: set[str] = set()
         self._has_seen_a_holder = False
 
     @property
     def can_see(self) -> bool:
         """Whether the host's processes are visible. In a container or VM, not until a session proves to run there."""
-        locks = (session.watch.lock for session in list(self._sessions.values()))
-        return self._has_seen_a_holder or (
-            self._visibility.sees_all_pids
-            and not any(lock and self._visibility.is_shared_with_a_vm(lock) for lock in locks)
-        )
+        return self._has_seen_a_holder or (self._visibility.sees_all_pids and not self._in_a_vm)
 
     def refresh(self, now: float) -> None:
         """Starts a round."""
@@ -87,6 +85,8 @@ class ProcessProbe:
         watch = session.watch
         watch.look(now)
         self._has_seen_a_holder |= watch.liveness is Liveness.ALIVE
+        _note(self._in_a_vm, session_id, bool(watch.lock and self._visibility.is_shared_with_a_vm(watch.lock)))
+        _note(self._with_commands, session_id, bool(commands))
         session.commands = commands
         cpu_active_at = self._cpu_active_at(session, now)
         self._measure(session, now)
@@ -102,11 +102,13 @@ class ProcessProbe:
 
     def forget(self, session_id: str) -> None:
         self._sessions.pop(session_id, None)
+        self._with_commands.discard(session_id)
+        self._in_a_vm.discard(session_id)
 
     def _cpu_active_at(self, session: _Session, now: float) -> float | None:
         session.meters = {each.call_id: session.meters.get(each.call_id) or CpuMeter() for each in session.commands}
         for command in session.commands:
-            if (meter := session.meters[command.call_id]).is_due(now, len(self._sessions)):
+            if (meter := session.meters[command.call_id]).is_due(now, len(self._with_commands)):
                 meter.sample(self._members(session, command), now)
         return max((meter.active_at for meter in session.meters.values() if meter.active_at is not None), default=None)
 
@@ -127,6 +129,10 @@ class ProcessProbe:
             commands = (member.process for command in session.commands for member in self._members(session, command))
             session.usage = _usage_of(pid, commands) if pid else _Usage()
             session.measured_pid, session.measured_at = pid, now
+
+
+def _note(members: set[str], session_id: str, belongs: bool) -> None:
+    (members.add if belongs else members.discard)(session_id)
 
 
 def _usage_of(pid: int, commands: Iterable[psutil.Process]) -> _Usage:
