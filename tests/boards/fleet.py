@@ -4,6 +4,7 @@
 `ci-3` dies half-way, and a fourth target never answers.
 """
 
+import os
 import socket
 import time
 from contextlib import ExitStack, contextmanager
@@ -14,8 +15,10 @@ from muse_exporter.demo.writer import SessionWriter
 from tests.boards import stories
 from tests.boards.boards import View
 from tests.support.exporter import Exporter, cli, wait_for
+from tests.support.github import REPOSITORY, GitHub
 from tests.support.prometheus import prometheus, scrape_config
 from tests.support.receiver import Receiver
+from tests.support.repositories import git
 
 HOSTS = ("build-1", "laptop", "ci-3")
 UNNAMED_ID = "01a4c0de-5e55-4000-a000-52d07f3c9b21"
@@ -77,6 +80,7 @@ def _cast(folder, cleanup):
         enter(name or UNNAMED, log, story)
 
     log, actor = stage.open_session("clover-daphnis", "shop", "feat/checkout", {"app.py": "a\n"}, ago=0)
+    git(stage.repos / "shop", "config", "remote.origin.url", f"git@github.com:{REPOSITORY}.git")
     enter("clover-daphnis", log, stories.runs_tests, actor.workspace)
     log, _ = stage.open_session("amber-rhea", "payments", "fix/refunds", {"app.py": "a\n"}, ago=0)
     enter("amber-rhea", log, stories.waits_for_approval)
@@ -96,11 +100,17 @@ def _cast(folder, cleanup):
 def _start_exporters(folder, beat, receiver, cleanup):
     (folder / "lanes.toml").write_text(LANES.format(short=2 * beat, long=4 * beat))
     flags = {"build-1": ["--config", folder / "lanes.toml", "--content", "redacted", "--otlp-endpoint", receiver.url]}
-    exporters = {}
+    flags["build-1"] += ["--github-repo", REPOSITORY]
+    github = cleanup.enter_context(GitHub())
+    github.open_pull(123, "feat/checkout", "a" * 40)
+    github.add_run("a" * 40, None)
+    environ, exporters = os.environ | github.environ, {}
     for host in HOSTS:
         (folder / host / "muse" / "sessions").mkdir(parents=True)
         identity = ["--host", host, "--external-url", f"http://{host}.example:19477"]
-        exporter = Exporter(folder / host / "muse", folder / host / "state", *identity, *flags.get(host, ()))
+        exporter = Exporter(
+            folder / host / "muse", folder / host / "state", *identity, *flags.get(host, ()), env=environ
+        )
         cleanup.callback(exporter.start(wait=False).stop)
         exporters[host] = exporter
     for exporter in exporters.values():
@@ -123,6 +133,7 @@ def _settled_moment(server, ids):
         "sum(muse_run_acknowledged) == 1",
         'muse_run_heartbeat_state{lane="docs", state="HEARTBEAT_OVERDUE"} == 1',
         "muse_run_last_commit_timestamp_seconds",
+        'muse_run_ci_state{state="pending"} == 1',
         'muse_run_progress_info{pr!=""}',
     ]
 
