@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import github, liveness, long_sessions, reporting, throughput
+from benchmarks import github, history, liveness, long_sessions, reporting, throughput
 
 MEASUREMENTS = {
     measure.__name__: measure
@@ -18,7 +18,8 @@ MEASUREMENTS = {
         liveness.freshness,
         liveness.notification,
         github.requests,
-        liveness.idle,
+        history.idle,
+        history.finished,
         liveness.busy,
         long_sessions.children,
         long_sessions.page,

@@ -1,4 +1,4 @@
-"""The running service: how fresh it is, and what it costs when idle and when busy."""
+"""The running service: how fresh it is, and what it costs when busy."""
 
 import multiprocessing
 import os
@@ -26,7 +26,7 @@ def _live_session(store: Path) -> SessionWriter:
 
 
 def _seconds_to_metrics(served: Served, log: SessionWriter) -> float:
-    time.sleep(random.uniform(0, 0.3))  # or the samples would fall in step with the tailer's passes
+    time.sleep(random.uniform(0, 0.3))  # or the samples would fall in step with the tracker's rounds
     log.end_run()
     run_id = log.start_run()
     return seconds_until(lambda: run_id in served.get("/metrics"))
@@ -45,8 +45,16 @@ def freshness(folder: Path) -> Iterator[Result]:
             seconds_until(lambda: served.total(_LAG))
             while served.total(_LAG):
                 busy.append(_seconds_to_metrics(served, log))
-    for measure, samples in (("a record appended, to /metrics", quiet), ("while 100 MB are caught up", busy)):
-        yield Result(measure, f"p95 {p95(samples) * 1000:.0f} ms of {len(samples)}", "250 ms", p95(samples) < 0.25)
+    with serving(folder / "crowded", folder / "crowded-state") as served:
+        logs = [_live_session(folder / "crowded") for _ in range(10)]
+        among_ten = [_seconds_to_metrics(served, random.choice(logs)) for _ in range(60)]
+    for measure, samples, target in (
+        ("a record appended, to /metrics", quiet, 50),
+        ("with ten sessions at work", among_ten, 50),
+        ("while 100 MB are caught up", busy, 250),
+    ):
+        value = p95(samples) * 1000
+        yield Result(measure, f"p95 {value:.0f} ms of {len(samples)}", f"{target} ms", value < target)
 
 
 def notification(folder: Path) -> Iterator[Result]:
@@ -60,20 +68,6 @@ def notification(folder: Path) -> Iterator[Result]:
             delays.append(seconds_until(lambda: hook.notices > told) - 1)  # noqa: B023 (called at once)
     worst = max(delays)
     yield Result("an incident being due, to its notification", f"worst {worst:.2f} s of 20", "2 s", worst < 2)
-
-
-def idle(folder: Path) -> Iterator[Result]:
-    store = folder / "muse"
-    corpus.write_old_sessions(store, 15_000)
-    _live_session(store).begin_command("pytest")
-    with receiving() as receiver, serving(store, folder / "state", "--otlp-endpoint", receiver.url) as served:
-        yield Result("ready beside 15,000 old sessions", f"{served.ready_after:.2f} s", "5 s", served.ready_after < 5)
-        time.sleep(5)
-        cpu = served.cpu_percent(30)
-        yield Result("idle CPU", f"{cpu:.2f}% of a core", "1%", cpu < 1)
-        yield Result("memory", f"{served.megabytes:.0f} MB", "120 MB", served.megabytes < 120)
-    seconds = statistics.median(seconds_to_run([EXPORTER, "status", "--logs", store]) for _ in range(5))
-    yield Result("status", f"{seconds:.2f} s", "1.5 s", seconds < 1.5)
 
 
 def _write_steadily(logs: list[SessionWriter], records_per_second: int) -> None:

@@ -26,7 +26,7 @@ class Attention:
         self._sessions: dict[str, Followed] = {}
 
     def attend(self, session: Followed) -> None:
-        self._watch(session, {session.logs.path})
+        self._watch(session, session.logs.live_paths)
         if self.resting.pop(session, None) is not None:
             self._dormant.remove(session.logs.path)
 

@@ -45,6 +45,12 @@ class Children:
     def unread(self) -> int:
         return sum(log.unread for log in self.active)
 
+    @property
+    def live_paths(self) -> list[str]:
+        """The logs that have not gone quiet, and the folders in which children may appear."""
+        agents = (self._family.main, *(log.fold for log in self.active if isinstance(log.fold, AgentFold)))
+        return [*(log.path for log in self.active), *(self._listings[each].path for each in agents if self._listings)]
+
     def poll(self, now: float, limit: int) -> bool:
         """Reads up to `limit` bytes, and returns whether anything changed.
 

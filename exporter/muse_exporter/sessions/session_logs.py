@@ -76,6 +76,11 @@ class SessionLogs:
         return self.main.unread + self._children.unread
 
     @property
+    def live_paths(self) -> set[str]:
+        """Where the next write is to be expected."""
+        return {self.path, *self._children.live_paths}
+
+    @property
     def problems(self) -> list[Problem]:
         # A child's folder appears a moment before its log.
         children = (*self._children.quiet.troubled, *self._children.active)
