@@ -38,6 +38,7 @@ class Agent:
         return git(self.root, *arguments, GIT_COMMITTER_DATE=f"{int(self.clock.now)} +0000")
 
     def commit(self):
+        self.clock.advance(0.01)  # the log orders its commits by time
         self.git("add", ".")
         self.log.command("git commit -am Work", self.git("commit", "--allow-empty", "-m", "Work"))
         return self.head
