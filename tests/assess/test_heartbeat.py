@@ -59,6 +59,15 @@ def test_a_timestamp_in_the_future_counts_as_the_files_mtime(store):
     assert report.started_at == report.last_heartbeat_at == pytest.approx(log.path.stat().st_mtime)
 
 
+def test_a_wait_logged_just_ahead_of_the_files_clock_stays_the_same_incident(store):
+    log = begin(store, minutes_ago=-0.02)
+    log.ask("Which database?")
+    os.utime(log.path)
+    (before,) = look(store).alerts
+    os.utime(log.path, (time.time() - 0.5,) * 2)
+    assert [alert.incident for alert in look(store).alerts] == [before.incident]
+
+
 def test_a_clock_that_steps_back_in_the_log_keeps_the_newest_heartbeat(store):
     log = begin(store, 1)
     log.advance(-3600)

@@ -49,6 +49,11 @@ def test_a_role_is_one_word(role, sent):
     assert METADATA.step(worker).role == REDACTED.step(worker).role == sent
 
 
+def test_a_command_on_one_line_shows_where_its_lines_end():
+    command = "# tidy up\nrm -rf build\ncurl https://acme.example/done"
+    assert REDACTED.command(command) == "# tidy up ↵ rm -rf build ↵ curl [url]"
+
+
 def test_a_commands_content_is_shown_here_and_not_sent():
     command = "echo MARGIN > a.py"
     call = OpenCall("c", "echo", command, 0, is_command=True, is_running=True, is_work=True)

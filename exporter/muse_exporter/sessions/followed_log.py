@@ -146,9 +146,12 @@ class FollowedLog:
             self._mark = self._batch().marks[self._mark_key] = self._position
 
     def real_time(self, at: float) -> float:
-        """A logged time, or the file's if the log claims a time after its last write."""
+        """A logged time, or the file's if the log claims a time well after its last write.
+
+        A file's clock lags by a tick. Without slack, the newest record's time would change at the next write.
+        """
         stamp = self.lines.stamp
-        return at if at <= stamp.changed_at else stamp.modified_at
+        return at if at <= stamp.changed_at + CLOCK_SLACK else stamp.modified_at
 
     def _fold(self, lines: list[bytes | None]) -> None:
         self.reader.file_time, read = self.lines.stamp.modified_at, self.reader.read
