@@ -1,0 +1,81 @@
+import shutil
+import sys
+import time
+from contextlib import closing
+
+import pytest
+
+from muse_exporter.tail import dormant as dormant_module
+from muse_exporter.tail import events as events_module
+from muse_exporter.tail.catalog import Catalog
+from muse_exporter.tail.dormant import DormantLogs
+from muse_exporter.tail.events import FileEvents
+from tests.support.sessions import begin
+
+needs_events = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
+
+
+@pytest.fixture
+def events():
+    with closing(FileEvents()) as events:
+        events.open()
+        yield events
+
+
+def old_logs(store, events):
+    logs, dormant = [begin(store) for _ in range(9)], DormantLogs(events)
+    for found in Catalog([store]).discover(time.time()):
+        dormant.add(*found)
+    return logs, dormant
+
+
+@needs_events
+def test_a_file_event_wakes_an_old_log_without_a_sweep(store, events):
+    logs, dormant = old_logs(store, events)
+    logs[0].marker()
+    logs[1].path.chmod(0o600)
+    shutil.rmtree(logs[2].folder)
+    assert events.dispatch()
+    assert set(dormant.changed(sweeps=False)) == {(str(logs[0].path), True), (str(logs[2].path), False)}
+    assert (len(dormant), events.are_reliable) == (7, True)
+
+
+def test_the_sweep_finds_what_lost_events_do_not_and_then_speeds_up(store, events, monkeypatch):
+    monkeypatch.setattr(dormant_module, "SWEPT_BESIDE_EVENTS", 2)
+    logs, dormant = old_logs(store, events)
+    logs[3].marker()
+    logs[4].path.unlink()
+    changes = {change for _ in range(5) for change in dormant.changed(sweeps=True)}
+    assert (changes, events.are_reliable) == ({(str(logs[3].path), True), (str(logs[4].path), False)}, False)
+
+
+def test_without_events_every_log_is_checked_within_two_sweeps(store, monkeypatch):
+    monkeypatch.setattr(dormant_module, "SWEPT_BESIDE_EVENTS", 2)
+    logs, dormant = old_logs(store, FileEvents())
+    for log in logs:
+        log.marker()
+    assert len([*dormant.changed(sweeps=True), *dormant.changed(sweeps=True)]) == len(logs)
+
+
+@needs_events
+def test_half_of_the_watch_limit_is_left_and_running_out_is_reported(store, tmp_path, monkeypatch, caplog):
+    (limit := tmp_path / "limit").write_text("8\n")
+    monkeypatch.setattr(events_module, "_LIMIT", limit)
+    with closing(FileEvents()) as events:
+        events.open()
+        logs, dormant = old_logs(store, events)
+        for log in logs:
+            log.marker()
+        events.dispatch()
+        assert (len(list(dormant.changed(sweeps=False))), events.are_reliable) == (4, False)
+    assert caplog.text.count("watch limit") == 1
+
+
+@needs_events
+def test_a_missing_path_is_heard_when_it_appears_and_its_neighbours_are_not(tmp_path, events):
+    heard, path = [], str(tmp_path / "awaited")
+    events.watch(path, lambda *event: heard.append(event) or True)
+    (tmp_path / "other").touch()
+    assert not events.dispatch()
+    (tmp_path / "awaited").mkdir()
+    assert (events.dispatch(), heard) == (True, [(path, "")])
