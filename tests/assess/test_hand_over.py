@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.model.closing_messages import DONE, PLAN
+from tests.fold.messages.closing_messages import DONE, PLAN
 from tests.support.sessions import CHECK_IN, begin, look
 
 STUCK = "I can't continue until you choose a licence."

@@ -2,7 +2,7 @@
 
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import HOUR, format_instant
-from tests.model.closing_messages import CAVEATS, FINISHED, OFFERS, QUESTIONS, WAITING
+from tests.fold.messages.closing_messages import CAVEATS, FINISHED, OFFERS, QUESTIONS, WAITING
 from tests.situations.frame import situation
 from tests.situations.kinds_plain import BLOCKED, FAILED, OVERDUE
 

@@ -7,6 +7,7 @@ from muse_exporter.fold.call_totals import CallTotals
 from muse_exporter.fold.calls import Calls
 from muse_exporter.fold.closing import Closing
 from muse_exporter.fold.context import FoldContext
+from muse_exporter.fold.messages.check_in import parse_check_in
 from muse_exporter.fold.model_calls import ModelCalls
 from muse_exporter.fold.pace import PaceKeeper
 from muse_exporter.fold.run_steps import Runs
@@ -19,7 +20,7 @@ from muse_exporter.fold.waits import Waits
 from muse_exporter.fold.wake_ups import Turns
 from muse_exporter.fold.workers import Workers
 from muse_exporter.model import events
-from muse_exporter.model.check_in import CheckIn, parse_check_in
+from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.snapshot import ProcessExit
 from muse_exporter.model.steps import Call, Run, Worker
 from muse_exporter.model.vocabulary import Outcome

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from muse_exporter.model.todos import Todos
+from muse_exporter.fold.messages.todos import Todos
 
 
 @dataclass
@@ -16,7 +16,7 @@ class ClosingMessage:
 
     @cached_property
     def asks(self) -> str | None:
-        from muse_exporter.model.hand_over import asking_part  # slow to load, and `backfill` never asks
+        from muse_exporter.fold.messages.hand_over import asking_part  # slow to load, and `backfill` never asks
 
         return asking_part(self.text, self.todos)
 

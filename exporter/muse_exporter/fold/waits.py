@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.fold.context import FoldContext
+from muse_exporter.fold.messages.check_in import parse_check_in
 from muse_exporter.model import events
-from muse_exporter.model.check_in import CheckIn, parse_check_in
+from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.steps import Run, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from muse_exporter.durations import HOUR, MINUTE
-from muse_exporter.model.check_in import parse_check_in
+from muse_exporter.fold.messages.check_in import parse_check_in
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.progress.questions import asking

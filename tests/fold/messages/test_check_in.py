@@ -1,6 +1,6 @@
 import pytest
 
-from muse_exporter.model.check_in import parse_check_in
+from muse_exporter.fold.messages.check_in import parse_check_in
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
-from muse_exporter.model.hand_over import asking_part
-from muse_exporter.model.todos import Todos
-from tests.model.closing_messages import CAVEATS, DONE, FINISHED, OFFERS, PLAN, QUESTIONS, WAITING
+from muse_exporter.fold.messages.hand_over import asking_part
+from muse_exporter.fold.messages.todos import Todos
+from tests.fold.messages.closing_messages import CAVEATS, DONE, FINISHED, OFFERS, PLAN, QUESTIONS, WAITING
 
 
 def ending(message):

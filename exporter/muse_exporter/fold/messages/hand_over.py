@@ -5,9 +5,9 @@ Most closing messages that ask something only offer more, so a question mark alo
 
 import re
 
-from muse_exporter.model import hand_over_phrases as phrases
-from muse_exporter.model.prose import Block, Sentence, blocks_of, sentences_of
-from muse_exporter.model.todos import Todos
+from muse_exporter.fold.messages import hand_over_phrases as phrases
+from muse_exporter.fold.messages.prose import Block, Sentence, blocks_of, sentences_of
+from muse_exporter.fold.messages.todos import Todos
 
 _READ_CHARS = 64_000
 _SHORT_PARAGRAPH = 200
