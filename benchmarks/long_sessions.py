@@ -64,14 +64,14 @@ def children(folder: Path) -> Iterator[Result]:
         yield Result("then, at five calls a second", f"{work:.1f}% and {plain_work:.1f}% of a core")
 
 
-def write_run(store: Path, calls: int, at: float | None = None) -> SessionWriter:
+def write_run(store: Path, calls: int, until: float) -> SessionWriter:
     """An open run with that many tool calls, and as many model calls."""
-    log = SessionWriter(store, at=at)
+    log = SessionWriter(store, at=until - 0.3 * calls)
     log.start_run()
     with log.buffered():
         for number in range(calls):
-            log.model_call()
-            log.command(f"grep -rn handler_{number} src")
+            log.model_call(seconds=0.2)
+            log.command(f"grep -rn handler_{number} src", seconds=0.1)
     return log
 
 
@@ -93,8 +93,8 @@ def _updates(measure: str, seconds: list[float]) -> Result:
 def page(folder: Path) -> Iterator[Result]:
     for calls in (1000, 10_000):
         store = folder / f"muse-{calls}"
-        logs = [write_run(store, calls) for _ in range(5)]
-        old = write_run(store, calls, at=time.time() - 30 * DAY)
+        logs = [write_run(store, calls, time.time() - 1) for _ in range(5)]
+        old = write_run(store, calls, time.time() - 30 * DAY)
         old.end_run()
         corpus.write_old_sessions(store, calls)
         with serving(store, folder / f"state-{calls}") as served:

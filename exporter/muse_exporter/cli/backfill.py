@@ -35,7 +35,6 @@ def command(settings: Settings, since: str | None) -> None:
         raise UsageError("--otlp-endpoint: backfill needs a backend to send to")
     backfill = Backfill(settings, -math.inf if since is None else parse_since(since))
     gc.freeze()  # the collector would otherwise walk every imported module again and again
-    gc.set_threshold(20_000)  # reading makes many objects, and few cycles
     slices = backfill.start()
     with _progress_bar(backfill.total_bytes) as advance:
         tally = deliver_all(otlp, backfill.spans(slices, advance))

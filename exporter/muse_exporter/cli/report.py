@@ -28,7 +28,6 @@ def command(settings: Settings, session: str | None, since: str | None, as_json:
         raise UsageError("give --json or --markdown, not both")
     require_paths(settings)
     gc.freeze()  # the collector would otherwise walk every imported module again and again
-    gc.set_threshold(20_000)  # reading makes many objects, and few cycles
     period = read_period(settings, start_of(since, session), session, ask_ci(settings))
     if as_json:
         from muse_exporter.views.period.json import period_json

@@ -26,10 +26,7 @@ def command(settings: Settings, session: str | None, as_json: bool, as_line: boo
     if as_json and as_line:
         raise click.UsageError("give either --json or --line")
 
-    import msgspec
-
     from muse_exporter.sessions.reading import Overview, read_overview, read_session
-    from muse_exporter.views.session_json import sessions_json
 
     if as_line:
         logging.disable()  # a prompt has no room for warnings
@@ -39,6 +36,10 @@ def command(settings: Settings, session: str | None, as_json: bool, as_line: boo
         _, timeline, problems = read_session(settings, session, ask_ci=ask_ci(settings))
         overview = Overview([timeline.report], problems, Counter(), older_sessions=0)
     if as_json:
+        import msgspec
+
+        from muse_exporter.views.session_json import sessions_json
+
         click.echo(msgspec.json.format(msgspec.json.encode(sessions_json(overview.reports, overview.problems))))
         return
     if as_line:

@@ -15,21 +15,20 @@ _READERS = (
     r"|\bansible-vault encrypt_string\b|\bsecurity (?:add-|unlock-)|\bsystemd-creds encrypt\b"
 )
 _HINTS = "stdin -fd --with- sudo pass kinit cryptsetup vault secret ssm keyring vercel security creds signin item"
-_READER = re.compile(_READERS)
 _PRINTED = r"""(?:"(?:[^"\\]|\\.){0,2000}+"|'[^']{0,2000}+'|[^\s|;&"'<>]{1,500}+)"""
 _FORMAT = r"""["']?%[sb](?:\\{1,2}n)?["']? """
 _LONGEST_COMMAND = 400
 
-_PAIR = re.compile(rf"""(?<!\S)(?P<quote>["'])?\w[\w.\[\]-]{{0,100}}=(?P<secret>(?(quote)[^"'\n]+|(?![@-]){VALUE}))""")
-_SETTINGS = re.compile(r"""["']?(?:ttl|max_ttl|policies|role|username|method|type|common_name)=""")
-_TAKES_PAIRS = re.compile(
+_PAIR = rf"""(?<!\S)(?P<quote>["'])?\w[\w.\[\]-]{{0,100}}=(?P<secret>(?(quote)[^"'\n]+|(?![@-]){VALUE}))"""
+_SETTINGS = r"""["']?(?:ttl|max_ttl|policies|role|username|method|type|common_name)="""
+_TAKES_PAIRS = (
     r"\b(?:(?:vault|bao) (?:kv (?:put|patch)|write)|secrets?[ :]set|op item (?:create|edit)|heroku config:set)\b"
 )
 
 
 def _piped(match: re.Match[str]) -> Extent | None:
     following = match.string[match.end() : match.end() + _LONGEST_COMMAND].replace("\\\n", " ")
-    return secret_value(match) if _READER.search(re.split(r"[\n;]|&&|\|\|", following)[0]) else None
+    return secret_value(match) if re.search(_READERS, re.split(r"[\n;]|&&|\|\|", following)[0]) else None
 
 
 def _line_around(match: re.Match[str]) -> str:
@@ -40,18 +39,18 @@ def _line_around(match: re.Match[str]) -> str:
 
 def _here_string(match: re.Match[str]) -> Extent | None:
     following = re.split(r"[\n;]|&&|\|\|", match.string[match.end() : match.end() + _LONGEST_COMMAND])[0]
-    return secret_value(match) if _READER.search(_line_around(match) + following) else None
+    return secret_value(match) if re.search(_READERS, _line_around(match) + following) else None
 
 
 def _heredoc(match: re.Match[str]) -> Extent | None:
-    if not _READER.search(_line_around(match) + match["rest"]):
+    if not re.search(_READERS, _line_around(match) + match["rest"]):
         return None
     body = re.compile(rf"(?s)(?P<secret>.*?)(?:\n\t*{match['name']}(?!\S)|\Z)").match(match.string, match.end())
     return body and secret_value(body)
 
 
 def _pair(match: re.Match[str]) -> Extent | None:
-    is_stored = _TAKES_PAIRS.search(_line_around(match)) and not _SETTINGS.match(match[0])
+    is_stored = re.search(_TAKES_PAIRS, _line_around(match)) and not re.match(_SETTINGS, match[0])
     return secret_value(match) if is_stored else None
 
 
@@ -73,7 +72,7 @@ RULES = (
     ),
     Rule("<<<", rf"<<<[ \t]{{0,20}}(?P<secret>{VALUE})", _here_string),
     Rule("<<", r"""(?<!<)<<-? ?["'\\]?(?P<name>\w{1,50}+)(?P<rest>[^\n]{0,400}+)\n""", _heredoc),
-    Rule("vault bao secret item heroku", _PAIR.pattern, _pair),
+    Rule("vault bao secret item heroku", _PAIR, _pair),
     _after_name("secret", r"(?:doppler|infisical|dotnet user-|modal|encore|sst) ?secrets? set"),
     _after_name("rabbitmqctl", r"rabbitmqctl (?:add_user|change_password)"),
     _after_name("netlify", r"netlify env:set"),

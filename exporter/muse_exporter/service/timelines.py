@@ -27,6 +27,9 @@ class _Kept:
     asked_at: float = 0.0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
+    def __del__(self) -> None:
+        self.logs.forget()
+
 
 class Timelines:
     """Gives any thread the timeline of any session in the store. Reading one keeps no other waiting."""

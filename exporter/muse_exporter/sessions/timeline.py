@@ -96,6 +96,10 @@ class TimelineLogs(SessionLogs):
         self.closed: list[Step] = []
         self._reading = Reading()
 
+    def forget(self) -> None:
+        """Frees the steps at once. The logs refer to themselves, and so wait for the garbage collector."""
+        self._start_over()
+
     def poll(self, now: float, limit: int = SLICE_BYTES) -> bool:
         rewrites, changed, batch = self.rewrites, super().poll(now, limit), self.take_batch()
         if batch and self.rewrites == rewrites:

@@ -7,8 +7,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-import charset_normalizer
-
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.progress.record_format import values
@@ -172,6 +170,8 @@ def _fits(key: str, raw: object, written_at: float) -> bool:
 
 def _decode(data: bytes) -> str:
     """Reads Unicode, or Windows-1252, which Windows editors call ANSI."""
+    import charset_normalizer  # slow to load, and most commands meet no record
+
     encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
     # With a sample of one byte, how odd the text looks plays no part: valid Unicode always wins.
     text = charset_normalizer.from_bytes(
