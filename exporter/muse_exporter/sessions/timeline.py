@@ -93,12 +93,12 @@ class TimelineLogs(SessionLogs):
 
     def _start_over(self) -> None:
         super()._start_over()
-        self.closed: list[Step] = []
-        self._reading = Reading()
+        self.forget()
 
     def forget(self) -> None:
-        """Frees the steps at once. The logs refer to themselves, and so wait for the garbage collector."""
-        self._start_over()
+        """Frees the closed steps at once. The logs refer to themselves, and so wait for the garbage collector."""
+        self.closed: list[Step] = []
+        self._reading = Reading()
 
     def poll(self, now: float, limit: int = SLICE_BYTES) -> bool:
         rewrites, changed, batch = self.rewrites, super().poll(now, limit), self.take_batch()

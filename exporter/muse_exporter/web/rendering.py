@@ -3,7 +3,6 @@
 import hashlib
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -63,19 +62,15 @@ class Renderer:
 
         now = self._clock()
         html = self._templates.get_template(template).render(
-            root=way_to_root(request), link=link, now=now, zone=_local_time(now).tzname(), **values
+            root=way_to_root(request), link=link, now=now, zone=time.localtime(now).tm_zone, **values
         )
         return HTMLResponse(html.encode(errors="replace"), status)
 
 
 def time_of_day(timestamp: float, now: float) -> str:
     """In the exporter's time zone, and with the date unless it is today."""
-    moment = _local_time(timestamp)
-    return moment.strftime("%H:%M:%S" if moment.date() == _local_time(now).date() else "%b %d %H:%M:%S")
-
-
-def _local_time(timestamp: float) -> datetime:
-    return datetime.fromtimestamp(timestamp, UTC).astimezone()
+    moment = time.localtime(timestamp)
+    return time.strftime("%H:%M:%S" if moment[:3] == time.localtime(now)[:3] else "%b %d %H:%M:%S", moment)
 
 
 def with_code(sentence: str) -> Markup:
