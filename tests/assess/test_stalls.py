@@ -363,6 +363,11 @@ def test_only_new_output_excuses_a_command_past_its_deadline(store, route, line,
     assert (report.state, report.stall and report.stall.kind) == (State.RUNNING, kind)
 
 
+def test_a_command_deadline_shorter_than_stale_after_is_kept(store):
+    begin(store, minutes_ago=6).begin_command("make")
+    assert look(store, default_lane=Lane(command_deadline=5 * 60)).stall.kind == "overrun"
+
+
 @pytest.mark.parametrize(("minutes", "kind"), [(90, None), (150, "overrun")])
 def test_output_that_cannot_be_read_is_an_advance_up_to_the_deadline(store, minutes, kind):
     log = begin(store, minutes_ago=minutes + 1)

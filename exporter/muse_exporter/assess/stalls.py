@@ -123,7 +123,7 @@ def _overrun(movement: Movement) -> Stall | None:
         return None
     printed = (each.news_at for each in (*(pace.printing for pace in log.paces), evidence.output.printing) if each)
     advances = (*(pace.advanced_at for pace in log.paces), *printed, tests_moved_at)
-    if any(at is not None and now - at < lane.stale_after for at in advances):
+    if any(at is not None and now - at < min(lane.stale_after, lane.command_deadline) for at in advances):
         return None
     deadline = f"past its deadline of {format_age(lane.command_deadline)}"
     summary = f"`{call.label}` has been running since {_clock(call.since, now)}, {deadline}"
