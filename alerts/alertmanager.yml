@@ -1,4 +1,4 @@
-# To get pages, uncomment one block under the receiver `default`, below. See docs/alerts.md for the rest.
+# To get notifications, uncomment one block under the receiver `default`, below. See docs/alerts.md for the rest.
 # For an Alertmanager that also serves others, use what `muse-exporter routes` prints instead.
 templates:
   - templates/*.tmpl
@@ -87,7 +87,7 @@ route:
             - matchers: [lane="release"]
               receiver: release-second-reviewer
 
-        # The test page is critical, unless `doctor --lane` meant it for a reviewer.
+        # The test notification is critical, unless `doctor --lane` meant it for a reviewer.
         - matchers: [alertname="MuseTestPage", severity="critical"]
           receiver: on-call
 
@@ -97,7 +97,7 @@ route:
             - matchers: [lane="release"]
               receiver: release-reviewer
 
-        # One cause that shows in many sessions or on many hosts is one page.
+        # One cause that shows in many sessions or on many hosts is one notification.
         - matchers: [alertname="MuseWorkspaceShared"]
           receiver: default
           group_by: [alertname, instance]
@@ -134,7 +134,7 @@ inhibit_rules:
     target_matchers: [alertname=~"MuseRunBlocked|MuseRunBlockedOverdue"]
     equal: [instance, session_id]
 
-  # The critical page counts the unconfirmed effects itself. Beside a warning, this alert joins the same page.
+  # The critical alert counts the unconfirmed effects itself. Beside a warning, this alert joins its notification.
   - source_matchers: [alertname=~"MuseRunStaleUnknown|MuseRunFailed", severity="critical"]
     target_matchers: [alertname="MuseRunUnconfirmedEffect"]
     equal: [instance, session_id]

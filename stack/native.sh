@@ -28,7 +28,7 @@ fi
 grafana=${MUSE_GRAFANA_URL:-http://localhost:3000}
 trace_panel='/d/muse-run?viewPanel=100&var-session={session_id}&var-trace={trace_id}'
 echo "Boards: $grafana"
-echo "Ctrl-C stops the exporter, which pages as down until you run 'docker compose down' in $root."
+echo "Ctrl-C stops the exporter, which alerts as down until you run 'docker compose down' in $root."
 
 export MUSE_EXPORTER_LISTEN="${MUSE_EXPORTER_LISTEN:-$address:19477}"
 export MUSE_EXPORTER_OTLP_ENDPOINT="${MUSE_EXPORTER_OTLP_ENDPOINT:-http://127.0.0.1:4318}"

@@ -1,7 +1,7 @@
 global:
   scrape_interval: 5s
   evaluation_interval: 5s
-  # The addresses that pages link to. Prometheus 3 fills them in from its environment; empty means the default.
+  # The addresses that alerts link to. Prometheus 3 fills them in from its environment; empty means the default.
   external_labels:
     muse_grafana_url: ${MUSE_GRAFANA_URL}
     muse_runbooks_url: ${MUSE_RUNBOOKS_URL}

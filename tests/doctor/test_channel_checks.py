@@ -34,7 +34,7 @@ def test_the_test_page_goes_to_the_reviewer_of_the_lane_that_is_named(store, ntf
     code, details = doctor(store, *flags, "--lane", "release")
 
     (page,) = ntfy.events()
-    assert (code, details) == (0, ["ntfy answers", f"ntfy-2 took the test page: look for {page['sequence_id']} there"])
+    assert (code, details) == (0, ["ntfy answers", f"ntfy-2 took the test: look for {page['sequence_id']} there"])
 
 
 def test_a_test_page_with_nowhere_to_go_fails(store):

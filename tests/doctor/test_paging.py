@@ -59,7 +59,8 @@ def test_a_test_page_arrives_each_time_and_only_when_asked_for(store, tmp_path):
             assert (code, len(received)) == (0, sent)
             assert (labels["alertname"], labels["lane"]) == ("MuseTestPage", "release")
             assert received[-1]["receiver"] == "release-reviewer"
-            assert labels["session_id"] in findings["test page"]["detail"]
+            detail = f"sent to release-reviewer by webhook; look for {labels['session_id']} there"
+            assert findings["test page"]["detail"] == detail
 
 
 @pytest.mark.parametrize("receivers", [(), ("dead-mans-switch",)])

@@ -23,8 +23,8 @@ _COLOURS = {Result.OK: "green", Result.SKIPPED: None, Result.WARNING: "yellow", 
     envvar="MUSE_EXPORTER_ALERTMANAGER_URL",
     help="The Alertmanager to check. The compose stack's is http://127.0.0.1:9093.",
 )
-@click.option("--send-test-page", is_flag=True, help="Send a test through it and each channel. This really pages.")
-@click.option("--lane", metavar="NAME", help="Send the test page to this lane's reviewer.")
+@click.option("--send-test-page", is_flag=True, help="Send a test through it and each channel. People really get it.")
+@click.option("--lane", metavar="NAME", help="Send the test to this lane's reviewer.")
 @click.option(
     "--wait",
     metavar="DURATION",

@@ -20,7 +20,7 @@ from muse_exporter.settings.model import Settings
 
 
 class AlertmanagerCheck(NamedTuple):
-    """The Alertmanager to check, and how many seconds to wait for it to deliver a test page."""
+    """The Alertmanager to check, and how many seconds to wait for it to deliver a test."""
 
     url: str
     patience: float
@@ -29,7 +29,7 @@ class AlertmanagerCheck(NamedTuple):
 def run_checks(
     settings: Settings, environ: Mapping[str, str], request: AlertmanagerCheck | None, trial: Notice | None = None
 ) -> Iterator[Finding]:
-    """Also sends `trial`, a test page. A malformed channel URL is a UsageError, as it is for `serve`."""
+    """Also sends `trial`, a test notification. A malformed channel URL is a UsageError, as it is for `serve`."""
     routes = open_routes(settings, default_channels())
     for path in settings.logs:
         yield local_checks.check_folder("store", path, "Start Muse once, or name its data folder with --logs.")

@@ -14,9 +14,9 @@ ADD_A_CHANNEL = "Add --notify ntfys://ntfy.sh/TOPIC for a phone. A Linux desktop
 
 
 def trial_notice(host: str, lane: str | None) -> Notice:
-    """The test page. The shipped routes send a critical one to the on-call, and others to reviewers."""
+    """The test notification. The shipped routes send a critical one to the on-call, and others to reviewers."""
     mark = f"test-page-{secrets.token_hex(3)}"
-    title = f"Test page from {host} ({mark})"
+    title = f"Test notification from {host} ({mark})"
     return Notice(
         id=mark,
         event=NoticeEvent.FIRING,
@@ -34,7 +34,7 @@ def check_channels(routes: Sequence[Route], trial: Notice | None) -> Iterator[Fi
         yield Finding("notify", Result.SKIPPED, "no channel, so `serve` itself tells nobody", ADD_A_CHANNEL)
     for route in routes:
         if trial and is_told(route, trial):
-            yield _finding(route, route.channel.send(trial), f"took the test page: look for {trial.id} there")
+            yield _finding(route, route.channel.send(trial), f"took the test: look for {trial.id} there")
         elif reply := route.channel.check():
             yield _finding(route, reply, "answers")
         else:

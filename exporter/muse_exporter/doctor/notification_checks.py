@@ -16,7 +16,7 @@ def check_receivers(alertmanager: Alertmanager) -> Finding:
     channels = alertmanager.channels()
     filled = [f"{name} ({', '.join(kinds)})" for name, kinds in channels.items() if kinds]
     if not any(kinds for name, kinds in channels.items() if name != _WATCHDOG_RECEIVER):
-        return Finding("alertmanager", Result.FAILED, "it has no receiver, so pages reach nobody", ADD_A_RECEIVER)
+        return Finding("alertmanager", Result.FAILED, "it has no receiver, so alerts reach nobody", ADD_A_RECEIVER)
     return Finding("alertmanager", Result.OK, f"receivers: {', '.join(filled)}")
 
 
@@ -56,7 +56,7 @@ def send_test_page(alertmanager: Alertmanager, trial: Notice, patience: float) -
     if undelivered:
         remedy = "Look at the route's group_interval and mute times, and at Alertmanager's log."
         return _failed(f"nothing went to {receivers} by {', '.join(undelivered)} in {format_age(patience)}", remedy)
-    return Finding("test page", Result.OK, f"sent to {receivers} by {', '.join(kinds)}: look for {mark} there")
+    return Finding("test page", Result.OK, f"sent to {receivers} by {', '.join(kinds)}; look for {mark} there")
 
 
 def _await_delivery(
