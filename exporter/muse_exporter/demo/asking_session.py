@@ -25,7 +25,7 @@ def asks_the_visitor(scratch: ScratchStore) -> Generator[float, None, None]:
     folders = [answer_folder_in(scratch.state_dir)]
     while True:
         log.start_run("Clear out the old thumbnails.")
-        log.call("read_file", path="README.md", result=agent.workspace.read("README.md"))
+        agent.read("README.md")
         log.clock.go_live()
         ask = log.begin_command("muse-exporter ask --about-to 'delete the old thumbnails' --why …")
         with asking(log.session_id, agent.workspace.root, CHECK_IN, folders) as question_id:
