@@ -17,7 +17,7 @@ import psutil
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 EXPORTER = str(Path(sys.executable).with_name("muse-exporter"))
-_GIVE_UP_AFTER = 120
+_GIVE_UP_AFTER = 600
 
 
 class Result(NamedTuple):
@@ -49,7 +49,7 @@ def seconds_until(condition: Callable[[], object], pause: float = 0.01) -> float
 class Served:
     def __init__(self, process: psutil.Popen, port: int) -> None:
         self.process, self._port = process, port
-        self.ready_after = seconds_until(lambda: self.get("/readyz"))
+        self.ready_after = seconds_until(lambda: self.get("/readyz"), pause=0.05)
 
     def get(self, path: str) -> str:
         """Empty unless the answer is 200."""

@@ -174,6 +174,8 @@ class LiveTracker(Tracker):
             self.listing.subjects[self._listed_as[session]] = session.observation
         if session in self.behind:
             return now
+        if self._unjudged is None:
+            return math.inf
         poll_at = schedule.next_poll(session, now, has_events=self.events.are_reliable)
         if poll_at is None and not (self._has_fault(session) or self.collector.supervise):
             self.attention.rest(session, now)

@@ -1,6 +1,7 @@
 """Decides which sessions are followed. The rest cost a few bytes each, and a `stat` now and then."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 
 from muse_exporter.durations import HOUR
@@ -54,7 +55,9 @@ class Roster:
 
     def admit(self, now: float, *, sweeps: bool) -> Iterator[Followed]:
         """Follows the logs that are new, and those that lay dormant and have changed."""
-        for found in self.store.discover(now):
+        discovered = deque(self.store.discover(now))
+        while discovered:
+            found = discovered.popleft()  # so that the watches reuse its memory
             if self._is_owed(found) or may_be_active(found, now - self._settings.retain, self._processes, now):
                 yield self.follow(found.path)
             else:

@@ -13,6 +13,8 @@ BUSY_SHARE_OF_A_CORE = 0.05
 WINDOW = MINUTE
 
 _SAMPLE_EVERY = 2.0
+_SAMPLE_IDLE_EVERY = 10.0
+_IDLE_AFTER = 30.0
 _MOST_SAMPLES_A_SECOND = 20
 _MORE_THAN_ONE_TICK = 0.015
 
@@ -28,16 +30,20 @@ class CpuMeter:
 
     def __init__(self) -> None:
         self.active_at: float | None = None
+        self._spent_at: float | None = None
         self._times: dict[int, _Times] = {}
         self._totals: deque[tuple[float, float]] = deque()
 
     def is_due(self, now: float, sessions: int) -> bool:
-        """Whether to sample now. With many sessions each is sampled less often, so the total cost stays the same."""
-        interval = max(_SAMPLE_EVERY, sessions / _MOST_SAMPLES_A_SECOND)
+        """Whether to sample now. It is less often for one that has long slept, and among many, to bound the cost."""
+        is_idle = self._spent_at is not None and now - self._spent_at > _IDLE_AFTER
+        interval = max(_SAMPLE_IDLE_EVERY if is_idle else _SAMPLE_EVERY, sessions / _MOST_SAMPLES_A_SECOND)
         return len(self._totals) < 2 or abs(now - self._totals[-1][0]) >= interval
 
     def sample(self, members: Iterable[TrackedProcess], now: float) -> None:
         spent = self._spent_since_last_sample(members)
+        if self._spent_at is None or spent >= _MORE_THAN_ONE_TICK:
+            self._spent_at = now
         if not self._totals or now <= self._totals[-1][0]:
             self._totals = deque([(now, 0.0)])
             return
