@@ -1,4 +1,4 @@
-# Goes on top of docker-compose.yml: an always-on hub for many hosts. See docs/stack.md.
+# Goes on top of docker-compose.yml: an always-on hub for many hosts. See docs/alerts.md.
 #
 # Prometheus and Tempo have no login, so MUSE_HUB_ADDRESS must be the hub's address on a private network or VPN.
 services:

@@ -1,4 +1,4 @@
-# The whole stack on one machine. Settings go in a file `.env` beside this one; docs/stack.md lists them.
+# The whole stack on one machine. Settings go in a file `.env` beside this one; docs/alerts.md lists them.
 name: muse
 
 x-service: &service

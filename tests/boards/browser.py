@@ -1,4 +1,4 @@
-"""Draws a board in Chromium with Grafana's own packages. See docs/boards.md for what that proves."""
+"""Draws a board in Chromium with Grafana's own packages. See docs/guarantees.md for what that proves."""
 
 import os
 import subprocess

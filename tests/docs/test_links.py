@@ -20,6 +20,11 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+def test_every_picture_is_used_and_exists():
+    used = {name for page in PAGES for name in re.findall(r"images/([\w.-]+)", page.read_text())}
+    assert used == {path.name for path in ROOT.glob("docs/images/*")}
+
+
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}" not in readme] == []
