@@ -14,6 +14,7 @@ from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.alerts import FAILED, RunAlert
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call, ModelCall, Run, Wait, Worker
+from muse_exporter.model.supervision import Supervision
 from muse_exporter.model.vocabulary import BlockerKind, Content, Outcome, Problem
 from muse_exporter.outputs.otlp.spans import SpanMaker
 from muse_exporter.outputs.prometheus.exposition import GaugeWriter
@@ -105,6 +106,8 @@ def planted(kind):
         return DIRTY
     if kind is RunAlert:  # these are constants
         return FAILED
+    if kind is Supervision:  # it has no text but an earlier report, which only the assessment reads
+        return Supervision()
     if arguments:
         return {tuple: (planted(arguments[0]),), list: [planted(arguments[0])], dict: {}}.get(
             get_origin(kind), planted(arguments[0])
