@@ -30,6 +30,16 @@ def assess_all(subjects: Iterable[Subject], now: float) -> list[SessionReport]:
     return sorted((fleet.report(session_id, now) for session_id in fleet.members), key=lambda report: report.urgency)
 
 
+def assess_beside(observation: Observation, others: Iterable[Observation], now: float) -> SessionReport:
+    """Judges one session as `assess_all` would, at the cost of only those in its working tree."""
+    session_id, tree, fleet = observation.log.session_id, _tree_of(observation), Fleet()
+    for other in others if tree else ():
+        if _tree_of(other) == tree and other.log.session_id != session_id:
+            fleet.add(other, now)
+    fleet.add(observation, now)
+    return fleet.report(session_id, now)
+
+
 @dataclass
 class _Tree:
     """The sessions that have written or acted in one working tree, by their ids."""

@@ -4,7 +4,8 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from muse_exporter.assess.fleet import assess_all, assess_one
+from muse_exporter.assess.declared import Job
+from muse_exporter.assess.fleet import assess_beside, assess_one
 from muse_exporter.assess.session import Observation
 from muse_exporter.errors import UsageError
 from muse_exporter.model.report import SessionReport
@@ -41,16 +42,17 @@ class Timelines:
 
     def get(self, wanted: str, published: Published) -> Timeline | None:
         """None unless exactly one session has this id, part of an id or name."""
-        listed = {report.session_id: report for report in assess_all(published.subjects, time.time())}
+        listed = {each.log.session_id: each for each in published.subjects if isinstance(each, Observation)}
         if (match := self._find(wanted, listed, published)) is None:
             return None
-        report = listed.get(match.session_id)
+        observation, others = listed.get(match.session_id), list(listed.values())
+        report = observation and assess_beside(observation, others, time.time())
         if match.path is None:
             return Timeline.of_job(report or assess_one(published.jobs[match.session_id], time.time()))
         kept = self._keep(match.path, steps_only=report is not None)
         with kept.lock:
             kept.logs.read_to_end()
-            return kept.logs.timeline(report or self._judge(kept.logs, published), self._ledger.answers)
+            return kept.logs.timeline(report or self._judge(kept.logs, others), self._ledger.answers)
 
     def release_idle(self) -> None:
         """Lets go of the sessions that nobody has asked for lately. It never waits for a page."""
@@ -58,8 +60,9 @@ class Timelines:
             oldest_kept = time.monotonic() - _KEPT_FOR
             self._kept = {key: kept for key, kept in self._kept.items() if kept.asked_at > oldest_kept}
 
-    def _find(self, wanted: str, listed: dict[str, SessionReport], published: Published) -> Match | None:
-        named = [session_id for session_id, report in listed.items() if wanted in (session_id, report.session_name)]
+    def _find(self, wanted: str, listed: dict[str, Observation], published: Published) -> Match | None:
+        named = [session_id for session_id, each in listed.items() if wanted in (session_id, each.log.name)]
+        named += (each.job_id for each in published.subjects if isinstance(each, Job) and each.job_id == wanted)
         if len(named) == 1:
             return Match(named[0], published.paths.get(named[0]))
         try:
@@ -81,9 +84,9 @@ class Timelines:
     def _steps_kept(self) -> int:
         return sum(len(kept.logs.closed) for kept in self._kept.values())
 
-    def _judge(self, logs: TimelineLogs, published: Published) -> SessionReport:
+    def _judge(self, logs: TimelineLogs, others: list[Observation]) -> SessionReport:
         """Judges a session that is not listed, as `status SESSION` does."""
-        ledger, others = self._ledger, [each for each in published.subjects if isinstance(each, Observation)]
+        ledger = self._ledger
         tracker = Tracker(self._settings, Ledger(ledger.first_start, ledger.sessions, ledger.answers))
         session = tracker.roster.follow_named(logs)
         tracker.catch_up(beside=[other.log for other in others])

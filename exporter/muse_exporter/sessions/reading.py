@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from muse_exporter.assess.fleet import assess_all, assess_one
+from muse_exporter.assess.fleet import assess_all, assess_beside, assess_one
 from muse_exporter.assess.session import Observation
 from muse_exporter.assess.subject import Subject
 from muse_exporter.errors import ExporterError, UsageError
@@ -109,9 +109,7 @@ def load_timelines(settings: Settings, *, workspace: Path, since: float) -> list
 
 def report_beside(session: Followed, others: list[Observation]) -> SessionReport:
     """Judges a session together with others, for what shows only between them, such as a repeated push."""
-    observation, session_id = _observation(session), session.logs.session_id
-    subjects = [observation, *(other for other in others if other.log.session_id != session_id)]
-    return next(report for report in assess_all(subjects, time.time()) if report.session_id == session_id)
+    return assess_beside(_observation(session), others, time.time())
 
 
 def _with_ci(observation: Observation, ask_ci: AskCi | None) -> Observation:
