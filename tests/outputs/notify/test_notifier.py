@@ -13,7 +13,7 @@ from muse_exporter.model.vocabulary import Content
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.progress.questions import asking
 from muse_exporter.settings import Lane
-from muse_exporter.views.notices import TEXT_BYTES
+from muse_exporter.views.notices.length import TEXT_BYTES
 from tests.outputs.notify.rig import ACCEPTED, DOWN, Rig
 from tests.support.sessions import CHECK_IN, begin
 
@@ -345,7 +345,7 @@ def test_a_spent_quota_says_when_it_resets(rig, inbox):
 
 
 def test_a_fault_in_the_wording_leaves_nobody_untold(rig, inbox, monkeypatch, caplog):
-    monkeypatch.setattr("muse_exporter.views.notices._need", None)
+    monkeypatch.setattr("muse_exporter.views.notices.writer.waiting", None)
     blocked(rig)
     rig.wait(2 * MINUTE)
     assert inbox.notices[0].title == "shop (main): waiting for a person"

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from muse_exporter.assess.incidents import wait
 from muse_exporter.durations import DAY
 from muse_exporter.errors import RefusedError
 from muse_exporter.model import alerts
@@ -15,6 +14,7 @@ from muse_exporter.sessions.acknowledging import AckRequest, mark_of
 from muse_exporter.sessions.answering import AnswerRequest
 from muse_exporter.sessions.desk import Desk
 from muse_exporter.views import safe
+from muse_exporter.views.notices.sightings import blocker_of
 
 GOOD_FOR = DAY
 _SEEN, _YES, _NO = "Seen", "Yes", "No"
@@ -84,8 +84,8 @@ def _can_be_seen(sighting: Sighting) -> bool:
 
 
 def _question_in(sighting: Sighting) -> Blocker | None:
-    asked = (blocker for blocker in sighting.report.blockers if blocker.question_id)
-    return next((blocker for blocker in asked if wait(blocker) == sighting.alert.incident), None)
+    blocker = blocker_of(sighting)
+    return blocker if blocker and blocker.question_id else None
 
 
 def _shows_whole(text: str, check_in: CheckIn) -> bool:

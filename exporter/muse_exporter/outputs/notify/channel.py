@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from muse_exporter.model.notice import Notice
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
-from muse_exporter.views.notices import TEXT_BYTES
+from muse_exporter.views.notices.length import TEXT_BYTES
 
 _BREAKS = str.maketrans({"<": "<\u200b", "@": "@\u200b", "]": "]\u200b"})
 

@@ -10,7 +10,7 @@ from muse_exporter.model.incident import Incident, Sighting, Told
 from muse_exporter.model.notice import NoticeEvent
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import State
-from muse_exporter.views.notices import owner_of, place_of
+from muse_exporter.views.notices.sightings import owner_of, place_of
 
 _STOPS = (alerts.STALE_UNKNOWN, alerts.STALE_UNEXPLAINED, alerts.FAILED, alerts.INTERRUPTED)
 

@@ -21,7 +21,7 @@ from muse_exporter.outputs.notify import incidents
 from muse_exporter.settings import Settings
 from muse_exporter.storage.entry import Entry
 from muse_exporter.storage.incidents import IncidentRows
-from muse_exporter.views.notices import place_of
+from muse_exporter.views.notices.sightings import place_of
 
 SETTLES_IN = 2.0
 """After a start, how long evidence from outside the logs may still be missing."""

@@ -19,7 +19,7 @@ from muse_exporter.outputs.notify.outages import TOLD_AFTER, Outage, OutageNews,
 from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
 from muse_exporter.settings import Settings
 from muse_exporter.views import names
-from muse_exporter.views.notices import NoticeWriter
+from muse_exporter.views.notices.writer import NoticeWriter
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""The words of a notice, at one channel's content level."""
