@@ -48,6 +48,7 @@ def command(*, session: str, timeout: float | None, config: str | None, state_di
     """
     from muse_exporter.model.check_in import CheckIn
     from muse_exporter.model.decision import Choice
+    from muse_exporter.model.question import answer_command
     from muse_exporter.probes.files import is_plain_name
     from muse_exporter.progress.answers import answer_folder_in, find_answer
     from muse_exporter.progress.questions import asking
@@ -66,7 +67,7 @@ def command(*, session: str, timeout: float | None, config: str | None, state_di
     with asking(session, workspace, CheckIn(**answers), folders) as question_id:
         timeout = _default_timeout(session, workspace, config) if timeout is None else timeout
         deadline = time.time() + timeout
-        how = f"`muse-exporter answer {session} yes|no --question {question_id}`"
+        how = f"`{answer_command(session, question_id)}`"
         click.echo(f"Waiting up to {format_age(timeout)} for a person to use the session's page or {how}.", err=True)
         while not find_answer(folders, question_id) and time.time() < deadline:
             time.sleep(_LOOK_EVERY)

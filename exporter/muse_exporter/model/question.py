@@ -16,3 +16,8 @@ class Question(NamedTuple):
     check_in: CheckIn
     answer_folders: tuple[str, ...]
     """Where `ask` looks for its answer. The agent says so, so they are compared and never trusted."""
+
+
+def answer_command(session_id: str, question_id: str) -> str:
+    """The command line by which a person answers that question and no other."""
+    return f"muse-exporter answer {session_id} yes|no --question {question_id}"

@@ -64,7 +64,7 @@ def _record(report: SessionReport, session: OutboundSession) -> Iterator[tuple[s
     yield "Phase", as_code(session.phase)
     yield "Working on", as_code(session.working_on)
     if tests := session.tests:
-        yield "Tests", "; ".join((f"{tests.progress}: {wording.test_results(tests)}", *tests.caveats))
+        yield "Tests", wording.test_summary(tests)
         yield "Failing", ", ".join(map(code, wording.failing_tests(tests)))
     done, left = len(report.completed_milestones), len(report.remaining_milestones)
     yield "Milestones", f"{done} completed, {left} remaining" if done or left else None

@@ -11,12 +11,17 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]|(?<=\d)[.)](?= |$)")
 _LINKED = re.compile(r"(\S*(?:@\w|#\d|://|\bwww\.|\bGH-\d)\S*)", re.IGNORECASE)
 
 
-def code(raw: str) -> str:
-    """A code span on one line, with more backticks around it than in it."""
-    line = " ".join(raw.split())
-    inner = max(map(len, re.findall("`+", line)), default=0)
+def fenced(raw: str) -> str:
+    """Text as it is, with more backticks around it than in it."""
+    inner = max(map(len, re.findall("`+", raw)), default=0)
     fence, space = "`" * (inner + 1), " " if inner else ""
-    return f"{fence}{space}{line}{space}{fence}" if line else ""
+    return f"{fence}{space}{raw}{space}{fence}"
+
+
+def code(raw: str) -> str:
+    """A code span on one line, or nothing for a blank text."""
+    line = " ".join(raw.split())
+    return fenced(line) if line else ""
 
 
 def text(raw: str) -> str:

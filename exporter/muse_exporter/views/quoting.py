@@ -10,14 +10,12 @@ import msgspec
 
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import safe
+from muse_exporter.views.markdown import fenced
 
 
 def code(text: str) -> str:
-    """Shows text whole between backticks. As in Markdown, text that has backticks gets more of them around it."""
-    shown = safe.whole(text)
-    inner = max(map(len, re.findall("`+", shown)), default=0)
-    fence, space = "`" * (inner + 1), " " if inner else ""
-    return f"{fence}{space}{shown}{space}{fence}"
+    """Redacts text, and shows it whole between backticks."""
+    return fenced(safe.whole(text))
 
 
 def safe_path(path: str) -> str:

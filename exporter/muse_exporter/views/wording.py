@@ -1,4 +1,4 @@
-"""Words that the terminal and the pages share. Whatever is passed in has been made safe by `local`."""
+"""Words that the terminal, the pages, the report and the comment share. What is passed in has been made safe."""
 
 from muse_exporter.model.check_in import LABELS
 from muse_exporter.model.report import Blocker, SessionReport, Subagent
@@ -40,6 +40,21 @@ def failing_tests(counts: TestCounts) -> list[str]:
 
 def test_results(counts: TestCounts) -> str:
     return f"{counts.passed} passed, {counts.failed} failed, {counts.skipped} skipped"
+
+
+def test_summary(counts: TestCounts) -> str:
+    """Such as `84 / 127: 80 passed, 4 failed, 0 skipped; outdated`."""
+    return "; ".join((f"{counts.progress}: {test_results(counts)}", *counts.caveats))
+
+
+def blocker_title(blocker: Blocker) -> str:
+    """Its kind, and the subagent that waits if one does."""
+    return f"{blocker.kind} of {subagent_name(blocker.subagent)}" if blocker.subagent else blocker.kind.value
+
+
+def subject(blocker: Blocker) -> str:
+    """What a check-in is about to do, or else the command or question that waits."""
+    return blocker.check_in.about_to if blocker.check_in else blocker.summary
 
 
 def check_in_lines(blocker: Blocker) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from muse_exporter.model import alerts
 from muse_exporter.model.incident import Sighting
+from muse_exporter.model.question import answer_command
 from muse_exporter.views.notices.sightings import blocker_of, place_of
 
 _GO_ON = "To go on, run `muse-exporter recover` with the session's id on its host, and resume it."
@@ -11,7 +12,7 @@ def advice_for(sighting: Sighting) -> str:
     """What to do. A waiting `ask` and a headless run are not dealt with in the agent's terminal."""
     report, blocker = sighting.report, blocker_of(sighting)
     if blocker and blocker.question_id and not report.process.supervision.given_up_on:
-        command = f"muse-exporter answer {place_of(report).session_id} yes|no --question {blocker.question_id}"
+        command = answer_command(place_of(report).session_id, blocker.question_id)
         return f"Answer on the session's page, or on its host with `{command}`. No answer is not a yes."
     return _headless_advice(sighting) if report.process.is_headless else sighting.alert.kind.advice
 

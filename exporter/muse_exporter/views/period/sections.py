@@ -14,7 +14,7 @@ from muse_exporter.model.decision import Decision, Way
 from muse_exporter.model.effects import EvidenceLevel
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
-from muse_exporter.views import safe
+from muse_exporter.views import safe, wording
 from muse_exporter.views.markdown import code
 from muse_exporter.views.quoting import listing, short
 from muse_exporter.words import counted
@@ -189,7 +189,7 @@ def waits_for(report: SessionReport, now: float) -> list[str]:
     """Why a session needs a person, a line for each cause. The first is its state's evidence."""
     found = [report.reason]
     for blocker in report.blockers:
-        asked = safe.line(blocker.check_in.about_to if blocker.check_in else blocker.summary)
+        asked = safe.line(wording.subject(blocker))
         if blocker.check_in:
             found.append(f"About to: {asked}")
         elif asked not in report.reason:

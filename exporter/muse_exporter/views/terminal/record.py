@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from muse_exporter.durations import format_age, format_instant
+from muse_exporter.model.question import answer_command
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.views import local, wording
@@ -56,11 +57,11 @@ def _work(report: ShownReport, now: float) -> Iterator[Entry]:
     for blocker in report.blockers:
         yield "Blocker", _blocker(blocker, now)
         if blocker.question_id:
-            yield "Answer with", f"muse-exporter answer {report.session_id} yes|no --question {blocker.question_id}"
+            yield "Answer with", answer_command(report.session_id, blocker.question_id)
     is_gone = report.process.liveness is Liveness.GONE
     yield "Last worked on" if is_gone else "Working on", report.working_on
     if tests := report.tests:
-        yield "Tests", "; ".join((f"{tests.progress}: {wording.test_results(tests)}", *tests.caveats))
+        yield "Tests", wording.test_summary(tests)
         yield "Failing", "\n".join(wording.failing_tests(tests))
     ago = " ago" if is_gone else ""
     calls = (f"{call.summary} ({format_age(now - call.since)}{ago})" for call in report.open_calls)
@@ -73,8 +74,8 @@ def _work(report: ShownReport, now: float) -> Iterator[Entry]:
 
 
 def _blocker(blocker: Blocker, now: float) -> Text:
-    who = f" of {wording.subagent_name(blocker.subagent)}" if blocker.subagent else ""
-    parts = [Text(f"{blocker.kind}{who} for {format_age(now - blocker.since)}: {wording.asked(blocker)}", "yellow")]
+    heading = f"{wording.blocker_title(blocker)} for {format_age(now - blocker.since)}"
+    parts = [Text(f"{heading}: {wording.asked(blocker)}", "yellow")]
     if check_in := blocker.check_in:
         answers = (Text.assemble((f"{label}: ", "bold"), answer) for label, answer in wording.check_in_lines(blocker))
         parts += [Text(check_in.before), *answers, Text(check_in.choices)]

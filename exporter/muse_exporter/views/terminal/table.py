@@ -92,10 +92,8 @@ def _notes(report: ShownReport) -> Iterator[Text]:
 
 def _blocker(blocker: Blocker, session: str) -> Text:
     """One line on a blocker, which says where to read the rest if it leaves any out."""
-    who = f" of {wording.subagent_name(blocker.subagent)}" if blocker.subagent else ""
-    subject = blocker.check_in.about_to if blocker.check_in else blocker.summary
-    excerpt = safe.excerpt(subject, _MAX_BLOCKER)
-    text = Text(f"{blocker.kind}{who}: {excerpt}", "yellow")
+    excerpt = safe.excerpt(wording.subject(blocker), _MAX_BLOCKER)
+    text = Text(f"{wording.blocker_title(blocker)}: {excerpt}", "yellow")
     if blocker.check_in or excerpt.endswith("…"):
         text.append(f"\n`{command_line('muse-exporter', 'status', session)}` shows all of it.", "dim")
     return text
