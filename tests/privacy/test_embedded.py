@@ -2,7 +2,7 @@
 
 import pytest
 
-from muse_exporter.privacy import command_without_content, prose_without_content
+from muse_exporter.privacy.embedded import command_without_content, prose_without_content
 
 # What stands between « and » is all that may go.
 COMMANDS = [

@@ -1,7 +1,9 @@
-"""The redactor, for `views` and the progress writer alone. Every function redacts first and cuts afterwards."""
+"""The redactor, for `views` and the progress writer alone. Every function redacts first and cuts afterwards.
+
+`embedded` is imported by itself, since it is slow to load and only text that leaves the machine needs it.
+"""
 
 from muse_exporter.privacy.addresses import without_urls
-from muse_exporter.privacy.embedded import OMITTED, command_without_content, prose_without_content
 from muse_exporter.privacy.names import Shape
 from muse_exporter.privacy.redaction import redact
 from muse_exporter.privacy.rule import REDACTED
@@ -18,18 +20,15 @@ from muse_exporter.privacy.text import (
 
 __all__ = [
     "LONG_TEXT",
-    "OMITTED",
     "PHASE_TEXT",
     "REDACTED",
     "SHORT_TEXT",
     "Shape",
-    "command_without_content",
     "for_display",
     "for_display_lines",
     "for_export",
     "identifier",
     "name",
-    "prose_without_content",
     "redact",
     "without_urls",
 ]

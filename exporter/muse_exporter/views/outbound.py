@@ -17,6 +17,7 @@ from muse_exporter.model.stall import Stall
 from muse_exporter.model.steps import Call, ModelCall, Retry, Run, Wait, Worker
 from muse_exporter.model.vocabulary import BlockerKind, Content, State, TestCounts
 from muse_exporter.privacy import Shape
+from muse_exporter.privacy.embedded import command_without_content, prose_without_content
 from muse_exporter.views import names, safe
 from muse_exporter.views.safe import optional
 from muse_exporter.views.steps import AnyStep, safe_stall, safe_tests, without_free_text
@@ -125,16 +126,16 @@ class Outbound:
         """A command as one line, without the file contents and prompts that it holds. Empty at the level `metadata`."""
         if not self._tells_text:
             return ""
-        bare = privacy.command_without_content(text)
+        bare = command_without_content(text)
         return safe.excerpt(self._without_urls(bare), limit) if "\n" in bare else self._export(bare, limit)
 
     def prose(self, text: str, limit: int = _STEP_TEXT_LIMIT) -> str:
         """The same for a question or a note, which may quote a command."""
-        return self._export(privacy.prose_without_content(text), limit) if self._tells_text else ""
+        return self._export(prose_without_content(text), limit) if self._tells_text else ""
 
     def whole(self, text: str, *, is_command: bool = False) -> str:
         """The same for what a person must judge, with its lines and not cut short."""
-        without_content = privacy.command_without_content if is_command else privacy.prose_without_content
+        without_content = command_without_content if is_command else prose_without_content
         return safe.whole(self._without_urls(without_content(text))) if self._tells_text else ""
 
     def path(self, text: str) -> str:
@@ -149,7 +150,7 @@ class Outbound:
 
     def _phase(self, phase: str) -> str:
         """A declared phase is free text, and more than a word of it could be anything."""
-        shown = self._line(safe.phase(privacy.prose_without_content(phase)))
+        shown = self._line(safe.phase(prose_without_content(phase)))
         return shown if self._tells_text or Shape.PHASE.fits(shown) else "OTHER"
 
     def _decision(self, raw: Decision) -> Decision:
