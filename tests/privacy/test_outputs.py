@@ -109,9 +109,10 @@ def planted(kind):
     if kind is Supervision:  # it has no text but an earlier report, which only the assessment reads
         return Supervision()
     if arguments:
-        return {tuple: (planted(arguments[0]),), list: [planted(arguments[0])], dict: {}}.get(
-            get_origin(kind), planted(arguments[0])
-        )
+        one = planted(arguments[0])
+        if get_origin(kind) is frozenset:
+            return frozenset([one])
+        return {tuple: (one,), list: [one], dict: {}}.get(get_origin(kind), one)
     if issubclass(kind, Enum):
         return next(iter(kind))
     if issubclass(kind, int | float):
@@ -143,7 +144,7 @@ def test_no_field_of_a_report_reaches_the_terminal_or_a_page_raw(blocker_kind, c
 
     timeline = replace(Timeline.of_job(report), problems=(planted(Problem),))
     view = SimpleNamespace(ready=True, healthy=True, reports=lambda: [report], timeline=lambda _: timeline)
-    view.problems = lambda: timeline.problems
+    view.problems, view.channel_troubles = lambda: timeline.problems, dict
     app = FastAPI()
     app.include_router(pages.router(view, Settings()))
     for path in ("/", "/sessions/any"):

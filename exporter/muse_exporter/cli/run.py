@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from dataclasses import replace
 
 import click
 
@@ -47,5 +48,7 @@ def command(*, settings: Settings, fail_when_blocked: float | None, arguments: t
     logging.getLogger("muse_exporter.service.unattended").setLevel(logging.INFO)
     content = settings.content if any(map(os.environ.get, _SET_IN_CI)) else Content.REDACTED
     lines = RunLines(content, settings.allowed_url_hosts)
-    sidecar = OwnSidecar(settings, load_otlp_config(settings, os.environ), open_routes(settings, default_channels()))
+    # The folder names ntfy's delayed message, which must not be that of `serve` or of another run.
+    routes = open_routes(replace(settings, state_dir=settings.state_dir / f"run-{os.getpid()}"), default_channels())
+    sidecar = OwnSidecar(settings, load_otlp_config(settings, os.environ), routes)
     sys.exit(Supervisor(arguments, settings, sidecar, lines, fail_when_blocked).run())

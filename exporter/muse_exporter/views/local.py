@@ -9,6 +9,7 @@ from typing import NewType
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
+from muse_exporter.model.cost import Cost
 from muse_exporter.model.decision import Decision
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, OpenCall, SessionReport, Subagent
@@ -59,6 +60,7 @@ def report(raw: SessionReport) -> ShownReport:
         remaining_milestones=tuple(map(safe.line, raw.remaining_milestones[:_MAX_MILESTONES])),
         blockers=tuple(map(_blocker, raw.blockers)),
         open_calls=tuple(map(_open_call, raw.open_calls)),
+        cost=Cost(raw.cost.usd, frozenset(map(safe.name, raw.cost.unpriced))),
         retry=raw.retry and safe_retry(raw.retry),
         unconfirmed_effects=tuple(map(safe.name, raw.unconfirmed_effects)),
         repeated_effects=tuple(map(safe.name, raw.repeated_effects)),
@@ -106,6 +108,7 @@ def _blocker(raw: Blocker) -> Blocker:
         summary=safe.whole(raw.summary),
         program=safe.name(raw.program),
         check_in=raw.check_in and CheckIn(*map(safe.whole, raw.check_in)),
+        question_id=optional(safe.identifier, raw.question_id),
         subagent=raw.subagent and Subagent(safe.identifier(raw.subagent.id), safe.name(raw.subagent.role)),
     )
 
