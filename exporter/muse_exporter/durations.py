@@ -1,6 +1,7 @@
 """Durations and times as people write and read them."""
 
 import re
+import time
 from datetime import UTC, datetime
 
 MINUTE = 60
@@ -45,3 +46,9 @@ def format_elapsed(seconds: float) -> str:
 def format_instant(timestamp: float) -> str:
     """RFC 3339 in UTC, to the second."""
     return datetime.fromtimestamp(timestamp, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def format_time_of_day(timestamp: float, now: float, pattern: str = "%H:%M:%S") -> str:
+    """In this machine's time zone, and with the date unless it is today."""
+    moment = time.localtime(timestamp)
+    return time.strftime(pattern if moment[:3] == time.localtime(now)[:3] else f"%b %d {pattern}", moment)

@@ -13,6 +13,7 @@ from muse_exporter.sessions.reading import Overview
 from muse_exporter.settings.model import Settings
 from muse_exporter.storage.database import FILE_NAME, connect_if_present
 from muse_exporter.views import safe
+from muse_exporter.words import listing
 
 NAMED_AT_MOST = 8
 
@@ -82,6 +83,4 @@ def check_state(settings: Settings) -> Finding:
 
 
 def _tally(counts: Mapping[str, int]) -> str:
-    named = [f"{safe.name(name)} ({count})" for name, count in Counter(counts).most_common(NAMED_AT_MOST)]
-    others = len(counts) - len(named)
-    return ", ".join(named) + (f" and {others} more" if others else "")
+    return listing([f"{safe.name(name)} ({count})" for name, count in Counter(counts).most_common()], NAMED_AT_MOST)

@@ -11,6 +11,7 @@ import msgspec
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import safe
 from muse_exporter.views.markdown import fenced
+from muse_exporter.words import listing
 
 
 def code(text: str) -> str:
@@ -56,11 +57,6 @@ def exporter_command(settings: Settings, *words: str) -> str:
     if settings.config_file:
         options.append(("--config", settings.config_file))
     return command_line("muse-exporter", *words, *(word for flag, path in options for word in (flag, str(path))))
-
-
-def listing(names: Sequence[str], most: int = 3) -> str:
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def file_listing(paths: Sequence[str], most: int = 3) -> str:

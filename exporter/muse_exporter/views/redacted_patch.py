@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from muse_exporter.views import safe
-from muse_exporter.views.quoting import listing
 from muse_exporter.views.redacted_log import redact_text
+from muse_exporter.words import listing
 
 _BINARY = "\nGIT binary patch\n"
 _LARGEST_BINARY = 8 * 1024 * 1024

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from muse_exporter import __version__
-from muse_exporter.durations import format_age, format_elapsed, format_instant
+from muse_exporter.durations import format_age, format_elapsed, format_instant, format_time_of_day
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import cost, safe, wording
 from muse_exporter.views.markdown import CODE_SPAN
@@ -37,7 +37,7 @@ class Renderer:
             age=format_age,
             elapsed=format_elapsed,
             instant=format_instant,
-            time_of_day=time_of_day,
+            time_of_day=format_time_of_day,
             with_code=with_code,
             one_line=safe.line,
             asked=wording.asked,
@@ -65,12 +65,6 @@ class Renderer:
             root=way_to_root(request), link=link, now=now, zone=time.localtime(now).tm_zone, **values
         )
         return HTMLResponse(html.encode(errors="replace"), status)
-
-
-def time_of_day(timestamp: float, now: float) -> str:
-    """In the exporter's time zone, and with the date unless it is today."""
-    moment = time.localtime(timestamp)
-    return time.strftime("%H:%M:%S" if moment[:3] == time.localtime(now)[:3] else "%b %d %H:%M:%S", moment)
 
 
 def with_code(sentence: str) -> Markup:

@@ -14,7 +14,8 @@ from muse_exporter.recovery.checks.call_evidence import CallReview
 from muse_exporter.recovery.workspace.activity import RUN_ON_TIME
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.views import local, safe
-from muse_exporter.views.quoting import code, listing
+from muse_exporter.views.quoting import code
+from muse_exporter.words import listing
 
 
 def was_interrupted(report: SessionReport) -> bool:

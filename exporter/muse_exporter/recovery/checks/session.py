@@ -15,8 +15,8 @@ from muse_exporter.recovery.checks.call_evidence import CallReview
 from muse_exporter.recovery.checks.interruption import whereabouts
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.views import safe
-from muse_exporter.views.quoting import code, listing
-from muse_exporter.words import counted
+from muse_exporter.views.quoting import code
+from muse_exporter.words import counted, listing
 
 _COULD_NOT_RUN = (126, 127)
 """A shell's exit codes for a program that is not executable or not found."""

@@ -3,8 +3,8 @@
 from muse_exporter.model.advice import Check, Item, OtherSession, Result, Workspace
 from muse_exporter.recovery.workspace.commits import Lineage
 from muse_exporter.views import safe
-from muse_exporter.views.quoting import code, file_listing, listing, short
-from muse_exporter.words import counted
+from muse_exporter.views.quoting import code, file_listing, short
+from muse_exporter.words import counted, listing
 
 _NEED_GIT = (Item.CHANGES_EXPLAINED, Item.BASE_HOLDS, Item.NO_LEFTOVERS, Item.NO_REPEATED_COMMIT)
 

@@ -4,10 +4,9 @@ Text between backticks is code. An empty command, path or name is one that may n
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from typing import NamedTuple
 
-from muse_exporter.durations import MINUTE, format_age, format_elapsed
+from muse_exporter.durations import MINUTE, format_age, format_elapsed, format_time_of_day
 from muse_exporter.model.account import Account, OutsideEffect, TestResult
 from muse_exporter.model.ci import CiState
 from muse_exporter.model.decision import Decision, Way
@@ -16,8 +15,8 @@ from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 from muse_exporter.views import safe, wording
 from muse_exporter.views.markdown import code
-from muse_exporter.views.quoting import listing, short
-from muse_exporter.words import counted
+from muse_exporter.views.quoting import short
+from muse_exporter.words import counted, listing
 
 _SHOWN_LINES = 40
 _RESULTS_IN_A_GIST = 4
@@ -54,13 +53,6 @@ class Section(NamedTuple):
     is_bad: bool = False
 
 
-def clock(at: float, now: float) -> str:
-    """The time of day on this machine, with the date unless it is today."""
-    moment = datetime.fromtimestamp(at).astimezone()
-    is_today = moment.date() == datetime.fromtimestamp(now).astimezone().date()
-    return moment.strftime("%H:%M" if is_today else "%b %d %H:%M")
-
-
 def standing(report: SessionReport, *, with_names: bool = True) -> list[str]:
     """What is left undone or in doubt: tests that fail or are outdated, milestones and CI."""
     tests, left = report.tests, report.remaining_milestones
@@ -83,7 +75,7 @@ def sections(account: Account, now: float) -> list[Section]:
 
 def _sections(account: Account, now: float) -> Iterator[Section]:
     def when(at: float) -> str:
-        return clock(at, now) if account.span else ""
+        return format_time_of_day(at, now, "%H:%M") if account.span else ""
 
     if len(endings := account.endings) > 1:  # or the state says it all
         words = [_ENDINGS.get(each.outcome, "cut off") for each in endings]
