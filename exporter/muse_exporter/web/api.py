@@ -10,7 +10,8 @@ from muse_exporter.recovery.advice import advise
 from muse_exporter.service.view import View
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
-from muse_exporter.views.session_json import SessionJson, SessionsJson, session_json, sessions_json
+from muse_exporter.views.session_json import session_json, sessions_json
+from muse_exporter.views.session_schema import SessionJson, SessionsJson
 
 _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _Responses = dict[int | str, dict[str, Any]]

@@ -10,7 +10,8 @@ from muse_exporter.errors import ExporterError
 from muse_exporter.model.decision import Way
 from muse_exporter.service.view import View
 from muse_exporter.views import safe
-from muse_exporter.views.session_json import SessionJson, session_json
+from muse_exporter.views.session_json import session_json
+from muse_exporter.views.session_schema import SessionJson
 from muse_exporter.web.bodies import AckBody, AnswerBody, Body, CallBody, read_json
 from muse_exporter.web.errors import status_of
 
