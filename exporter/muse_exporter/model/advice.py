@@ -8,7 +8,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 
-class Decision(StrEnum):
+class Recommendation(StrEnum):
     """What to do with an interrupted session."""
 
     WAIT = "WAIT"
@@ -211,7 +211,7 @@ class Advice(Struct, frozen=True, kw_only=True):
     session_id: str
     session_name: str | None
     state: str
-    decision: Decision
+    decision: Recommendation
     reasons: tuple[str, ...]
     next_steps: tuple[NextStep, ...]
     checklist: tuple[Check, ...]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from muse_exporter.agents.watched import AGENT
-from muse_exporter.model.advice import Decision, Interruption, InterruptionKind, NextStep, RepeatedEffect
+from muse_exporter.model.advice import Interruption, InterruptionKind, NextStep, Recommendation, RepeatedEffect
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.recovery.advice.roll_back import PATHS_FILE, short_pathspecs
@@ -33,18 +33,18 @@ class Guide:
     comparison: Comparison
     assume_stopped: bool
 
-    def steps_for(self, decision: Decision) -> tuple[NextStep, ...]:
+    def steps_for(self, decision: Recommendation) -> tuple[NextStep, ...]:
         match decision:
-            case Decision.WAIT:
+            case Recommendation.WAIT:
                 return tuple(self._wait())
-            case Decision.STOP:
+            case Recommendation.STOP:
                 again = NextStep("Then ask again, before you restart.", (self._exporter("recover", *self._assumed),))
                 return (*self._checks_by_hand(), again) if any(self._checks_by_hand()) else (_READ_THE_LOG,)
-            case Decision.REBUILD:
+            case Recommendation.REBUILD:
                 return (*self._checks_by_hand(), self._keep_evidence(), *self._rebuild())
-            case Decision.ROLL_BACK:
+            case Recommendation.ROLL_BACK:
                 return (*self._checks_by_hand(), self._keep_evidence(), *self._roll_back())
-            case Decision.CONTINUE:
+            case Recommendation.CONTINUE:
                 if self.interruption.kind is InterruptionKind.NONE:
                     return (NextStep("There is nothing to recover."),)
                 return (self._resume(),)

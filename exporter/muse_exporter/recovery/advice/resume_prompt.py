@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from muse_exporter.model.advice import Check, Decision, Item, Workspace
+from muse_exporter.model.advice import Check, Item, Recommendation, Workspace
 from muse_exporter.model.effects import EvidenceLevel
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.recovery.advice.decision import warns
@@ -16,11 +16,13 @@ _MOST_LINES = 100
 _MOST_FILES = 200
 _UNSETTLED = "This task was interrupted, and it is not yet safe to go on. Change nothing until a person says so."
 _OPENINGS = {
-    Decision.WAIT: _UNSETTLED,
-    Decision.STOP: _UNSETTLED,
-    Decision.REBUILD: "This is a fresh checkout, without the uncommitted work of an earlier attempt at this task.",
-    Decision.ROLL_BACK: "This task was cut off with failing tests, and its changes were rolled back. Try again.",
-    Decision.CONTINUE: "Go on with the task from where it stopped. Do not start over.",
+    Recommendation.WAIT: _UNSETTLED,
+    Recommendation.STOP: _UNSETTLED,
+    Recommendation.REBUILD: (
+        "This is a fresh checkout, without the uncommitted work of an earlier attempt at this task."
+    ),
+    Recommendation.ROLL_BACK: "This task was cut off with failing tests, and its changes were rolled back. Try again.",
+    Recommendation.CONTINUE: "Go on with the task from where it stopped. Do not start over.",
 }
 _CLAUSE_BREAK = re.compile(r"(?:[,;&+]|\b(?:and|then)\b)", re.IGNORECASE)
 _VERBS = {
@@ -35,15 +37,15 @@ _WARNINGS = (Item.NO_LEFTOVERS, Item.NO_REPEATED_COMMIT, Item.SUBAGENTS_CURRENT,
 
 
 def resume_prompt(
-    decision: Decision, report: ShownReport, review: CallReview, workspace: Workspace, checklist: Iterable[Check]
+    decision: Recommendation, report: ShownReport, review: CallReview, workspace: Workspace, checklist: Iterable[Check]
 ) -> str:
-    starts_again = decision in (Decision.REBUILD, Decision.ROLL_BACK)
+    starts_again = decision in (Recommendation.REBUILD, Recommendation.ROLL_BACK)
     warnings = [
         check.detail
         for check in checklist
         if check.name in _WARNINGS and warns(check, tests_mislead=report.tests_mislead)
     ]
-    if workspace.pre_existing and decision is not Decision.REBUILD:
+    if workspace.pre_existing and decision is not Recommendation.REBUILD:
         warnings.append(f"Leave alone what was changed before you began: {file_listing(workspace.pre_existing, 20)}.")
     overtaken = _overtaken_milestones(report.remaining_milestones, review)
     finished = [milestone for milestone in overtaken if len(_CLAUSE_BREAK.split(milestone)) == 1]

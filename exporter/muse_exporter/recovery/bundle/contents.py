@@ -10,7 +10,7 @@ from rich.console import Console
 from muse_exporter import __version__
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import format_instant
-from muse_exporter.model.advice import Advice, Decision
+from muse_exporter.model.advice import Advice, Recommendation
 from muse_exporter.probes.files import open_regular
 from muse_exporter.recovery.advice.roll_back import PATHS_FILE, literal, short_pathspecs
 from muse_exporter.recovery.bundle.folder import PrivateFolder
@@ -36,7 +36,7 @@ def write_bundle(path: Path, advice: Advice, timeline: Timeline, settings: Setti
     if timeline.workspace and advice.workspace.base_moved is not None:
         live_call_ids = {command.call_id for command in advice.interruption.live_commands if command.certain}
         files = compare(timeline, Activity(timeline, live_call_ids)).files  # the advice's own paths are redacted
-        if advice.decision is Decision.ROLL_BACK and files.own and not short_pathspecs(files):
+        if advice.decision is Recommendation.ROLL_BACK and files.own and not short_pathspecs(files):
             folder.write(PATHS_FILE, (f"{literal(path)}\0" for path in files.own))
         for name, text in git_evidence(timeline.workspace, files, left_out).items():
             redacted, alterations = redact_patch(text) if name.endswith(".patch") else (redact_text(text), [])

@@ -26,7 +26,7 @@ from muse_exporter.recovery.workspace.working_tree import locate
 LARGEST_FILE = 16 * 1024 * 1024
 
 
-class Account(Enum):
+class FileState(Enum):
     """How a file compares with the log."""
 
     MATCHES = auto()
@@ -39,7 +39,7 @@ class Account(Enum):
     """A commit that the session has since built on replaced its edit."""
 
 
-Finding = Account | Call
+Finding = FileState | Call
 """A call stands for a change that this command explains."""
 
 
@@ -73,8 +73,10 @@ class Accountant:
         findings |= {path: self._changed(path) for path in changed - findings.keys() - nested}
         for path, old_name in ((change.path, change.renamed_from) for change in changes):
             # A renamed file keeps its time, and only looks older than the session.
-            if old_name in findings and findings.get(path) is Account.PRE_EXISTING:
-                findings[path] = Account.UNEXPLAINED if findings[old_name] is Account.MISSING else findings[old_name]
+            if old_name in findings and findings.get(path) is FileState.PRE_EXISTING:
+                findings[path] = (
+                    FileState.UNEXPLAINED if findings[old_name] is FileState.MISSING else findings[old_name]
+                )
         return findings
 
     def _is_repository(self, folder: Path) -> bool:
@@ -85,29 +87,29 @@ class Accountant:
         try:
             text = None if modified_at is None else _decode(read_regular(self._workspace, path, LARGEST_FILE))
         except OSError:
-            return Account.UNREADABLE
+            return FileState.UNREADABLE
         confirmed = [edit for edit in edits if edit.call.outcome is Outcome.OK]
         fitting = self._fit(path, text, edits)
         if fitting is Fit.ABSENT and confirmed != edits:
             self.not_applied.add(path)
             if not confirmed:
-                return self._changed(path) if is_changed else Account.UNTOUCHED
+                return self._changed(path) if is_changed else FileState.UNTOUCHED
             fitting = self._fit(path, text, confirmed)
 
         if fitting is Fit.EXACT:
-            return Account.MATCHES
+            return FileState.MATCHES
         if fitting is Fit.PRESENT and modified_at is not None:
             is_ours = modified_at <= edits[-1].end or edits[-1].covers(modified_at)
             if is_ours or self._activity.command_at(modified_at, may_write):
-                return Account.MATCHES
+                return FileState.MATCHES
             is_committed = not is_changed and self._committed(path, self._lineage.head) is not None
-            return Account.MATCHES if is_committed else Account.UNEXPLAINED
+            return FileState.MATCHES if is_committed else FileState.UNEXPLAINED
         edited_at = confirmed[-1].end
         if not is_changed and edited_at < self._lineage.base_seen_at and path in self._committed_between_runs:
-            return Account.COMMITTED_OVER
+            return FileState.COMMITTED_OVER
         is_undone = text is None or text == self._committed(path, self._lineage.first)
         able = may_undo_edits if is_undone else may_write
-        return self._command_behind(path, modified_at, able, after=edited_at) or Account.MISSING
+        return self._command_behind(path, modified_at, able, after=edited_at) or FileState.MISSING
 
     def _changed(self, path: str) -> Finding:
         found = stamp(self._workspace / path)
@@ -122,8 +124,8 @@ class Accountant:
             if command := self._activity.command_at(latest, may_write) or self._activity.chmod_of(path):
                 return command
         if latest < self._activity.opened_at:
-            return Account.PRE_EXISTING
-        return self._activity.quiet_command_at(latest) or Account.UNEXPLAINED
+            return FileState.PRE_EXISTING
+        return self._activity.quiet_command_at(latest) or FileState.UNEXPLAINED
 
     def _deleted(self, path: str) -> Finding:
         """Dates a deletion by its folder, unless the session has since left its own time there."""
@@ -132,10 +134,10 @@ class Accountant:
         if command := command or activity.command_at(folder_at, lambda call: not only_tests(call)):
             return command
         if folder_at < activity.opened_at:
-            return Account.PRE_EXISTING
+            return FileState.PRE_EXISTING
         if not self._is_the_sessions_time(path, folder_at):
-            return Account.UNEXPLAINED
-        return activity.command_before(folder_at, may_delete) or Account.PRE_EXISTING
+            return FileState.UNEXPLAINED
+        return activity.command_before(folder_at, may_delete) or FileState.PRE_EXISTING
 
     def _is_the_sessions_time(self, deleted: str, moment: float) -> bool:
         """Whether an edit, a test run, a reading command or Muse's own notes could have touched the folder then."""

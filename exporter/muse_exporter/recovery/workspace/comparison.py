@@ -14,8 +14,8 @@ from muse_exporter.probes.git import GitError
 from muse_exporter.recovery.call_kinds import BOOKKEEPING_FOLDERS, may_have_landed
 from muse_exporter.recovery.workspace.activity import Activity
 from muse_exporter.recovery.workspace.changed_files import (
-    Account,
     Accountant,
+    FileState,
     Finding,
 )
 from muse_exporter.recovery.workspace.commits import Lineage, logged_base, trace_lineage
@@ -114,16 +114,16 @@ def _with_files(known: Workspace, accountant: Accountant, changes: list[Change])
     findings = accountant.account_for(changes)
     findings = {path: finding for path, finding in findings.items() if _top(path) not in BOOKKEEPING_FOLDERS}
 
-    def paths(account: Account) -> tuple[str, ...]:
+    def paths(account: FileState) -> tuple[str, ...]:
         return tuple(sorted(path for path, finding in findings.items() if finding is account))
 
     return replace(
         known,
-        matches=paths(Account.MATCHES),
-        missing=paths(Account.MISSING),
-        unexplained=paths(Account.UNEXPLAINED),
-        pre_existing=paths(Account.PRE_EXISTING),
-        unreadable=paths(Account.UNREADABLE),
+        matches=paths(FileState.MATCHES),
+        missing=paths(FileState.MISSING),
+        unexplained=paths(FileState.UNEXPLAINED),
+        pre_existing=paths(FileState.PRE_EXISTING),
+        unreadable=paths(FileState.UNREADABLE),
         explained=tuple(_explained(findings)),
         not_applied=tuple(sorted(accountant.not_applied)),
         outside=tuple(sorted(accountant.outside)),
@@ -134,7 +134,7 @@ def _explained(findings: dict[str, Finding]) -> Iterable[ExplainedChange]:
     for path, finding in sorted(findings.items()):
         if isinstance(finding, Call):
             yield ExplainedChange(path, finding.call_id, finding.label)
-        elif finding is Account.COMMITTED_OVER:
+        elif finding is FileState.COMMITTED_OVER:
             yield ExplainedChange(path, None, "a commit between runs")
 
 

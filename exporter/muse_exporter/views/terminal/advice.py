@@ -11,17 +11,17 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from muse_exporter.model.advice import Advice, CallEvidence, Decision, InterruptionKind, Result, Workspace
+from muse_exporter.model.advice import Advice, CallEvidence, InterruptionKind, Recommendation, Result, Workspace
 from muse_exporter.model.effects import EvidenceLevel
 from muse_exporter.views.quoting import code, file_listing, quote, short
 from muse_exporter.words import counted
 
 _HEADLINES = {
-    Decision.WAIT: ("blue", "It may still be working. Do not start a second one."),
-    Decision.STOP: ("red", "A person must check before anything is restarted."),
-    Decision.REBUILD: ("magenta", "Do not build on this workspace."),
-    Decision.ROLL_BACK: ("yellow", "The work stopped in a broken state. Go back to its base."),
-    Decision.CONTINUE: ("green", "It is safe to go on from here."),
+    Recommendation.WAIT: ("blue", "It may still be working. Do not start a second one."),
+    Recommendation.STOP: ("red", "A person must check before anything is restarted."),
+    Recommendation.REBUILD: ("magenta", "Do not build on this workspace."),
+    Recommendation.ROLL_BACK: ("yellow", "The work stopped in a broken state. Go back to its base."),
+    Recommendation.CONTINUE: ("green", "It is safe to go on from here."),
 }
 _RESULT_STYLES = {Result.PASSED: "green", Result.FAILED: "bold red", Result.UNKNOWN: "bold yellow"}
 _EVIDENCE_STYLES: dict[str, str] = {
@@ -47,8 +47,10 @@ def print_advice(advice: Advice, console: Console) -> None:
         console.print(_indented(_rows([(f"{number}.", step.text)])))
         for command in step.commands:
             console.print(Text(f"       {command}", "cyan"), soft_wrap=True)
-    has_nothing_to_recover = advice.decision is Decision.CONTINUE and advice.interruption.kind is InterruptionKind.NONE
-    if advice.decision not in (Decision.WAIT, Decision.STOP) and not has_nothing_to_recover:
+    has_nothing_to_recover = (
+        advice.decision is Recommendation.CONTINUE and advice.interruption.kind is InterruptionKind.NONE
+    )
+    if advice.decision not in (Recommendation.WAIT, Recommendation.STOP) and not has_nothing_to_recover:
         _section(console, "Prompt")
         console.print(Text(advice.resume_prompt), soft_wrap=True)
 
