@@ -3,7 +3,7 @@
 import pytest
 from msgspec import Struct
 
-from muse_exporter.views.advice import safe_advice
+from muse_exporter.views.recovery.advice import safe_advice
 
 
 class Addition(Struct):

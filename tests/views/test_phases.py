@@ -1,7 +1,7 @@
 from muse_exporter.model.vocabulary import Phase
 from muse_exporter.sessions.reading import load_timeline
 from muse_exporter.settings import Settings
-from muse_exporter.views.phases import PhaseHistory
+from muse_exporter.views.timeline.phases import PhaseHistory
 from muse_exporter.web.pages.phases import build_phase_chart
 from tests.support.sessions import begin
 

@@ -12,7 +12,7 @@ from muse_exporter.sessions.timeline import TimelineLogs
 from muse_exporter.settings import CommandPatterns, Settings
 from muse_exporter.storage.read_batch import ALL_IS_NEW
 from muse_exporter.storage.records import Answers
-from muse_exporter.views import phases
+from muse_exporter.views.timeline import phases
 from muse_exporter.web.pages.outline import Outline
 from muse_exporter.web.pages.waterfall import Show
 from tests.support.stories import random_session

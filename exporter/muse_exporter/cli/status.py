@@ -43,7 +43,7 @@ def command(settings: Settings, session: str | None, as_json: bool, as_line: boo
         click.echo(msgspec.json.format(msgspec.json.encode(sessions_json(overview.reports, overview.problems))))
         return
     if as_line:
-        from muse_exporter.views.status_line import status_line
+        from muse_exporter.views.terminal.status_line import status_line
 
         click.echo(status_line(overview.reports, locale.getencoding()))
         return

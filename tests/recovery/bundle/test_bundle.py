@@ -6,7 +6,7 @@ import pytest
 
 from muse_exporter.errors import UsageError
 from muse_exporter.recovery.bundle import write_bundle
-from muse_exporter.views.redacted_log import redacted_lines
+from muse_exporter.views.recovery.redacted_log import redacted_lines
 from tests.recovery.scene import HOUR, git, put, snapshot
 
 SECRET = "correct-horse9"

@@ -26,7 +26,7 @@ from muse_exporter.recovery.workspace.neighbours import load_neighbours, other_s
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local
-from muse_exporter.views.advice import safe_advice
+from muse_exporter.views.recovery.advice import safe_advice
 
 
 def advise(

@@ -21,8 +21,8 @@ from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local, safe
 from muse_exporter.views.quoting import to_json
-from muse_exporter.views.redacted_log import redact_text, redacted_lines
-from muse_exporter.views.redacted_patch import redact_patch
+from muse_exporter.views.recovery.redacted_log import redact_text, redacted_lines
+from muse_exporter.views.recovery.redacted_patch import redact_patch
 from muse_exporter.views.terminal.advice import print_advice
 
 

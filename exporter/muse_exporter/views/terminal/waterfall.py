@@ -11,7 +11,7 @@ from muse_exporter.model.vocabulary import Outcome, State
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.views import local, wording
 from muse_exporter.views.terminal import output
-from muse_exporter.views.waterfall import rows
+from muse_exporter.views.timeline.waterfall import rows
 
 _STYLES = {None: "blue", Outcome.OK: "green", Outcome.ERROR: "red", Outcome.UNKNOWN: "magenta"}
 _OTHER_RUNS_SHOWN = 5

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from muse_exporter.model.steps import Call, Run, Step, Wait
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.sessions.timeline import Timeline
-from muse_exporter.views.phases import PhaseHistory
+from muse_exporter.views.timeline.phases import PhaseHistory
 from muse_exporter.web.pages.phases import PhaseChart, build_phase_chart
 from muse_exporter.web.pages.runs import RunList, build_run_list
 from muse_exporter.web.pages.waterfall import RunRows, Show, Waterfall

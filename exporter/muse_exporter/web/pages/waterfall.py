@@ -9,7 +9,7 @@ from typing import NamedTuple
 from muse_exporter.model.steps import ModelCall, Run, Step
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.views import local, wording
-from muse_exporter.views.waterfall import Layout, Row, place_of
+from muse_exporter.views.timeline.waterfall import Layout, Row, place_of
 
 ROWS_PER_PAGE = 200
 NARROWEST_BAR = 0.003

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from muse_exporter.views import safe
-from muse_exporter.views.redacted_log import redact_text
+from muse_exporter.views.recovery.redacted_log import redact_text
 from muse_exporter.words import listing
 
 _BINARY = "\nGIT binary patch\n"

@@ -1,0 +1,1 @@
+"""Makes recovery's advice, and the logs and patches in its bundle, safe to show."""

@@ -1,0 +1,1 @@
+"""Arranges a session's steps in time, as phases and as a waterfall."""
