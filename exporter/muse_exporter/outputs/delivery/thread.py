@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from muse_exporter.errors import ExporterError
@@ -23,9 +23,6 @@ class QueueSender(Protocol):
 
     def idle_time(self) -> float | None:
         """Seconds until there is work, unless more is queued. None for ever."""
-
-    def write_down(self) -> None:
-        """Stores the latest answer, if that is still to be done."""
 
 
 class SenderThread:
@@ -72,8 +69,6 @@ class SenderThread:
             except sqlite3.OperationalError as error:
                 # Full or locked. The sender stays, for it remembers what was accepted but not yet noted.
                 self._wait_after(error)
-        with suppress(sqlite3.Error):
-            sender.write_down()
 
     def _take_turn(self, sender: QueueSender) -> None:
         self._woken.clear()

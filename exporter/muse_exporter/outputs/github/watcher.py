@@ -146,9 +146,6 @@ class GitHubWatcher:
         waits += [_RETRY_COMMENTS_EVERY] if any(self._outdated()) else []
         return min(waits, default=None)
 
-    def write_down(self) -> None:
-        """Nothing is stored."""
-
     def _schedule(self, now: float) -> list[tuple[_Watch, float]]:
         """Each session with the time of its next look, those at work first."""
         watches = sorted(self._watches.copy().values(), key=lambda watch: -watch.work.until)

@@ -85,9 +85,6 @@ class ChannelSender:
         next_at = min((at for at in times if at is not None), default=None)
         return None if next_at is None else min(max(0, next_at - self._clock()), _LONGEST_WAIT)
 
-    def write_down(self) -> None:
-        """Nothing is left to do: the ledger commits what the outbox holds."""
-
     def pending(self) -> int:
         """How many incidents are due and not yet accepted."""
         now = self._clock()

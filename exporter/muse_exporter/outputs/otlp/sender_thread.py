@@ -45,4 +45,7 @@ class Sender(SenderThread):
     def _open(self) -> Iterator[OutboxSender]:
         with closing(database.connect(self._state_dir)) as connection, closing(Client(self._config)) as client:
             log = ConditionLog("span", self._config.display_url)
-            yield OutboxSender(client, connection, self._max_bytes, log, time.monotonic, self._queued.to_send)
+            sender = OutboxSender(client, connection, self._max_bytes, log, time.monotonic, self._queued.to_send)
+            yield sender
+            with suppress(sqlite3.Error):
+                sender.write_down()
