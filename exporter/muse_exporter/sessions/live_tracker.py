@@ -25,7 +25,7 @@ from muse_exporter.tail.events import FileEvents
 
 _CPU_FOR_A_STAGE = 0.02
 """Seconds after which a pass leaves further visits, or retirements, to the next."""
-_LEAST_BETWEEN_PASSES = 0.02
+_LEAST_BETWEEN_PASSES = 0.01
 """Lets a burst of records share a pass."""
 _HEAD_START = 2.0
 """News comes before what has been due for less than this."""

@@ -5,6 +5,10 @@ import resource
 import signal
 import socket
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
@@ -36,6 +40,8 @@ class _BoundedProtocol(H11Protocol):
 
 
 class _QuietServer(uvicorn.Server):
+    _wake: Callable[[], object] | None = None
+
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         for listener in sockets or ():
@@ -43,8 +49,17 @@ class _QuietServer(uvicorn.Server):
 
     async def main_loop(self) -> None:
         # Uvicorn's own loop wakes ten times a second, which is a third of what an idle exporter costs.
-        while not await self.on_tick(0):
-            await asyncio.sleep(0.5)
+        stopping, loop = asyncio.Event(), asyncio.get_running_loop()
+        self._wake = partial(loop.call_soon_threadsafe, stopping.set)
+        while not await self.on_tick(0):  # which renews the Date header
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stopping.wait(), 1)
+        self._wake = None
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        if self._wake:
+            self._wake()
 
 
 def listen(address: Address) -> socket.socket:
