@@ -30,13 +30,11 @@ def report(folder: Path, sessions: int = 50, size: int = 300 * MB, old: int = 15
             peaks.append(int(subprocess.check_output([sys.executable, "-c", _PEAK_KILOBYTES, *reporting])) / 1000)
     with receiving() as receiver:
         sending: list[str | Path] = [EXPORTER, "backfill", "--logs", day, "--otlp-endpoint", receiver.url]
-        rounds = [
-            (seconds_to_run(reporting), seconds_to_run([*sending, "--since", "24h", "--logs", past]))
-            for _ in range(_ROUNDS)
-        ]
+        # Without the old sessions, which backfill would open and the report does not.
+        rounds = [(seconds_to_run(reporting), seconds_to_run(sending)) for _ in range(_ROUNDS)]
     reported, sent = map(statistics.median, zip(*rounds, strict=True))
     work = f"report on {sessions} sessions and {size // MB} MB, beside {old:,} old ones"
-    yield Result(work, f"{reported:.2f} s", f"backfill's {sent:.2f} s", reported <= sent)
+    yield Result(work, f"{reported:.2f} s", f"backfill's {sent:.2f} s for the day alone", reported <= sent)
     few, many = peaks
     yield Result(
         "its largest process, for a fifth of them and for all",

@@ -11,7 +11,7 @@ from dashboards.parts.colours import CI_STATES, HEARTBEATS, PHASES, PLAIN, PROCE
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, Size, graph, number, timeline
 from dashboards.parts.tables import Number, Text, table
-from dashboards.parts.units import CLOCK
+from dashboards.parts.units import CLOCK, DOLLARS
 from dashboards.queries.exporters import or_zero
 from dashboards.queries.promql import first_of, labelled, numbered, with_labels
 from dashboards.queries.sessions import MANY, SESSION
@@ -138,7 +138,8 @@ def _sessions() -> Panel:
         "Sessions",
         "One row for each session, in order of urgency. **Heartbeat** is the newest sign that the work moves, judged "
         "by the lane's thresholds; **Last change** is the newest edit, commit or changed test result. **Tests** has "
-        "a total only when the runner stated one. Acknowledged sessions come last.",
+        "a total only when the runner stated one. **Est. cost** is at list prices, of the models that have one. "
+        "Acknowledged sessions come last.",
         [
             STATE,
             shared.SESSION_NAME,
@@ -151,6 +152,7 @@ def _sessions() -> Panel:
             Text("Tests", "tests", MANY.tests_text, width=170),
             Number("Failing", MANY.series("muse_run_tests", 'result="failed"'), colour="red", width=75),
             Text("CI", "ci", MANY.ci_text, colours=CI_STATES, width=80),
+            Number("Est. cost", MANY.series("muse_run_cost_usd"), DOLLARS, width=90),
             Text("Blocker", "blocker", MANY.blocker_text),
             Number("Ack", MANY.series("muse_run_acknowledged"), words={BLANK: PLAIN, "yes": PLAIN}, width=55),
             shared.TRACE,

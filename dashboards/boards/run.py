@@ -9,7 +9,7 @@ from dashboards.parts.colours import CI_STATES, PHASES, PROCESSES, STATES
 from dashboards.parts.links import Uid
 from dashboards.parts.panels import BLANK, Size, number, word
 from dashboards.parts.tables import Number, Text, table
-from dashboards.parts.units import CLOCK
+from dashboards.parts.units import CLOCK, DOLLARS
 from dashboards.queries.promql import first_of
 from dashboards.queries.sessions import BLOCKER, ONE, SESSION
 
@@ -116,7 +116,8 @@ def _record() -> list[Panel]:
     return [
         _one_row(
             "Session",
-            "Where it runs. **Page** is the exporter's own page, the only place that shows the open call.",
+            "Where it runs, and its cost at list prices, of the models that have one. "
+            "**Page** is the exporter's own page, the only place that shows the open call.",
             [
                 Text("Session", "name"),
                 Text("Host", "host"),
@@ -125,6 +126,8 @@ def _record() -> list[Panel]:
                 Text("Branch", "branch"),
                 Text("Model", "model"),
                 Text("Muse", "muse_version", width=80),
+                Number("Est. cost", ONE.series("muse_run_cost_usd"), DOLLARS, width=90),
+                Number("Budget", ONE.series("muse_run_budget_usd"), DOLLARS, width=80),
                 Number("Run started", started, "dateTimeAsIso", width=170),
                 shared.PAGE,
                 shared.TRACE,

@@ -94,7 +94,7 @@ class Chronicle(SessionLogs):
             files_changed=tuple(sorted(deeds.files)),
             editing_commands=deeds.editing_commands,
             commits=deeds.commits,
-            effects=tuple(deeds.effects(answers)),
+            effects=tuple(deeds.effects(answers, report.decisions)),
             test_results=deeds.test_results(family.main.facts.heads),
             decisions=tuple(each for each in decisions if each.at >= self._since),
             judged=Counter(wait.decision or "" for wait in self._waits if wait.decided_by == "judge"),

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from muse_exporter.fold.test_history import edits_workspace, has_passed
 from muse_exporter.model.account import Commit, OutsideEffect, SlowCommand, TestResult
+from muse_exporter.model.decision import Decision
 from muse_exporter.model.effects import CallAnswers, evidence_level
 from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
@@ -64,11 +65,13 @@ class Deeds:
     def slowest(self) -> tuple[SlowCommand, ...]:
         return tuple(heapq.nlargest(_SLOWEST, self._slowest.values(), key=lambda each: each.seconds))
 
-    def effects(self, answers: CallAnswers) -> Iterator[OutsideEffect]:
+    def effects(self, answers: CallAnswers, decisions: Iterable[Decision]) -> Iterator[OutsideEffect]:
+        """In order. A result id that a person gave outranks the one in the output."""
+        given = {each.call_id: each.result_id for each in decisions}
         for call in sorted(self._effects, key=lambda call: call.began_at or 0):
             programs = ", ".join(dict.fromkeys(effect.program for effect in call.effects))
-            evidence = evidence_level(call, answers)
-            yield OutsideEffect(call.began_at or 0, call.call_id, programs, call.summary, evidence, call.result_id)
+            evidence, result_id = evidence_level(call, answers), given.get(call.call_id) or call.result_id
+            yield OutsideEffect(call.began_at or 0, call.call_id, programs, call.summary, evidence, result_id)
 
     def test_results(self, observed_heads: Iterable[tuple[float, str]]) -> tuple[TestResult, ...]:
         """In order, each with the commit that was checked out when it began."""

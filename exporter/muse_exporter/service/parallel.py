@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import pickle
+import subprocess
 import sys
 import threading
 from collections import deque
@@ -32,7 +34,9 @@ def read_logs(
     is_small = sum(found.stamp.size for found in ordered) < _TASK_BYTES
     if is_small or (not has_threads and (processes == 1 or len(tasks) < 2)):
         return iter(new_reader()([found.path for found in ordered]))
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" and not has_threads else "spawn")
+    if has_threads:
+        return _read_apart(ordered, new_reader, processes)
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(processes, context, _start_worker, (new_reader,))
     running = deque[Future[list[Result]]]()
 
@@ -50,6 +54,17 @@ def read_logs(
 
     top_up()
     return results()
+
+
+def _read_apart(logs: list[FoundLog], new_reader: Callable[[], Reader[Result]], processes: int) -> Iterator[Result]:
+    """Reads in a new interpreter, so that multiprocessing's helper process does not stay with a server."""
+    command = [sys.executable, "-P", "-c", f"from {__name__} import _read_for_parent; _read_for_parent()"]
+    done = subprocess.run(command, input=pickle.dumps((logs, new_reader, processes)), stdout=subprocess.PIPE, check=True)
+    return iter(pickle.loads(done.stdout))
+
+
+def _read_for_parent() -> None:
+    pickle.dump(list(read_logs(*pickle.load(sys.stdin.buffer))), sys.stdout.buffer)
 
 
 def _tasks(logs: Iterable[FoundLog]) -> Iterator[list[str]]:

@@ -1,7 +1,7 @@
 """Finds the sessions of one command among all those of the host."""
 
+import os
 import time
-from collections.abc import Callable
 from typing import NamedTuple
 
 from muse_exporter.model.evidence import ProcessEvidence
@@ -14,6 +14,9 @@ from muse_exporter.settings import Settings
 from muse_exporter.storage.read_batch import NOTHING_IS_NEW
 from muse_exporter.tail.catalog import Catalog
 
+_GUESS_AFTER = 2.0
+"""Time for the command to show a session that is surely its own."""
+
 
 class ChildSession(NamedTuple):
     """A session in which the command has begun a run."""
@@ -21,6 +24,7 @@ class ChildSession(NamedTuple):
     path: str
     new_since: float
     """What the log holds from before then is an earlier process's work. 0 unless the session was resumed."""
+    is_guess: bool = False
 
 
 class ChildSessions:
@@ -31,28 +35,40 @@ class ChildSessions:
         self._roots, self._rules = settings.logs, Rules.of(settings.commands, NOTHING_IS_NEW, settings.prices)
         self._probe = ProcessProbe(settings.host)
         self._sizes_before = self._sizes()
-        self._started_at = time.time()
+        self._started_at, self._folder = time.time(), os.path.realpath(os.curdir)
         self._candidates: dict[str, SessionLogs] = {}
+        self._unclaimed_since: dict[str, float] = {}
 
     def search(self, family: Descendants, *, is_last: bool = False) -> list[ChildSession]:
-        """The sessions that no earlier call has returned, by the pid that holds the lock or that the log names.
-
-        If the last search leaves none, a session whose process was too brief to be seen counts, if it is the only one.
-        """
+        """The sessions that no earlier call has returned, by the pid that holds the lock or that the log names."""
         pids = self._pids_of_new_runs(family)
         family.look()
-
-        def those_where(is_match: Callable[[int], bool]) -> list[str]:
-            return [path for path, named in pids.items() if any(map(is_match, named))]
-
-        paths = those_where(family.includes)
-        if is_last and not (paths or self.found) and len(unseen := those_where(family.may_have_missed)) == 1:
-            paths = unseen
-        sessions = [ChildSession(path, self._new_since(path)) for path in paths]
+        ours = [path for path, named in pids.items() if any(map(family.includes, named))]
+        paths = ours if ours or self.found else self._guess(pids, family, is_last=is_last)
+        sessions = [ChildSession(path, self._new_since(path), is_guess=not ours) for path in paths]
         self.found += sessions
         for path in paths:
             del self._candidates[path]
         return sessions
+
+    def _guess(self, pids: dict[str, set[int]], family: Descendants, *, is_last: bool) -> list[str]:
+        """The one likeliest session whose process was never seen, as it was too brief or is in a container.
+
+        A pid that fits counts first, then the working folder. One that has ended can wait for the last search.
+        """
+        now, ranks = time.monotonic(), dict[str, tuple[bool, bool]]()
+        for path, named in pids.items():
+            if any(map(family.excludes, named)):
+                continue
+            fits = is_last and any(map(family.may_have_missed, named))
+            if fits or path not in self._sizes_before:
+                self._unclaimed_since.setdefault(path, now)
+                ranks[path] = fits, self._candidates[path].family.main.facts.workspace == self._folder
+        best = [path for path, rank in ranks.items() if rank == max(ranks.values())]
+        if len(best) != 1:
+            return []
+        is_due = now >= self._unclaimed_since[best[0]] + _GUESS_AFTER
+        return best if is_last or (is_due and self._candidates[best[0]].family.main.has_work) else []
 
     def _pids_of_new_runs(self, family: Descendants) -> dict[str, set[int]]:
         known, pids = {each.path for each in self.found}, {}

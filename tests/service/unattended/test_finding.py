@@ -75,7 +75,26 @@ def test_a_process_too_brief_to_be_seen_counts_only_if_its_id_fits_and_it_is_alo
     first, second = map(int, script.communicate()[0].split())
     family = Descendants(script.pid, "a mark")
     assert len(found_among(first, os.getpid())) == 1
-    assert found_among(first, second) == found_among(999_999_999) == []
+    assert found_among(first, second) == found_among(999_999_998, 999_999_999) == []
+
+
+def test_of_sessions_with_a_pid_from_elsewhere_the_one_in_the_working_folder_is_taken(run, muse):
+    script = """
+for workspace, verdict in (os.getcwd(), "failed"), ("/srv/other", "completed"):
+    log = SessionWriter(STORE, pid=999_999_999, workspace=workspace)
+    log.start_run()
+    log.end_run(verdict)
+"""
+    process = run(muse(script))
+    assert "its process was not seen" in process.communicate()[1]
+    assert process.returncode == 1
+
+
+def test_a_session_with_a_pid_from_elsewhere_is_followed_while_it_waits(run, muse):
+    script = "log = SessionWriter(STORE, pid=999_999_999); log.start_run(); log.ask('Which one?'); wait()"
+    process = run(muse(script), "--fail-when-blocked", "0.1s")
+    assert "Which one?" in process.communicate()[1]
+    assert process.returncode == 3
 
 
 def test_beside_serve_nothing_counts_twice_and_serve_knows_it_is_headless(run, muse, serve, store, hook, monkeypatch):

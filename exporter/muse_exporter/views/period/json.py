@@ -12,6 +12,8 @@ from muse_exporter.views.session_json import session_json
 
 Json = dict[str, Any]
 
+_OF_A_DECISION = ("choice", "way", "by", "note", "subject", "result_id")
+
 
 def period_json(raw: Period) -> Json:
     """A session has the keys of `status --json`, but that its tokens, cost and decisions are those of the range."""
@@ -62,7 +64,7 @@ def _account(account: Account) -> Json:
         ],
         "slowest_commands": [each._asdict() | {"seconds": round(each.seconds, 3)} for each in account.slowest],
         "decisions": [
-            {"at": instant(each.at)} | {key: getattr(each, key) for key in ("choice", "way", "by", "note", "subject")}
+            {"at": instant(each.at)} | {key: getattr(each, key) for key in _OF_A_DECISION}
             for each in account.decisions
         ],
         "judged": dict(account.judged),
