@@ -23,6 +23,8 @@ class ProcessEvidence:
     open_files: int | None = None
     is_headless: bool = False
     """Whether it is known to have no terminal in which a person could answer."""
+    is_supervised: bool = False
+    """Whether `run` watches it, rather than `serve`."""
     supervision: Supervision = field(default_factory=Supervision)
 
 

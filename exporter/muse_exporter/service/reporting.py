@@ -11,11 +11,11 @@ from muse_exporter.assess.fleet import assess_all
 from muse_exporter.assess.session import Observation
 from muse_exporter.assess.subject import Subject
 from muse_exporter.errors import NotFoundError
-from muse_exporter.history.chronicle import Chronicle
 from muse_exporter.model.account import Account, Period
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Problem, State
+from muse_exporter.report_facts.chronicle import Chronicle
 from muse_exporter.service.parallel import read_logs
 from muse_exporter.sessions.duplicates import waits_in, worker_ids
 from muse_exporter.sessions.evidence_collector import AskCi

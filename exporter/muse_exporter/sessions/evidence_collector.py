@@ -83,7 +83,7 @@ class EvidenceCollector:
         if cpu_active_at is not None and cpu_active_at > (process.cpu_active_at or 0):
             process = replace(process, cpu_active_at=cpu_active_at)
         if self.supervise:
-            process = _supervised(process, self.supervise())
+            process = _supervised(process, self.supervise(), snapshot)
         takes_unnamed = self._recency.most_recent(snapshot.workspace) == session_id
         # Once the work is over, a new commit is someone else's.
         wants_git = snapshot.work_open or snapshot.interruption is not None
@@ -128,8 +128,12 @@ class EvidenceCollector:
         return tuple(record for record in records if record)
 
 
-def _supervised(process: ProcessEvidence, supervision: Supervision) -> ProcessEvidence:
-    """A command that is over has gone, unless nothing stopped it and it left a process that holds the lock."""
-    lives_on = process.liveness is Liveness.ALIVE and supervision.stopped_at is None
+def _supervised(process: ProcessEvidence, supervision: Supervision, log: Snapshot) -> ProcessEvidence:
+    """A command that is over has gone, unless nothing stopped it and it may have left a process behind.
+
+    That is one which holds the lock, or one which cannot be seen and waits for a person, as `status` would have it.
+    """
+    waits_unseen = process.liveness is Liveness.UNKNOWN and any(each.stops_main_agent for each in log.blockers)
+    lives_on = (process.liveness is Liveness.ALIVE or waits_unseen) and supervision.stopped_at is None
     liveness = Liveness.GONE if supervision.is_over and not lives_on else process.liveness
-    return replace(process, liveness=liveness, is_headless=True, supervision=supervision)
+    return replace(process, liveness=liveness, is_headless=True, is_supervised=True, supervision=supervision)

@@ -207,7 +207,8 @@ class Followed:
         # Twice in a row with no record between, since an agent writes its last records just before it exits.
         self._gone_reviews = self._gone_reviews + 1 if report.process.liveness is Liveness.GONE else 0
         is_gone, silence, abandoned = self._gone_reviews >= 2, None, []
-        if report.state is State.STALE_UNKNOWN and log.run is not None and self._gone_reviews != 1:
+        is_silent = report.state is State.STALE_UNKNOWN and not report.process.is_supervised
+        if is_silent and log.run is not None and self._gone_reviews != 1:
             since = report.last_heartbeat_at or log.active_at
             calls = [step for step in family.open_steps() if isinstance(step, Call)]
             silence = Silence(log.run.run_id, since, min(now, since + observation.lane.stale_after), calls)

@@ -8,6 +8,7 @@ import pytest
 
 from muse_exporter.errors import RefusedError
 from muse_exporter.model.notice import Button
+from muse_exporter.outputs.delivery.reply import read_reply
 from muse_exporter.outputs.notify import listener
 from muse_exporter.outputs.notify.buttons import GOOD_FOR, Buttons, Press
 from muse_exporter.outputs.notify.routes import open_routes
@@ -130,6 +131,17 @@ def test_it_listens_only_while_a_notice_has_buttons(ntfy, store, tmp_path, monke
         sidecar.refresh()
         sidecar.refresh()
         assert story == ["subscribed", "ended"]
+
+
+def test_a_reply_topic_that_may_not_be_read_is_told_where_the_buttons_are(ntfy, store, tmp_path, monkeypatch):
+    lane = Lane(notify=ChannelUrls.parse([f"{ntfy.url}?silence=off&reply=answers"]))
+    settings = Settings(logs=(store,), state_dir=tmp_path / "state", default_lane=lane, notify_after=1)
+    (route,) = open_routes(settings)
+    monkeypatch.setattr(route.channel.replies, "listen", lambda *_: read_reply(403, {}, b""))
+    with running_sidecar(settings, None, [route]):
+        begin(store).ask("Which database?")
+        (told,) = wait_for(lambda: [each for each in ntfy.events() if "no effect" in each.get("title", "")])
+    assert "HTTP 403" in told["message"]
 
 
 def test_an_expired_code_does_nothing():

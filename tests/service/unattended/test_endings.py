@@ -39,6 +39,17 @@ def test_the_exit_code_is_the_commands_or_else_the_states(run, muse, ending, sta
     assert process.returncode == code
 
 
+@pytest.mark.parametrize(("is_locked", "code"), [(False, 3), (True, 4)])
+def test_an_exit_during_a_wait_is_judged_as_status_would(run, muse, is_locked, code):
+    assert run(muse(f"opened(is_locked={is_locked}).ask('Which one?')")).wait() == code
+
+
+def test_a_silence_gives_no_span(run, muse):
+    with Receiver() as receiver:
+        assert run(muse("opened().begin_command('make')"), "--otlp-endpoint", receiver.url).wait() == 4
+    assert sorted(span.name for span in receiver.spans) == ["execute_tool bash", "invoke_agent muse"]
+
+
 def test_a_failure_followed_by_an_immediate_exit_is_delivered(run, muse, hook, summary):
     script = "log = opened(); log.command('cat hush.txt'); log.end_run('failed', 'hush'); os._exit(0)"
     summary.write_text("An earlier step.")

@@ -59,9 +59,10 @@ class ReplyListener:
         if reply.verdict is Verdict.ACCEPTED:
             self._backoff.reset()
         elif reply.problem != self._problem:
-            logger.warning(
-                "The buttons of %s have no effect until its reply topic can be read: %s.", self._route.name, reply
-            )
+            text = f"The buttons of {self._route.name} have no effect until its reply topic can be read: {reply}."
+            logger.warning("%s", text)
+            if reply.verdict is Verdict.MISCONFIGURED:  # it will not pass, and a press would seem to work
+                self.replies.tell("buttons", "The buttons have no effect", text)
         self._problem = reply.problem
         return self._backoff.after_failure(reply.retry_after)
 

@@ -64,8 +64,7 @@ def _account(account: Account) -> Json:
         ],
         "slowest_commands": [each._asdict() | {"seconds": round(each.seconds, 3)} for each in account.slowest],
         "decisions": [
-            {"at": instant(each.at)} | {key: getattr(each, key) for key in _OF_A_DECISION}
-            for each in account.decisions
+            {"at": instant(each.at)} | {key: getattr(each, key) for key in _OF_A_DECISION} for each in account.decisions
         ],
         "judged": dict(account.judged),
         **_spending(account.spending),

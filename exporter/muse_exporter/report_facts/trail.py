@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 from muse_exporter.fold.agent import AgentFold
-from muse_exporter.history.time_spent import Span
 from muse_exporter.model import events
 from muse_exporter.model.report import OpenCall
 from muse_exporter.model.stall import Pace
+from muse_exporter.report_facts.time_spent import Span
 
 _SAMPLES_PER_PATIENCE = 20
 _MAY_ANSWER = frozenset({events.PersonSpoke, events.RunStarted})

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from muse_exporter.assess.session import Observation
 from muse_exporter.assess.stalls import Movement, find_stall
-from muse_exporter.history.time_spent import TimeSpent
-from muse_exporter.history.trail import Sample, Trail
 from muse_exporter.model.account import PastStall
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.stall import Stall
+from muse_exporter.report_facts.time_spent import TimeSpent
+from muse_exporter.report_facts.trail import Sample, Trail
 
 
 def stalls_of(

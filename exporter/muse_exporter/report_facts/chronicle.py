@@ -7,17 +7,17 @@ from dataclasses import replace
 
 from muse_exporter.assess.session import Observation
 from muse_exporter.fold.agent import AgentFold
-from muse_exporter.history.claims import Claimed, Claims
-from muse_exporter.history.deeds import Deeds
-from muse_exporter.history.past_stalls import stalls_of
-from muse_exporter.history.time_spent import Claim, TimeSpent, gaps_between
-from muse_exporter.history.trail import Trail
 from muse_exporter.model.account import Account, Approvals, Ending, Spending, summed_approvals
 from muse_exporter.model.effects import CallAnswers
 from muse_exporter.model.events import Event
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call, Run, Step, TokenCost, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Liveness, State
+from muse_exporter.report_facts.claims import Claimed, Claims
+from muse_exporter.report_facts.deeds import Deeds
+from muse_exporter.report_facts.past_stalls import stalls_of
+from muse_exporter.report_facts.time_spent import Claim, TimeSpent, gaps_between
+from muse_exporter.report_facts.trail import Trail
 from muse_exporter.sessions.decisions import with_logged_decisions
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SLICE_BYTES, SessionLogs
