@@ -9,7 +9,7 @@ from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.ci import Ci, CiState
 from muse_exporter.service.reporting import read_period
 from muse_exporter.settings import Settings
-from muse_exporter.views.period.sections import left_undone
+from muse_exporter.views.period.sections import standing
 from tests.support.accounts import account, period
 from tests.support.asking import outcome_of, session_in, waiting_ask
 from tests.support.exporter import cli, cli_json
@@ -21,7 +21,7 @@ def test_failing_ci_is_left_undone_and_needs_a_person(store):
     failing = Ci(CiState.FAILING, "a" * 40)
     found = read_period(Settings(logs=(store,)), time.time() - 600, ask_ci=lambda *_: failing)
     (report,) = found.needs_person
-    assert list(left_undone(report)) == [f"CI {failing}"]
+    assert standing(report) == [f"CI {failing}"]
 
 
 def test_a_job_with_only_a_progress_record_is_reported_without_times(store, tmp_path):
@@ -48,13 +48,13 @@ def test_a_workers_stray_log_is_no_session_and_its_wait_is_the_parents(store):
 def test_an_answer_to_ask_is_a_decision_with_a_name(store, tmp_path):
     log = session_in(store, workspace := tmp_path / "app")
     with waiting_ask(log, workspace, "drop the table") as asking:
-        cli("answer", log.session_id, "no", "--by", "Ann", "--note", "not today", "--logs", store)
+        cli("answer", log.session_id, "no", "--by", "Ann", "--note", "later", "--logs", store)
         assert outcome_of(asking)[0] == 1
     (decision,) = cli_json("report", "--logs", store)["sessions"][0]["decisions"]
     assert [decision[key] for key in ("choice", "by", "note", "subject")] == [
         "no",
         "Ann",
-        "not today",
+        "later",
         "drop the table",
     ]
 

@@ -59,10 +59,7 @@ def read_logs(
 def _read_apart(logs: list[FoundLog], new_reader: Callable[[], Reader[Result]], processes: int) -> Iterator[Result]:
     """Reads in a new interpreter, so that multiprocessing's helper process does not stay with a server."""
     command = [sys.executable, "-P", "-c", f"from {__name__} import _read_for_parent; _read_for_parent()"]
-    done = subprocess.run(
-        command, input=pickle.dumps((logs, new_reader, processes)), stdout=subprocess.PIPE, check=True
-    )
-    return iter(pickle.loads(done.stdout))
+    yield from pickle.loads(subprocess.check_output(command, input=pickle.dumps((logs, new_reader, processes))))
 
 
 def _read_for_parent() -> None:

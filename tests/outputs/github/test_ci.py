@@ -127,6 +127,17 @@ def test_the_pull_request_names_the_head_where_git_keeps_no_trace(rig, github, a
     assert rig.start(github_comment=False).report(agent).ci.sha == "a" * 40
 
 
+@pytest.mark.parametrize("commits_again", [False, True])
+def test_with_no_trace_and_no_pull_request_it_is_the_branch_unless_that_has_moved(rig, agent, commits_again):
+    sha = agent.commit()
+    agent.log.command("git push origin HEAD")
+    rig.clock.advance(MINUTE)
+    if commits_again:
+        agent.commit()
+    ci = rig.start().report(agent).ci
+    assert (ci and ci.sha) == (None if commits_again else sha)
+
+
 def test_a_failure_after_the_end_raises_the_alert_even_if_the_workspace_is_gone(rig, github, agent):
     sha = agent.push()
     github.add_run(sha, None)

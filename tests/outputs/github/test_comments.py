@@ -199,3 +199,11 @@ def test_flush_writes_at_once_or_says_what_is_missing(rig, github, agent, monkey
     (missed,) = rig.watcher.flush()
     assert "acme/app#7" in missed
     assert "HTTP 503" in missed
+
+
+def test_a_token_that_cannot_read_pull_requests_comments_on_the_named_one(rig, github, agent):
+    github.open_pull(7, "feat", agent.head)
+    github.answers = {"/pulls": Answer(403)}
+    agent.log.command("gh pr create --fill", "https://github.com/acme/app/pull/7\n")
+    rig.start().wait(1)
+    assert len(github.bodies(7)) == 1

@@ -47,10 +47,11 @@ class Inquiry:
         self._first_asked_at = self._first_asked_at or time.monotonic()
         if time.monotonic() - self._first_asked_at > _PATIENCE:
             lookup.api.pause(f"it has not answered for every session within {_PATIENCE:g} s", _PATIENCE)
-        push = work.find_push()
+        push, pull = work.find_push(), None
         if push is None and work.has_published:
             with lookup.attempt(f"read the pull requests of {repository}"):
-                push = push_shown_by(find_pull(lookup.api, repository, work, None), work)
+                pull = find_pull(lookup.api, repository, work, None)
+            push = push_shown_by(pull, work)
         return push and lookup.ci_of(repository, work.workspace, push)
 
     def head_of(self, workspace: str, branch: str) -> str | None:

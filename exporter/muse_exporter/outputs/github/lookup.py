@@ -59,4 +59,6 @@ class Lookup:
 
 def push_shown_by(pull: Pull | None, work: Work) -> Push | None:
     """What a session pushed, where its repository keeps no trace of that."""
-    return Push(0, pull.head.sha, pull.head.ref) if pull and work.has_published and pull.head.sha.isalnum() else None
+    if pull and work.has_published and pull.head.sha.isalnum():
+        return Push(0, pull.head.sha, pull.head.ref)
+    return work.untracked_push()

@@ -50,8 +50,13 @@ def find_pull(api: Api, repository: str, work: Work, push: Push | None) -> Pull 
     if (pull := _named(api, repository, work.logged_pr)) and (is_own(pull) or not (work.branch or push)):
         return pull
     branch = push.branch if push else work.branch
-    if branch and (pull := next(pulls_from(api, repository, branch, "open"), None)):
-        return pull
+    try:
+        if branch and (pull := next(pulls_from(api, repository, branch, "open"), None)):
+            return pull
+    except RefusedError:  # a token for issues may comment on pull requests that it cannot read
+        if number := _number(repository, work.declared_pr or work.logged_pr):
+            return Pull(number)
+        raise
     if push:
         with suppress(RefusedError):  # Gitea has no such list
             pulls = api.get(f"/repos/{repository}/commits/{push.sha}/pulls", list[Pull])
@@ -67,9 +72,13 @@ def pulls_from(api: Api, repository: str, branch: str, state: str) -> Iterator[P
 
 
 def _named(api: Api, repository: str, text: str | None) -> Pull | None:
-    match = _NAMED.search((text or "")[:500])
-    if not match or (match["repository"] or repository).lower() != repository.lower():
-        return None
-    with suppress(RefusedError):
-        return api.get(f"/repos/{repository}/pulls/{int(match['number'])}", Pull)
+    if number := _number(repository, text):
+        with suppress(RefusedError):
+            return api.get(f"/repos/{repository}/pulls/{number}", Pull)
     return None
+
+
+def _number(repository: str, text: str | None) -> int | None:
+    match = _NAMED.search((text or "")[:500])
+    is_here = match and (match["repository"] or repository).lower() == repository.lower()
+    return int(match["number"]) if match and is_here else None

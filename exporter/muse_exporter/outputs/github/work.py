@@ -10,7 +10,7 @@ from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.probes.git import GitError
-from muse_exporter.probes.git.origin import Push, pushes_to, tracked_branches
+from muse_exporter.probes.git.origin import Push, local_branches, pushes_to, tracked_branches
 from muse_exporter.shell.pushes import sends_branch
 
 _PUBLISHING = ("git push", "gh pr create", "gh pr new")
@@ -53,7 +53,7 @@ class Work(NamedTuple):
 
     def is_on(self, branch: str) -> bool:
         """Whether the session works on that branch, or has pushed to it."""
-        return branch == self.branch or any(sends_branch(attempt.effect, branch) for attempt in self.attempts)
+        return branch == self.branch or self._has_sent(branch)
 
     @property
     def has_published(self) -> bool:
@@ -71,9 +71,21 @@ class Work(NamedTuple):
             pushes = [push for branch in branches for push in pushes_to(self.workspace, branch)]
             if own := [push for push in pushes if self._has_made(push)]:
                 return max(own, key=lambda push: push.at)
-            if self.has_published and self.branch in branches:
-                return Push(0, branches[self.branch], self.branch)
+            if self.has_published and branches:
+                branch = min(branches, key=lambda name: not self._has_sent(name))
+                return Push(0, branches[branch], branch)
         return None
+
+    def untracked_push(self) -> Push | None:
+        """The pushed branch's commit, if it is older than the push. A clone of one branch tracks no other."""
+        with suppress(GitError):
+            for at, sha, branch in local_branches(self.workspace) if self.published_at else ():
+                if branch and self._has_sent(branch) and at <= (self.published_at or 0):
+                    return Push(self.published_at or 0, sha, branch)
+        return None
+
+    def _has_sent(self, branch: str) -> bool:
+        return any(sends_branch(attempt.effect, branch) for attempt in self.attempts)
 
     def _has_made(self, push: Push) -> bool:
         """A push from a script is not in the log, so it counts only if its commit is."""

@@ -27,6 +27,13 @@ def tracked_branches(workspace: str) -> dict[str, str]:
     return {ref.removeprefix(_TRACKING): sha for ref, _, sha in (line.partition(" ") for line in lines if line)}
 
 
+def local_branches(workspace: str) -> list[Push]:
+    """What a push of each local branch would send, dated by its last commit."""
+    form = "--format=%(committerdate:unix) %(objectname) %(refname:lstrip=2)"
+    rows = (line.split(" ", 2) for line in _ask(workspace, "for-each-ref", form, "refs/heads/").split("\n") if line)
+    return [Push(float(at or 0), sha, branch) for at, sha, branch in rows]
+
+
 def pushes_to(workspace: str, branch: str) -> list[Push]:
     """The latest pushes to a tracked branch, from its reflog."""
     walk = ("--walk-reflogs", "--grep-reflog=^update by push", "--max-count=100", "--date=unix", "--format=%H %gd")

@@ -98,9 +98,7 @@ class Supervisor:
         self._search(is_last=True)
         if not self._sessions.found:
             roots = ", ".join(map(str, self._settings.logs))
-            logger.warning(
-                "The command wrote no session in %s that can be told to be its own, so its work is unknown", roots
-            )
+            logger.warning("The command wrote no session in %s that is clearly its own; its work is unknown", roots)
             return
         self._sidecar.settle(is_late)
         if reports := self._review():  # a script may have tried again in a second session
@@ -119,9 +117,7 @@ class Supervisor:
     def _search(self, *, is_last: bool = False) -> None:
         for session in self._sessions.search(self._family, is_last=is_last):
             if session.is_guess:
-                logger.info(
-                    "Following %s: its process was not seen, but no other new session is as likely", session.path
-                )
+                logger.info("Following %s: its process was not seen, but no other session is as likely", session.path)
             self._sidecar.follow(session, self._supervise)
 
     def _review(self) -> list[SessionReport]:
