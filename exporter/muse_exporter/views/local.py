@@ -17,7 +17,7 @@ from muse_exporter.model.steps import Call, Run, Wait
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.views import safe
 from muse_exporter.views.safe import optional
-from muse_exporter.views.steps import AnyStep, safe_retry, safe_stall, safe_tests, without_free_text
+from muse_exporter.views.steps import LOCAL, AnyStep, safe_retry, safe_stall, safe_tests, without_free_text
 
 ShownReport = NewType("ShownReport", SessionReport)
 
@@ -61,7 +61,7 @@ def report(raw: SessionReport) -> ShownReport:
         blockers=tuple(map(_blocker, raw.blockers)),
         open_calls=tuple(map(_open_call, raw.open_calls)),
         cost=Cost(raw.cost.usd, frozenset(map(safe.name, raw.cost.unpriced))),
-        retry=raw.retry and safe_retry(raw.retry),
+        retry=raw.retry and safe_retry(raw.retry, safe.name),
         unconfirmed_effects=tuple(map(safe.name, raw.unconfirmed_effects)),
         repeated_effects=tuple(map(safe.name, raw.repeated_effects)),
         shares_workspace_with=tuple(map(safe.identifier, raw.shares_workspace_with)),
@@ -71,7 +71,7 @@ def report(raw: SessionReport) -> ShownReport:
 
 def step(raw: AnyStep) -> AnyStep:
     """A step whose names, `label`, `summary` and `reason` are safe. A command or a question is whole."""
-    shown = without_free_text(raw)
+    shown = without_free_text(raw, LOCAL)
     if isinstance(shown, Call):
         shown.arguments = Arguments(command=safe.whole(raw.summary))
     elif isinstance(shown, Wait):

@@ -1,9 +1,7 @@
 """What may leave the machine at a content level: in metrics, spans and notifications."""
 
-from dataclasses import replace
 from functools import lru_cache
 from operator import attrgetter
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from muse_exporter import privacy
@@ -14,13 +12,13 @@ from muse_exporter.model.decision import Decision, Way
 from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.stall import Stall
-from muse_exporter.model.steps import Call, ModelCall, Retry, Run, Wait, Worker
+from muse_exporter.model.steps import Call, Retry, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Content, State, TestCounts
 from muse_exporter.privacy import Shape
 from muse_exporter.privacy.embedded import command_without_content, prose_without_content
 from muse_exporter.views import names, safe
 from muse_exporter.views.safe import optional
-from muse_exporter.views.steps import AnyStep, safe_stall, safe_tests, without_free_text
+from muse_exporter.views.steps import OUTBOUND, AnyStep, safe_retry, safe_stall, safe_tests, without_free_text
 
 _STEP_TEXT_LIMIT = 1000  # Tempo cuts an attribute at 2 KB
 
@@ -95,7 +93,7 @@ class Outbound:
             next_checkpoint=optional(self._note, raw.next_checkpoint) or None,
             stall=raw.stall and safe_stall(raw.stall, names.program),
             tests=raw.tests and (safe_tests(raw.tests, self._line) if self._tells_text else raw.tests.without_names()),
-            retry=raw.retry and _retry(raw.retry),
+            retry=raw.retry and safe_retry(raw.retry, names.word),
             blockers=tuple(map(self._blocker, raw.blockers)),
             decisions=tuple(map(self._decision, raw.decisions)),
         )
@@ -112,7 +110,7 @@ class Outbound:
 
     def step(self, raw: AnyStep) -> AnyStep:
         """A copy of a step. Its command line, path or question is there only if the level allows."""
-        step = _with_names_only(raw)
+        step = without_free_text(raw, OUTBOUND)
         if self._tells_text and isinstance(raw, Call) and isinstance(step, Call):
             command, path = optional(self.command, raw.arguments.command), optional(self.path, raw.arguments.path)
             step.arguments = Arguments(command=command, path=path)
@@ -167,34 +165,3 @@ class Outbound:
         summary = self._command_line(raw.summary) if raw.kind is BlockerKind.APPROVAL else self._note(raw.summary)
         check_in = raw.check_in and CheckIn._make(map(self._note, raw.check_in))
         return Blocker(raw.kind, raw.since, summary, program, check_in, raw.stops_main_agent)
-
-
-def _with_names_only(raw: AnyStep) -> AnyStep:
-    """A copy without free text, also where it stands in the place of a name."""
-    step = without_free_text(raw)
-    step.run_id = names.identifier(raw.run_id)
-    match raw, step:
-        case Call() as old, Call() as new:
-            new.call_id, new.tool = names.identifier(old.call_id), names.word(old.tool)
-            if old.command and (program := names.program(old.command.program)) != old.command.program:
-                new.command = replace(old.command, program=program)
-        case ModelCall() as old_chat, ModelCall() as chat:
-            chat.model = optional(names.word, old_chat.model)
-            chat.finish_reason = optional(names.word, old_chat.finish_reason)
-            chat.retries = list(map(_retry, old_chat.retries))
-        case Wait() as old_wait, Wait() as wait:
-            wait.program = names.program(old_wait.program)
-            wait.decision = optional(names.word, old_wait.decision)
-            wait.decided_by = optional(names.word, old_wait.decided_by)
-        case Worker() as old_worker, Worker() as worker:
-            worker.role = names.role(old_worker.role)
-        case Run() as old_run, Run() as run:
-            run.agent, run.model = names.role(old_run.agent), optional(names.word, old_run.model)
-            run.muse_version = optional(names.word, old_run.muse_version)
-            run.workspace = optional(names.repository, PurePath(old_run.workspace or "").name)
-            run.branch = optional(names.branch, old_run.branch)
-    return step
-
-
-def _retry(raw: Retry) -> Retry:
-    return raw._replace(error_kind=names.word(raw.error_kind))
