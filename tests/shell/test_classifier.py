@@ -183,11 +183,44 @@ def test_not_a_test_run(line):
         docker compose up
         tail -fn 20 server.log
         make serve
+        sleep infinity
+        ssh -fNL 5433:db.internal:5432 bastion
+        ssh -i key -NT -R 9000:localhost:9000 bastion
+        tail -f /var/log/app.log
+        kubectl -n shop port-forward svc/db 5433:5432
+        docker run postgres
+        docker run --rm -itp 5432:5432 -e POSTGRES_DB=shop postgres:16-alpine -c fsync=off
+        podman run docker.io/library/redis@sha256:0a1b
+        docker compose -f staging.yml logs -f web
+        pnpm --filter desktop tauri dev
+        ./seed.py && npm run dev &
     """),
 )
 def test_runs_until_stopped(line):
     command = classify(line)
     assert (command.serves, command.ends_by_itself, command.runs_tests) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sleep 600",
+        "docker compose -f staging.yml logs web --tail 30",
+        "docker run -dp 5432:5432 postgres && ./load_orders.sh",
+        "docker run --name postgres importer",
+        "docker run postgres pg_dump shop",
+        "ssh -oNumberOfPasswordPrompts=0 bastion",
+        "ssh -fNL 5433:db.internal:5432 bastion && python export_orders.py",
+        "kubectl port-forward svc/db 5433:5432 & sleep 2; python export_orders.py",
+    ],
+)
+def test_a_job_is_not_taken_for_the_server_that_it_resembles_or_uses(line):
+    assert not classify(line).serves
+
+
+@pytest.mark.parametrize("line", ["git stash drop", "git rm --cached notes.md"])
+def test_tidying_git_edits_no_file(line):
+    assert not classify(line).edits_files
 
 
 @pytest.mark.parametrize(

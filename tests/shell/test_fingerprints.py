@@ -11,6 +11,7 @@ from muse_exporter.shell.fingerprints import of_command, of_output
         ("gave up after 59s", "gave up after 1m 2.5s"),
         ("started less than a minute ago", "started 3 minutes ago"),
         ("killed (pid 412), attempt 3", "killed (pid 9413), attempt 14"),
+        ("[48213] cannot reach the broker", "[48377] cannot reach the broker"),
         ("app[4121]: no", "app[9876]: no"),
         ("cannot open /tmp/tmpk3j_x9qa/db", "cannot open /tmp/tmp0zzqpl1m/db"),
         ("in /tmp/pytest-of-dev/pytest-7/a", "in /tmp/pytest-of-dev/pytest-18/a"),
@@ -27,6 +28,8 @@ def test_noise_is_no_difference(first, second):
     ("first", "second"),
     [
         ("3 of 12 jobs", "4 of 12 jobs"),
+        ("[17] copied", "[18] copied"),
+        ("wrote rows[4121]", "wrote rows[4122]"),
         ("copied 41%", "copied 42%"),
         ("120 migrations left", "119 migrations left"),
         ("wrote /tmp/page1.html", "wrote /tmp/page2.html"),

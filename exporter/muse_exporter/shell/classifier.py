@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import dropwhile
 from typing import NamedTuple
 
 from muse_exporter.model.ci import WAITING_PROGRAMS
@@ -153,13 +154,12 @@ class _LineSplitter:
 def _parts(recognised: Recognition, call: Invocation, alias: str | None) -> Iterator[_Part]:
     program = " ".join(recognised.phrase) if recognised.listed else alias or _public_name(recognised.phrase[0])
     branch = None if call.remote else pushes.branch_switched_to(recognised.phrase, call.words)
+    detached = call.detached or (recognised.phrase == ("ssh",) and recognised.arguments.has(("-f",)))
     for action in recognised.actions:
         if call.remote and action.role in (Role.LOCAL, Role.EDITS, Role.INTEGRATES, Role.COMMITS):
             action = actions.effect("deploy")
         if action.role is not Role.EFFECT:
-            yield _Part(
-                program, action.role, action.detail, None, call.detached, _names_pull_request(recognised), branch
-            )
+            yield _Part(program, action.role, action.detail, None, detached, _names_pull_request(recognised), branch)
         elif any(map(DRY_RUN_VARIABLE.fullmatch, call.environment)) and not recognised.listed:
             yield _Part(program, Role.DRY_RUN)
         else:
@@ -201,8 +201,10 @@ def _combine(parts: list[_Part]) -> Command:
     """Merges the parts of a line into one command, which is named after the part with the highest role."""
     roles = {part.role for part in parts}
     ends = not roles.isdisjoint((Role.TESTS, Role.CHECKS, Role.EFFECT))
-    # A server sent to the background for the sake of a test run does not keep the line from ending.
-    serves = any(part.role is Role.SERVES and not (part.detached and ends) for part in parts)
+    # A server sent to the background for the sake of a test run or a script does not keep the line from ending.
+    after_server = dropwhile(lambda part: part.role is not Role.SERVES, parts)
+    has_job = ends or any(part.role is Role.UNKNOWN and not part.detached for part in after_server)
+    serves = any(part.role is Role.SERVES and not (part.detached and has_job) for part in parts)
     candidates = [part for part in parts if serves or part.role is not Role.SERVES]
     effects = _effects(parts) if Role.EFFECT in roles else ()
     return Command(

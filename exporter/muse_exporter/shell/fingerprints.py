@@ -24,7 +24,7 @@ _NOISE = re.compile(
             r"\b(?i:pid|process|attempt|retry|try|poll|seed|elapsed\w*|duration\w*|\w+_(?:ms|secs?|seconds|at))"
             r"[\\\"':=# ]{1,5}[\d.]+",
             r"(?i:(?:request|trace|chunk)[-_ ]?id)[\\\"':= ]{1,6}[\w-]+",
-            r"(?<=\w\[)\d{3,}(?=\]:)|(?<=\(node:)\d+",
+            r"(?<=\w\[)\d{3,}(?=\]:)|(?<=\[)(?<![\w\])]\[)\d{4,7}(?=\])|(?<=\(node:)\d+",
             _TEMPORARY,
         )
     ),

@@ -42,7 +42,8 @@ _DRY_RUN_OPTIONS = word_set(
     "--no-execute --no-execute-changeset"
 )
 _WATCH = word_set("--watch --watchAll --watch-all")
-_BUNDLING = word_set("sed perl tail journalctl rsync")
+_BUNDLING = word_set("sed perl tail journalctl rsync ssh")
+_SERVER_IMAGES = word_set(local_programs.SERVER_IMAGES)
 _BUILD_TOOLS = word_set("ninja mvn gradle sbt ant")
 _COMMON_TARGETS = word_set("test build lint check dev start install clean deploy release publish verify package")
 _PLAIN_EFFECTS = word_set("deploy publish migrate upload")
@@ -108,7 +109,7 @@ def _is_project_script(program: str, path: str) -> bool:
 
 def _listed_actions(phrase: Phrase, operands: list[str], arguments: Arguments, call: Invocation) -> list[Action]:
     for options, action in _SWITCHES.get(phrase, ()):
-        if arguments.has(options):
+        if arguments.has(options) and _own_arguments(phrase, arguments).has(options):
             return [action]
     if client := CLIENTS.get(phrase):
         return [client(arguments, call.stdin)]
@@ -119,6 +120,12 @@ def _listed_actions(phrase: Phrase, operands: list[str], arguments: Arguments, c
     if phrase[0] in ("tox", "nox"):
         return _tox_actions(arguments)
     return [_table_action(phrase, operands, arguments)]
+
+
+def _own_arguments(phrase: Phrase, arguments: Arguments) -> Arguments:
+    """What follows a subcommand. The `-f` of `docker compose -f FILE logs` is not that of `logs -f`."""
+    start = arguments.words.index(phrase[-1]) + 1 if phrase[1:] else 0
+    return Arguments(arguments.words[start:], _WITH_VALUE.get(phrase[0], ()))
 
 
 def _table_action(phrase: Phrase, operands: list[str], arguments: Arguments) -> Action:
@@ -133,6 +140,10 @@ def _table_action(phrase: Phrase, operands: list[str], arguments: Arguments) -> 
             return actions.LOCAL
         case ("docker", "compose", "run") | ("docker-compose", "run") if operands:
             return actions_of_name(operands[0])[0]
+        case ("docker" | "podman", "run") if _runs_a_server(operands, arguments):
+            return actions.SERVES
+        case ("sleep",) if operands in (["infinity"], ["inf"]):
+            return actions.SERVES
         case ("cmake",) if "test" in operands and arguments.has(("--target", "-t")):
             return Action(Role.TESTS, "ctest")
         case ("go", "run") | ("cargo", "run") | ("cap",) | ("goose",) | ("setup.py",):
@@ -140,6 +151,13 @@ def _table_action(phrase: Phrase, operands: list[str], arguments: Arguments) -> 
         case ("xcodebuild",) if "test" in operands:
             return actions.TESTS
     return _TABLE.get(phrase, actions.UNKNOWN)
+
+
+def _runs_a_server(operands: list[str], arguments: Arguments) -> bool:
+    """Whether a container that is given no command stays attached to a well-known server."""
+    image = next((operand for operand in reversed(operands) if "=" not in operand), "")
+    is_detached = Arguments(unbundled(arguments.words, ("-e", "-v"))).has(("-d", "--detach"))
+    return not is_detached and program_of(image).partition(":")[0] in _SERVER_IMAGES
 
 
 def _effect_among(phrase: Phrase, operands: list[str], arguments: Arguments) -> Action:

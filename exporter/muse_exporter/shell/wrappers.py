@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from muse_exporter.shell.arguments import unbundled
 from muse_exporter.shell.parsing import Invocation
 from muse_exporter.shell.rules.notation import Phrase, phrases, word_set
 
@@ -134,7 +135,7 @@ def _skip_wrapper_words(wrapper: Wrapper, call: Invocation, position: int) -> Wr
         position += 1
         if word in wrapper.script_options.split():
             return Wrapped(call, " ".join(words[position : position + 1]))
-        if word in _WITH_VALUE[wrapper]:
+        if unbundled([word], _WITH_VALUE[wrapper])[-1] in _WITH_VALUE[wrapper]:
             position += 1
         elif word.startswith("-"):
             nameable &= word in _HARMLESS_SWITCHES or "=" in word

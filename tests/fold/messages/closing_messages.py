@@ -32,6 +32,9 @@ PLAN = """I read the importer and its callers. Nothing is changed yet.
 
 # These wait for a person whatever the todo list says.
 WAITING = [
+    DONE + "I'll hold off until you confirm.",
+    DONE + "The old table is still there. I'm holding off on dropping it until you confirm the backup.",
+    "One lock per shard would remove the race.\n\nShould I now proceed with the implementation?",
     DONE + "Waiting for your go-ahead before I run the migration.",
     DONE + "I've stopped here because only you can rotate the key.",
     DONE + "Please review the plan for the second half and let me know if I should go ahead.",
@@ -179,6 +182,7 @@ OFFERS = [
 
 # These follow finished work, and only sound like a wait.
 CAVEATS = [
+    DONE + "I'll hold off on pushing until you confirm.",
     "All green. Note that we can't proceed to v3 of the library until they fix #12, so I pinned v2.",
     "Refactor finished. I need you to restart the dev server to pick up the change.",
     "Done. I'll need your input on naming eventually, but nothing is blocked.",

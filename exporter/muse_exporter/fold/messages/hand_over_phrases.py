@@ -26,6 +26,7 @@ _WORD = (
 )
 _YOUR_WORD = rf"(?:your (?:\w+ )?{_WORD}|(?:\w+ ){{1,4}}from you\b)"
 _UNTIL_YOU = rf"(?:(?:until|unless) (?:you|i hear)|without (?:you\b|{_YOUR_WORD}))"
+_HANDS_IN = r"\b(?:commit|push|merg|pull request|pr\b)"
 _PLAN = r"(?:plan|proposal|approach|design)\b"
 
 DEAD_END = _any_of(
@@ -44,6 +45,8 @@ DEAD_END = _any_of(
     rf"\bbefore i (?:can )?{_WORK}{_GAP}[?:]$",
     rf"{_I} will not {_WORK}{_GAP}\b{_UNTIL_YOU}",
     rf"\bi (?:have |am )?(?:stopp|paus)(?:ed|ing)\b{_GAP}\bonly you can\b",
+    rf"(?:{_I} (?:will|am) |^)(?:hold(?:ing)? off|wait(?:ing)?|paus(?:e|ing))(?!.*{_HANDS_IN})(?: here| on {_GAP})? "
+    r"until you (?:have )?(?:confirm|approve|decide|answer|reply|choose|sign off|give (?:me )?the go-ahead)",
     rf"^(?:i am )?(?:waiting for|awaiting) {_YOUR_WORD} (?:before i|to) (?!commit|push|merge|open)",
 )
 """Says that the work cannot go on, however much of it is done."""
@@ -59,7 +62,7 @@ WAITS = _any_of(
     rf"(?:{_YOUR_WORD}|you to\b|(?:plan )?approval\b)",
     rf"(?:{_I} (?:will |am going to |am |have )?|^)(?:stop(?:ping|ped)?|paus(?:e|ing|ed)"
     r"|(?:wait|hold)(?:ing)?(?: off)?)"
-    rf"(?: here| work)? (?:{_UNTIL_YOU}|(?:pending|for) {_YOUR_WORD})(?!.*\b(?:commit|push|merg|pull request))",
+    rf"(?: here| work)? (?:{_UNTIL_YOU}|(?:pending|for) {_YOUR_WORD})(?!.*{_HANDS_IN})",
     rf"\b(?:once|after|as soon as|when) you\b{_GAP}\bi (?:will|can) (?:then )?{_FINISH}",
     rf"\bi will (?:{_GO_ON}|{_START}){_GAP}\b(?:once|after|as soon as|when) you\b",
     rf"\b(?:let me know|tell me|ping me|reply) (?:when|once)\b{_GAP}\bi (?:will|can) {_FINISH}",
@@ -92,6 +95,7 @@ ASKS_APPROVAL = _any_of(
 STARTS_ON_APPROVAL = _any_of(
     rf"\b(?:once|after|if|when|as soon as) you (?:approve|sign off|give the go-ahead){_GAP}\bi (?:will|can) "
     rf"(?:\w+ly )?{_WORK}",
+    r"^(?:shall|should) i (?:now )?(?:proceed|go ahead) with (?:the )?implement\w+.*\?",
 )
 PLAN_CHOICES = re.compile(r"\bapprove\b.{0,120}\brequest changes\b.{0,120}\bcancel\b", re.IGNORECASE | re.DOTALL)
 """What Muse's `plan` skill ends on. It is matched against the message itself, since they are often set as code."""

@@ -32,7 +32,7 @@ PROGRAMS = {
         gcc|g++|cc|c++|clang|clang++|rustc|javac|kotlinc|cmake|meson|configure|xcodebuild|msbuild|promtool|tflint
         cargo build|b|check|c|clippy|doc|bench|audit|deny|package, go build|vet, deno check|lint, mix compile
         vite|next|nuxt|astro|ng|parcel|react-scripts|mkdocs|jekyll|uv|poetry|hatch|pdm|flit|maturin|gem build
-        dotnet|swift|zig|stack|cabal|bazel|bazelisk|flutter|forge|bun|goreleaser build, next|ng|helm lint
+        dotnet|swift|zig|stack|cabal|bazel|bazelisk|flutter|forge|bun|goreleaser|tauri build, next|ng|helm lint
         docker|podman build, docker buildx|compose|image build, docker-compose build, dotnet publish, npm|pnpm pack
         terraform|tofu|terragrunt plan|validate, pulumi preview, cdk synth|diff, helm template, manage.py check
     """,
@@ -42,7 +42,7 @@ PROGRAMS = {
         redis-server|postgres|mysqld|mongod|nginx|vite, vite|next|nuxt|astro|remix|wrangler|vercel|netlify|fastapi dev
         vite|astro|nuxt preview, next|react-scripts|expo start, vitest watch|dev, cargo|dotnet|tsx|webpack watch
         vite|webpack|ng|mkdocs|jekyll|artisan|ollama|muse-exporter serve, hugo|rails server, rails s, mix phx.server
-        manage.py|django-admin runserver, flask|streamlit|fastapi run, jupyter lab|notebook, cypress open
+        manage.py|django-admin runserver, flask|streamlit|fastapi run, jupyter lab|notebook, cypress open, tauri dev
         docker compose up|watch, docker-compose up, kubectl port-forward|proxy, muse-exporter demo, celery worker
     """,
     actions.COMMITS: "git commit|merge|cherry-pick|revert|am, hg|jj commit",
@@ -63,6 +63,7 @@ PROGRAMS = {
         kill|pkill|killall|tar|zip|gzip|gunzip|chown|mktemp|rustup|nvm|pyenv|corepack|duckdb|coverage
         mkdir|rmdir|chmod|service|notify-send, systemctl start|stop|restart|reload|enable|disable
         git fetch|clone|init|config|worktree|submodule|branch|remote|gc|bisect, gh pr checkout, gh repo clone
+        git stash drop|clear
         gh run|release download, gh auth login|setup-git, aws eks update-kubeconfig, gcloud components
         docker|podman pull|tag|start|stop|rm|rmi|kill|restart|cp|login|run|exec, terraform|tofu init
         docker compose down|stop|start|restart|pull|rm|run|exec, docker-compose down|stop|start|restart|pull|rm
@@ -119,10 +120,17 @@ OPTIONS_WITH_VALUE = {
     "goose": "-dir",
     "redis-cli": "-h -p -a -n -u --user --pass",
     "rsync|scp": "-e -i -P -o -F --exclude --include --rsh",
+    "ssh": "-o -i -l -J -L -R",
     "stripe": "--api-key",
     "sed|perl": "-e -M -I",
 }
 """Where an option's value could be mistaken for a subcommand or a target."""
+
+SERVER_IMAGES = """
+    postgres postgis pgvector timescaledb mysql mariadb mongo redis redis-stack valkey memcached clickhouse-server
+    cassandra neo4j influxdb elasticsearch opensearch qdrant rabbitmq kafka nats zookeeper nginx httpd caddy traefik
+    haproxy localstack azurite dynamodb-local mailhog mailpit prometheus grafana jaeger registry ollama
+"""
 
 ALIASES = {"gradlew": "gradle", "mvnw": "mvn", "nodejs": "node", "pip3": "pip", "pytest-3": "pytest", "gsed": "sed"}
 
@@ -154,6 +162,7 @@ SWITCHES = (
     ("semantic-release|release-it", "-d", actions.DRY_RUN),
     ("rake|rails|just|task", "-T --tasks --show --summary", actions.READS),
     ("pg_restore", "-l --list", actions.READS),
+    ("git rm", "--cached", actions.INTEGRATES),
     ("git apply", "--check --stat", actions.READS),
     ("git merge|cherry-pick|revert|am", "--abort --no-commit --squash", actions.INTEGRATES),
     ("git branch|tag|remote|config", "-l --list -a -r -v -vv --show-current --contains --get", actions.READS),
