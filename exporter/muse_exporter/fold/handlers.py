@@ -17,7 +17,7 @@ _HANDLERS: dict[type[events.Event], _Handler] = {}
 def apply(agent: AgentFold, event: events.Event, alive_at: float) -> None:
     """Folds one event into the agent. `alive_at` is when its process last showed itself alive."""
     agent.alive_at = alive_at
-    is_models = isinstance(event, events.TaskEvent) and event.task_id in agent.models
+    is_models = agent.turns.idle is not None and isinstance(event, events.TaskEvent) and event.task_id in agent.models
     if not _HANDLERS[type(event)](agent, event):
         return
     if (idle := agent.turns.idle) is not None and (is_models or _is_of(idle, agent, event)):
