@@ -2,6 +2,7 @@
 
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model import events
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Outcome
 from tests.support.sessions import begin
 
@@ -21,7 +22,7 @@ def test_a_commands_result_comes_parsed_and_once(store):
     (announced,) = events_in(log, events.CallsAnnounced)
     (returned,) = events_in(log, events.OutputReturned)
     result = returned.result.command
-    assert announced.requests[0].tool.action is events.Action.SHELL
+    assert announced.requests[0].tool.action is Action.SHELL
     assert (result.output, result.exit_code, result.outcome) == ("no rule\n", 2, Outcome.ERROR)
     assert events_in(log, events.ResultsReturned) == []
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from muse_exporter.model.events import Usage
+from muse_exporter.model.cost import Usage
 from tests.support.sessions import begin, look, overview, service, spans_of
 
 QUOTA = "API error 429 [request_id=7]: Subscription quota exhausted. Your usage window resets at {}. (rate_limit_error)"

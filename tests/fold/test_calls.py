@@ -1,6 +1,6 @@
 import pytest
 
-from muse_exporter.model.events import Usage
+from muse_exporter.model.cost import Usage
 from tests.support.sessions import begin, look, outcomes
 
 

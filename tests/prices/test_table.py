@@ -7,7 +7,7 @@ import genai_prices
 import pytest
 from genai_prices.data import providers
 
-from muse_exporter.model.events import Usage
+from muse_exporter.model.cost import Usage
 from muse_exporter.prices import PriceList
 from muse_exporter.prices.table import TABLE_FILE
 from price_table.extraction import render

@@ -23,6 +23,7 @@ from muse_exporter.model import events
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.snapshot import ProcessExit
 from muse_exporter.model.steps import Call, Run, Worker
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Outcome
 
 
@@ -209,7 +210,7 @@ class AgentFold:
     def call_opened(self, call: Call) -> None:
         if self.turns.idle is not None and self.runs.is_open:
             self._work_in(self.turns.idle)
-        if call.action is events.Action.STOP:
+        if call.action is Action.STOP:
             self.stops.requested(call.started_at)
         self.totals.call_opened(call)
 

@@ -2,9 +2,10 @@
 
 from muse_exporter.fold.context import FoldContext
 from muse_exporter.fold.test_output import TestOutput, as_far_as_shown
-from muse_exporter.model.events import Action, Arguments, CommandResult, MonitorReported, ToolResult
+from muse_exporter.model.events import MonitorReported
 from muse_exporter.model.report import OpenCall
 from muse_exporter.model.steps import Call
+from muse_exporter.model.tools import Action, Arguments, CommandResult, ToolResult
 from muse_exporter.model.vocabulary import Outcome, SavedCounts, furthest
 from muse_exporter.shell import results
 from muse_exporter.shell.fingerprints import OutputWatch, both_ends

@@ -5,9 +5,9 @@ from collections import Counter, deque
 
 from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.model.effects import EvidenceLevel, evidence_level
-from muse_exporter.model.events import Action, GoalStatus
 from muse_exporter.model.snapshot import Declaration
 from muse_exporter.model.steps import Call
+from muse_exporter.model.tools import Action, GoalStatus
 from muse_exporter.model.vocabulary import Outcome, Phase
 from muse_exporter.shell import results
 from muse_exporter.shell.pushes import on_branch

@@ -6,8 +6,8 @@ from typing import Protocol
 from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.fold.context import FoldContext
 from muse_exporter.model import events
-from muse_exporter.model.events import Action, Request, ToolResult
 from muse_exporter.model.steps import Call, Run
+from muse_exporter.model.tools import Action, Request, ToolResult
 from muse_exporter.model.vocabulary import Outcome
 
 _REMEMBERED_CALLS = 256

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from muse_exporter.model.commands import Command, Effect
-from muse_exporter.model.cost import Cost
-from muse_exporter.model.events import Usage
+from muse_exporter.model.cost import Cost, Usage
 from muse_exporter.model.steps import FoldOutput
 
 

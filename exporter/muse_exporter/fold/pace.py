@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable
 
 from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.fold.circles import Circles
-from muse_exporter.model.events import Action
 from muse_exporter.model.stall import Loop, Pace, Printing
 from muse_exporter.model.steps import Call
 from muse_exporter.model.test_runs import TestRun
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.shell import fingerprints
 

@@ -8,13 +8,13 @@ from muse_exporter.fold.agent import AgentFold
 from muse_exporter.fold.family import CLOCK_SLACK, Family
 from muse_exporter.fold.relays import joined
 from muse_exporter.fold.test_history import standing_failures
-from muse_exporter.model.cost import Cost
+from muse_exporter.model.cost import Cost, Usage
 from muse_exporter.model.effects import CallAnswers, EvidenceLevel, attempts_in, evidence_level
-from muse_exporter.model.events import GoalStatus, Usage
 from muse_exporter.model.report import Blocker, Subagent
 from muse_exporter.model.snapshot import LatestRun, LatestTest, ProcessExit, Snapshot, WakeUp
 from muse_exporter.model.stall import Pace
 from muse_exporter.model.steps import Call, Run
+from muse_exporter.model.tools import GoalStatus
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
 
 RealTime = Callable[[float], float]

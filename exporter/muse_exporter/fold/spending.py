@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from muse_exporter.fold.context import FoldContext
-from muse_exporter.model.cost import Cost
-from muse_exporter.model.events import Usage
+from muse_exporter.model.cost import Cost, Usage
 from muse_exporter.model.steps import TokenCost
 
 

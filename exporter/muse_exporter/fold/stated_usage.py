@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import astuple
 
-from muse_exporter.model.events import RunUsageStated, Usage
+from muse_exporter.model.cost import Usage
+from muse_exporter.model.events import RunUsageStated
 
 
 class StatedUsage:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 from muse_exporter.fold.call_in_progress import CallInProgress
-from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
 from muse_exporter.model.test_runs import Suite, TestRun, after
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.shell.recognition import is_scratch_file
 

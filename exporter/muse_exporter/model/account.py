@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from muse_exporter.model.cost import Cost
+from muse_exporter.model.cost import Cost, Usage
 from muse_exporter.model.decision import Decision
 from muse_exporter.model.effects import EvidenceLevel
-from muse_exporter.model.events import Usage
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.stall import Stall
 from muse_exporter.model.vocabulary import Outcome, Problem, TestCounts

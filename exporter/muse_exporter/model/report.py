@@ -6,9 +6,8 @@ from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.ci import Ci, is_pending
-from muse_exporter.model.cost import Cost
+from muse_exporter.model.cost import Cost, Usage
 from muse_exporter.model.decision import Decision
-from muse_exporter.model.events import Usage
 from muse_exporter.model.evidence import ProcessEvidence
 from muse_exporter.model.stall import Stall
 from muse_exporter.model.steps import Retry

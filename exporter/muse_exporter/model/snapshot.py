@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from muse_exporter.model.cost import Cost
+from muse_exporter.model.cost import Cost, Usage
 from muse_exporter.model.effects import EffectAttempt
-from muse_exporter.model.events import SpentQuota, TodosUpdated, Usage
+from muse_exporter.model.events import SpentQuota, TodosUpdated
 from muse_exporter.model.report import Blocker, OpenCall
 from muse_exporter.model.stall import Pace
 from muse_exporter.model.steps import Retry

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.commands import Command, Effect
-from muse_exporter.model.cost import Cost
-from muse_exporter.model.events import Action, Arguments, Usage
+from muse_exporter.model.cost import Cost, Usage
+from muse_exporter.model.tools import Action, Arguments
 from muse_exporter.model.vocabulary import BlockerKind, Outcome, Phase, TestCounts
 
 _PHASES = {Action.READ: Phase.READING, Action.EDIT: Phase.IMPLEMENTING}

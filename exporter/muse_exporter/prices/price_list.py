@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from muse_exporter.model.cost import DIGITS, Cost
-from muse_exporter.model.events import Usage
+from muse_exporter.model.cost import DIGITS, Cost, Usage
 from muse_exporter.prices.table import Tariff, listed_tariffs
 from muse_exporter.settings import Rates
 

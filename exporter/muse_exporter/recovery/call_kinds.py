@@ -4,8 +4,8 @@ import re
 
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.effects import was_cut_off
-from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Outcome
 
 BOOKKEEPING_FOLDERS = (AGENT.workspace_folder, ".muse-progress")

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait, Worker
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.report_facts.time_spent import Claim
 

@@ -10,8 +10,8 @@ from muse_exporter.fold.test_history import edits_workspace, has_passed
 from muse_exporter.model.account import Commit, OutsideEffect, SlowCommand, TestResult
 from muse_exporter.model.decision import Decision
 from muse_exporter.model.effects import CallAnswers, evidence_level
-from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
+from muse_exporter.model.tools import Action
 
 _SLOWEST = 5
 _SLOW_FROM = 1.0

@@ -4,8 +4,7 @@ from collections import deque
 from itertools import islice
 
 from muse_exporter.fold.spending import sum_of
-from muse_exporter.model.cost import Cost
-from muse_exporter.model.events import Usage
+from muse_exporter.model.cost import Cost, Usage
 from muse_exporter.sessions.followed_log import FollowedLog
 
 _LOOK_EVERY = 10.0

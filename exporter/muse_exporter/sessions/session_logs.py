@@ -10,9 +10,9 @@ from muse_exporter.fold.family import Family
 from muse_exporter.fold.snapshot import LogFacts, take_snapshot
 from muse_exporter.fold.spending import sum_of
 from muse_exporter.model.effects import CallAnswers
-from muse_exporter.model.events import Action
 from muse_exporter.model.snapshot import Snapshot, workspace_path
 from muse_exporter.model.steps import Call
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.probes.output import RunningCommand
 from muse_exporter.probes.processes import LoggedCommand

@@ -11,9 +11,9 @@ from muse_exporter.model.alerts import Alert
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.cost import Cost
 from muse_exporter.model.decision import Decision
-from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, OpenCall, SessionReport, Subagent
 from muse_exporter.model.steps import Call, Run, Wait
+from muse_exporter.model.tools import Arguments
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.views import safe
 from muse_exporter.views.safe import optional

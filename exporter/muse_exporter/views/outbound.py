@@ -9,10 +9,10 @@ from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.ci import Ci
 from muse_exporter.model.decided_waits import AskWait
 from muse_exporter.model.decision import Decision, Way
-from muse_exporter.model.events import Arguments
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.stall import Stall
 from muse_exporter.model.steps import Call, Retry, Wait
+from muse_exporter.model.tools import Arguments
 from muse_exporter.model.vocabulary import BlockerKind, Content, State, TestCounts
 from muse_exporter.privacy import Shape
 from muse_exporter.privacy.embedded import command_without_content, prose_without_content

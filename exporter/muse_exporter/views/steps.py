@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple, TypeVar
 
-from muse_exporter.model.events import Arguments
 from muse_exporter.model.stall import Stall
 from muse_exporter.model.steps import Call, ModelCall, Retry, Run, Step, Wait, Worker
+from muse_exporter.model.tools import Arguments
 from muse_exporter.model.vocabulary import TestCounts
 from muse_exporter.views import names, safe
 from muse_exporter.views.safe import optional

@@ -9,7 +9,8 @@ from muse_exporter.agents.muse.task_records import task_id
 from muse_exporter.agents.muse.tools import harness_outcome, parse_arguments, parse_result, tool_named
 from muse_exporter.agents.muse.wire import Payload
 from muse_exporter.model import events
-from muse_exporter.model.events import Action, Event, Request, Tool, ToolResult
+from muse_exporter.model.events import Event
+from muse_exporter.model.tools import Action, Request, Tool, ToolResult
 
 
 class CallRecords:

@@ -5,6 +5,7 @@ from muse_exporter.agents.muse.decoding import text_of
 from muse_exporter.agents.muse.quota import spent_quota
 from muse_exporter.agents.muse.wire import Payload
 from muse_exporter.model import events
+from muse_exporter.model.cost import Usage
 from muse_exporter.model.events import Event
 from muse_exporter.model.vocabulary import Outcome
 
@@ -19,15 +20,15 @@ def run_id(payload: Payload) -> str | None:
     return payload.run_id or payload.run_stream.id
 
 
-def usage(counts: wire.Usage | None) -> events.Usage:
+def usage(counts: wire.Usage | None) -> Usage:
     if counts is None:
-        return events.Usage()
+        return Usage()
     total_in, total_out = counts.input_tokens or 0, counts.output_tokens or 0
     cache_read = counts.cache_read_tokens or counts.cached_tokens or counts.cached_input_tokens or 0
     reasoning = counts.reasoning_tokens or 0
     # A part never exceeds its whole, or a counter would run backwards.
     cache_write = counts.cache_write_tokens or 0
-    return events.Usage(total_in, total_out, min(cache_read, total_in), cache_write, min(reasoning, total_out))
+    return Usage(total_in, total_out, min(cache_read, total_in), cache_write, min(reasoning, total_out))
 
 
 def model_name(event: wire.Event) -> str | None:

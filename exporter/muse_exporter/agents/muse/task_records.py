@@ -8,7 +8,8 @@ from muse_exporter.agents.muse.session_records import ORPHANED, STOPPED, model_n
 from muse_exporter.agents.muse.tools import OUTCOMES, parse_arguments, tool_named
 from muse_exporter.agents.muse.wire import Payload
 from muse_exporter.model import events
-from muse_exporter.model.events import Arguments, Event, Request
+from muse_exporter.model.events import Event
+from muse_exporter.model.tools import Arguments, Request
 from muse_exporter.model.vocabulary import Outcome
 
 _POLICY_REFUSAL = re.compile(r"tool denied|approval aborted|denied by|blocked by")

@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 
 from muse_exporter.agents.muse.decoding import BadJsonError, LenientDecoder, text_of
 from muse_exporter.agents.muse.wire import Count
-from muse_exporter.model.events import Action, Arguments, CommandResult, GoalStatus, Tool, ToolResult
+from muse_exporter.model.tools import Action, Arguments, CommandResult, GoalStatus, Tool, ToolResult
 from muse_exporter.model.vocabulary import Outcome
 
 _ACTIONS = {

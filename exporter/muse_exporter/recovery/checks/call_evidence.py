@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from muse_exporter.durations import format_instant
 from muse_exporter.model.advice import CallEvidence
 from muse_exporter.model.effects import EvidenceLevel, evidence_level, was_cut_off
-from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.call_kinds import is_lost, is_unrecognised
 from muse_exporter.sessions.timeline import Timeline

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from muse_exporter.durations import format_instant
 from muse_exporter.model.advice import Interruption, InterruptionKind, Survivor
 from muse_exporter.model.effects import was_cut_off
-from muse_exporter.model.events import Action
 from muse_exporter.model.report import SessionReport
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Liveness, Outcome, State
 from muse_exporter.probes.processes import CommandProcess, LoggedCommand
 from muse_exporter.recovery.call_kinds import is_lost

@@ -10,8 +10,8 @@ from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
 from muse_exporter.durations import MINUTE
-from muse_exporter.model.events import Action
 from muse_exporter.model.steps import Call
+from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.recovery.call_kinds import is_lost, may_write, only_tests
 from muse_exporter.sessions.timeline import Timeline

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from muse_exporter.model.events import Arguments
+from muse_exporter.model.tools import Arguments
 
 
 class Fit(Enum):
