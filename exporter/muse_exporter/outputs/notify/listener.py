@@ -69,9 +69,6 @@ class ReplyListener:
     def idle_time(self) -> None:
         """For ever: the notifier wakes it."""
 
-    def write_down(self) -> None:
-        """Nothing is left to do: the position is stored with each code."""
-
     def _hear(self, position: str, code: str) -> None:
         if (press := self._buttons.read(code)) is None:
             return

@@ -11,7 +11,7 @@ from muse_exporter.model.transition import Transition
 from muse_exporter.outputs.delivery.thread import QueueSender, SenderThread
 from muse_exporter.outputs.notify.buttons import Buttons
 from muse_exporter.outputs.notify.listener import ReplyListener
-from muse_exporter.outputs.notify.outages import Standing
+from muse_exporter.outputs.notify.outages import ChannelStatus
 from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
 from muse_exporter.outputs.notify.routes import Route
 from muse_exporter.outputs.notify.sender import ChannelSender
@@ -31,8 +31,8 @@ class Notifier:
         self._settings, self._clock = settings, clock
         self._listeners: dict[ReplyListener, SenderThread] = {}
         self.outbox = NoticeOutbox(IncidentRows(connection), settings, [route.key for route in routes], clock())
-        standings = list(map(Standing, routes))
-        self.senders = [ChannelSender(each, standings, self.outbox, settings, clock) for each in standings]
+        statuses = list(map(ChannelStatus, routes))
+        self.senders = [ChannelSender(each, statuses, self.outbox, settings, clock) for each in statuses]
         self._threads = [_thread_for(sender, sender.route.name) for sender in self.senders]
 
     def add_buttons(self, desk: Desk) -> None:

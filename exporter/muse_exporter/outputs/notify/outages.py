@@ -27,7 +27,7 @@ class Outage(NamedTuple):
 
 
 @dataclass
-class Standing:
+class ChannelStatus:
     """Whether a channel is out. Its own sender sets this, and the others read it."""
 
     route: Route
@@ -37,10 +37,10 @@ class Standing:
 class OutageNews:
     """What one channel is owed about the others: those of its lanes, or all if it serves the default lane."""
 
-    def __init__(self, route: Route, standings: Sequence[Standing], host: str) -> None:
-        self._standings = [
+    def __init__(self, route: Route, statuses: Sequence[ChannelStatus], host: str) -> None:
+        self._statuses = [
             each
-            for each in standings
+            for each in statuses
             if each.route is not route and route.lanes & {"default", *each.route.lanes, *each.route.escalated_lanes}
         ]
         self._place = Place("", host, "default")
@@ -48,14 +48,14 @@ class OutageNews:
 
     def next_notice(self) -> Notice | None:
         """The start or the end of an outage that the channel has not accepted yet."""
-        notices = map(self._notice, self._standings)
+        notices = map(self._notice, self._statuses)
         return next((each for each in notices if (each.event is NoticeEvent.FIRING) != (each.id in self._firing)), None)
 
     def note_told(self, notice: Notice) -> None:
         self._firing ^= {notice.id}
 
-    def _notice(self, standing: Standing) -> Notice:
-        name, outage, host = standing.route.name, standing.outage, self._place.host
+    def _notice(self, status: ChannelStatus) -> Notice:
+        name, outage, host = status.route.name, status.outage, self._place.host
         evidence = f"{host} cannot deliver to it: {outage.problem}." if outage else f"{host} delivers to it again."
         return Notice(
             id=f"channel-{short_id(host, name)}",

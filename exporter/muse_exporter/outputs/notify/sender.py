@@ -15,7 +15,7 @@ from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.agenda import Agenda, Delivery
 from muse_exporter.outputs.notify.buttons import Buttons
 from muse_exporter.outputs.notify.channel import Outlook
-from muse_exporter.outputs.notify.outages import TOLD_AFTER, Outage, OutageNews, Standing
+from muse_exporter.outputs.notify.outages import TOLD_AFTER, ChannelStatus, Outage, OutageNews
 from muse_exporter.outputs.notify.outbox import NoticeOutbox, Situation
 from muse_exporter.settings import Settings
 from muse_exporter.views import names
@@ -31,15 +31,15 @@ class ChannelSender:
 
     def __init__(
         self,
-        standing: Standing,
-        standings: Sequence[Standing],
+        status: ChannelStatus,
+        statuses: Sequence[ChannelStatus],
         outbox: NoticeOutbox,
         settings: Settings,
         clock: Callable[[], float],
     ) -> None:
-        route = standing.route
-        self.route, self._standing, self._outbox, self._clock = route, standing, outbox, clock
-        self._outage_news = OutageNews(route, standings, names.word(settings.host))
+        route = status.route
+        self.route, self._status, self._outbox, self._clock = route, status, outbox, clock
+        self._outage_news = OutageNews(route, statuses, names.word(settings.host))
         self.on_outage: Callable[[], None] = lambda: None
         """Called when this channel's outage starts or ends."""
         self.patience = 0.0
@@ -113,8 +113,8 @@ class ChannelSender:
         return reply
 
     def _set_outage(self, outage: Outage | None) -> None:
-        if (outage is None) != (self._standing.outage is None):
-            self._standing.outage = outage
+        if (outage is None) != (self._status.outage is None):
+            self._status.outage = outage
             self.on_outage()
 
     def _try(self, call: Callable[[], Reply]) -> Reply:
