@@ -42,7 +42,7 @@ def command(*, settings: Settings, fail_when_blocked: float | None, arguments: t
     from muse_exporter.outputs.otlp.config import load_otlp_config
     from muse_exporter.service.unattended.own_sidecar import OwnSidecar
     from muse_exporter.service.unattended.supervisor import Supervisor
-    from muse_exporter.views.run_lines import RunLines
+    from muse_exporter.views.terminal.run_lines import RunLines
 
     log_to_stderr("muse-exporter: %(message)s")
     logging.getLogger("muse_exporter.service.unattended").setLevel(logging.INFO)

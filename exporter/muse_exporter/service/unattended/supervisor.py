@@ -14,7 +14,7 @@ from muse_exporter.service.unattended.own_sidecar import OwnSidecar
 from muse_exporter.service.unattended.step_summary import write_step_summary
 from muse_exporter.sessions.child_sessions import ChildSessions
 from muse_exporter.settings import Settings
-from muse_exporter.views.run_lines import RunLines
+from muse_exporter.views.terminal.run_lines import RunLines
 from muse_exporter.wrapping.child import Child
 
 logger = logging.getLogger(__name__)
