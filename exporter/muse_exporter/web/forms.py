@@ -26,7 +26,7 @@ _BODIES: dict[str, type[AckBody | AnswerBody | CallBody]] = {"ack": AckBody, "an
 def form_values(request: Request, view: View, timeline: Timeline) -> dict[str, object]:
     """What forms.html needs. Another site cannot read `key`, and so cannot send a form."""
     return {
-        "action": _page_of(request, timeline.report.session_id),
+        "action": _page_of(request, safe.identifier(timeline.report.session_id)),
         "key": view.desk.signature(_SIGNED),
         "name": unquote(request.cookies.get(_NAME_COOKIE, "")),
         "marks": " ".join(map(mark_of, timeline.report.alerts)),
