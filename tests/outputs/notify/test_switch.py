@@ -1,7 +1,7 @@
 import pytest
 
 from muse_exporter.outputs.notify.channel import Outlook
-from muse_exporter.outputs.notify.switch import Switch
+from muse_exporter.outputs.notify.channels.switch import Switch
 
 
 def messages(minutes, is_open):

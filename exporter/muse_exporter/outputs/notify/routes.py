@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from muse_exporter.errors import UsageError
 from muse_exporter.model.vocabulary import Content
-from muse_exporter.outputs.notify.alertmanager import AlertmanagerApi
 from muse_exporter.outputs.notify.channel import Channel
-from muse_exporter.outputs.notify.desktop import has_desktop, open_desktop
-from muse_exporter.outputs.notify.ntfy import Ntfy
-from muse_exporter.outputs.notify.webhook import Webhook
+from muse_exporter.outputs.notify.channels.alertmanager import AlertmanagerApi
+from muse_exporter.outputs.notify.channels.desktop import has_desktop, open_desktop
+from muse_exporter.outputs.notify.channels.ntfy import Ntfy
+from muse_exporter.outputs.notify.channels.webhook import Webhook
 from muse_exporter.settings import Settings
 from muse_exporter.settings.channels import ChannelUrl
 
@@ -39,7 +39,7 @@ def open_channel(url: ChannelUrl, settings: Settings) -> Channel:
         return AlertmanagerApi(url, settings)
     if url.scheme == "desktop":
         return open_desktop(url)
-    from muse_exporter.outputs.notify.apprise_services import AppriseService
+    from muse_exporter.outputs.notify.channels.apprise_services import AppriseService
 
     return AppriseService(url)
 

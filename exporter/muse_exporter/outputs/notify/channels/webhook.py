@@ -3,7 +3,7 @@
 from muse_exporter.model.notice import Notice
 from muse_exporter.outputs.delivery.reply import Reply
 from muse_exporter.outputs.notify.channel import Channel, without_markup
-from muse_exporter.outputs.notify.endpoint import Endpoint, parse_http_url
+from muse_exporter.outputs.notify.channels.endpoint import Endpoint, parse_http_url
 from muse_exporter.settings.channels import ChannelUrl
 
 

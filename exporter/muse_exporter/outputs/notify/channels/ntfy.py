@@ -12,9 +12,9 @@ from muse_exporter.model.alerts import Severity
 from muse_exporter.model.notice import Notice, NoticeEvent
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.channel import Channel, Outlook
-from muse_exporter.outputs.notify.endpoint import Endpoint, parse_http_url
-from muse_exporter.outputs.notify.ntfy_replies import NtfyReplies
-from muse_exporter.outputs.notify.switch import Switch, switch_id
+from muse_exporter.outputs.notify.channels.endpoint import Endpoint, parse_http_url
+from muse_exporter.outputs.notify.channels.ntfy_replies import NtfyReplies
+from muse_exporter.outputs.notify.channels.switch import Switch, switch_id
 from muse_exporter.sessions.acknowledging import check_name_and_note
 from muse_exporter.settings import Settings
 from muse_exporter.settings.channels import ChannelUrl

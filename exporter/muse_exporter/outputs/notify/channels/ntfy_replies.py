@@ -10,7 +10,7 @@ from urllib3.util import Url
 from muse_exporter.model.notice import Button
 from muse_exporter.outputs.delivery.reply import Reply
 from muse_exporter.outputs.notify.channel import Replies
-from muse_exporter.outputs.notify.endpoint import Endpoint
+from muse_exporter.outputs.notify.channels.endpoint import Endpoint
 
 _LONGEST_QUIET = 120.0  # ntfy sends a keep-alive every 45 seconds
 

@@ -10,7 +10,7 @@ from muse_exporter.model.alerts import Severity
 from muse_exporter.model.notice import Notice, NoticeEvent
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.channel import Channel
-from muse_exporter.outputs.notify.endpoint import TIMEOUT
+from muse_exporter.outputs.notify.channels.endpoint import TIMEOUT
 from muse_exporter.settings.channels import ChannelUrl
 from muse_exporter.views import safe
 

@@ -8,7 +8,7 @@ from muse_exporter.model.alerts import BLOCKED, BLOCKED_OVERDUE, FINISHED, FINIS
 from muse_exporter.model.notice import Notice, NoticeEvent
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.channel import Channel, Outlook, without_markup
-from muse_exporter.outputs.notify.endpoint import Endpoint, parse_http_url
+from muse_exporter.outputs.notify.channels.endpoint import Endpoint, parse_http_url
 from muse_exporter.settings import Settings
 from muse_exporter.settings.channels import ChannelUrl
 

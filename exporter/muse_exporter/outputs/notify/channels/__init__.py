@@ -1,0 +1,1 @@
+"""The destinations that a notice can be sent to, each a `Channel`."""
