@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from muse_exporter import __version__
-from muse_exporter.cli.stack import stack_files
+from muse_exporter.cli.stack_folder import stack_files
 from tests.support.exporter import unused_port, wait_for
 from tests.support.programs import ROOT, missing, program
 

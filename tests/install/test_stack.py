@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from muse_exporter.cli.stack import MANIFEST, write_stack
+from muse_exporter.cli.stack_folder import MANIFEST, write_stack
 from tests.support.exporter import cli
 from tests.support.programs import ROOT
 

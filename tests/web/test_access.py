@@ -8,6 +8,7 @@ from fastapi.testclient import TestClient
 from muse_exporter.errors import ExporterError
 from muse_exporter.settings import Address, Settings
 from muse_exporter.web import access
+from muse_exporter.web.access_token import token_for
 
 EVERYWHERE = Address("0.0.0.0", 19477)
 TOKEN = "a; token é"
@@ -107,8 +108,8 @@ def test_answers_and_refusals_forbid_inline_code(token):
 def test_loopback_needs_no_token_unless_one_is_given(tmp_path):
     settings = Settings(state_dir=tmp_path)
 
-    assert access.token_for(settings) is None
-    assert access.token_for(replace(settings, token="given")) == "given"
+    assert token_for(settings) is None
+    assert token_for(replace(settings, token="given")) == "given"
     assert not list(tmp_path.iterdir())
 
 
@@ -118,10 +119,10 @@ def test_a_made_up_token_is_kept_for_its_owner_only(tmp_path, left_empty):
     if left_empty:
         (tmp_path / "token").touch(0o644)
 
-    token = access.token_for(settings)
+    token = token_for(settings)
 
     assert len(token) >= 32
-    assert access.token_for(settings) == token
+    assert token_for(settings) == token
     assert stat.S_IMODE((tmp_path / "token").stat().st_mode) == 0o600
 
 
@@ -129,4 +130,4 @@ def test_a_token_that_cannot_be_kept_is_one_clear_error(tmp_path):
     (tmp_path / "file").touch()
 
     with pytest.raises(ExporterError, match=r"cannot keep the access token in .*: Not a directory"):
-        access.token_for(Settings(state_dir=tmp_path / "file", listen=EVERYWHERE))
+        token_for(Settings(state_dir=tmp_path / "file", listen=EVERYWHERE))

@@ -29,7 +29,8 @@ def run_service(settings: Settings, *, demo: bool = False) -> None:
     from muse_exporter.outputs.notify.routes import default_channels, open_routes
     from muse_exporter.outputs.otlp.config import load_otlp_config
     from muse_exporter.service.sidecar import running_sidecar
-    from muse_exporter.web import access, server
+    from muse_exporter.web import server
+    from muse_exporter.web.access_token import token_for
     from muse_exporter.web.app import create_app
 
     log_to_stderr("%(asctime)s %(levelname)s %(message)s")
@@ -40,7 +41,7 @@ def run_service(settings: Settings, *, demo: bool = False) -> None:
         settings = replace(settings, listen=settings.listen._replace(port=listener.getsockname()[1]))
         routes = open_routes(settings, default_channels())
         with running_sidecar(settings, otlp, routes) as sidecar:
-            token = access.token_for(settings)
+            token = token_for(settings)
             if demo:
                 logger.info("This is a demo: its sessions are made up, and removed at exit")
             announce(settings, otlp.display_url if otlp else None, token)

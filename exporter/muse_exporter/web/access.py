@@ -1,9 +1,6 @@
 """Who may use the pages and the API, and the headers that keep log text from becoming code."""
 
 import hmac
-import os
-import secrets
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI
@@ -13,7 +10,6 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from muse_exporter.durations import DAY
-from muse_exporter.errors import ExporterError
 from muse_exporter.settings.model import Settings
 from muse_exporter.settings.values import is_loopback
 from muse_exporter.web.rendering import Renderer
@@ -31,33 +27,6 @@ SECURITY_HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-
-
-def token_for(settings: Settings) -> str | None:
-    """The given token. Without one, none on loopback, and elsewhere one that is made once and kept."""
-    if settings.token or is_loopback(settings.listen.host):
-        return settings.token or None
-    path = settings.state_dir / "token"
-    try:
-        return _stored_token(path) or _store_new_token(path)
-    except OSError as error:
-        raise ExporterError(f"cannot keep the access token in {path}: {error.strerror}") from error
-
-
-def _stored_token(path: Path) -> str:
-    try:
-        return path.read_text(errors="replace").strip()
-    except FileNotFoundError:
-        return ""
-
-
-def _store_new_token(path: Path) -> str:
-    token = secrets.token_urlsafe(24)
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)  # an empty file would keep its old mode
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(f"{token}\n")
-    return token
 
 
 def protect(app: FastAPI, settings: Settings, token: str | None) -> None:
