@@ -17,6 +17,7 @@ _READERS = (
 _HINTS = "stdin -fd --with- sudo pass kinit cryptsetup vault secret ssm keyring vercel security creds signin item"
 _PRINTED = r"""(?:"(?:[^"\\]|\\.){0,2000}+"|'[^']{0,2000}+'|[^\s|;&"'<>]{1,500}+)"""
 _FORMAT = r"""["']?%[sb](?:\\{1,2}n)?["']? """
+_COMMAND_END = r"[\n;]|&&|\|\|"
 _LONGEST_COMMAND = 400
 
 _PAIR = rf"""(?<!\S)(?P<quote>["'])?\w[\w.\[\]-]{{0,100}}=(?P<secret>(?(quote)[^"'\n]+|(?![@-]){VALUE}))"""
@@ -28,17 +29,17 @@ _TAKES_PAIRS = (
 
 def _piped(match: re.Match[str]) -> Extent | None:
     following = match.string[match.end() : match.end() + _LONGEST_COMMAND].replace("\\\n", " ")
-    return secret_value(match) if re.search(_READERS, re.split(r"[\n;]|&&|\|\|", following)[0]) else None
+    return secret_value(match) if re.search(_READERS, re.split(_COMMAND_END, following)[0]) else None
 
 
 def _line_around(match: re.Match[str]) -> str:
     start = match.start()
     before = match.string[max(start - _LONGEST_COMMAND, 0) : start].replace("\\\n", " ")
-    return re.split(r"[\n;]|&&|\|\|", before)[-1]
+    return re.split(_COMMAND_END, before)[-1]
 
 
 def _here_string(match: re.Match[str]) -> Extent | None:
-    following = re.split(r"[\n;]|&&|\|\|", match.string[match.end() : match.end() + _LONGEST_COMMAND])[0]
+    following = re.split(_COMMAND_END, match.string[match.end() : match.end() + _LONGEST_COMMAND])[0]
     return secret_value(match) if re.search(_READERS, _line_around(match) + following) else None
 
 
