@@ -14,6 +14,8 @@ Handler = Callable[..., Any]
 
 
 class Flag(NamedTuple):
+    """A command-line option that sets the setting of the same name."""
+
     setting: str
     metavar: str | None
     """None for a switch."""

@@ -46,6 +46,8 @@ class TestLine:
 
 @dataclass(frozen=True, slots=True)
 class Command:
+    """What a whole command line does, as far as its programs are known."""
+
     program: str
     """The most telling program and its subcommand (`git push`). It leaves the machine: never an argument or folder."""
     phase: Phase | None = None

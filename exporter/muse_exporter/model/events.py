@@ -110,7 +110,7 @@ class RunEnded(RunEvent):
     last_message: str | None
     spent_quota: SpentQuota | None = None
     was_stopped: bool = False
-    """As for a task."""
+    """It was cancelled from outside: on purpose, or by a shutdown."""
 
 
 class RunOrphaned(RunEvent):
@@ -123,10 +123,14 @@ class ModelSpoke(RunEvent):
 
 
 class ModelProposed(RunEvent):
+    """A task was made for a model call."""
+
     task_id: str
 
 
 class ModelAttempted(RunEvent):
+    """One attempt at a model call began or succeeded."""
+
     task_id: str
     succeeded: bool
 
@@ -169,10 +173,14 @@ class TodosUpdated(RunEvent):
 
 
 class CallsAnnounced(RunEvent):
+    """The model asked for these calls."""
+
     requests: list[Request]
 
 
 class CallProposed(RunEvent):
+    """A task was made for a call, which may still need approval."""
+
     task_id: str
     tool: Tool
 
@@ -213,18 +221,22 @@ class TaskEvent(Event):
 
 
 class TaskBegan(TaskEvent):
-    pass
+    """The task started to run."""
 
 
 class TaskMoved(TaskEvent):
-    pass
+    """The task shows a sign of life, and nothing more."""
 
 
 class OutputStreamed(TaskEvent):
+    """A running task printed something."""
+
     text: str
 
 
 class OutputReturned(TaskEvent):
+    """The task's result was logged."""
+
     result: ToolResult
 
 
@@ -300,6 +312,8 @@ class WorkerSpawned(RunEvent):
 
 
 class WorkerBound(Event):
+    """Joins a subagent to its own session, and to the call that spawned it."""
+
     subagent_id: str
     child_session_id: str | None
     call_id: str | None

@@ -12,6 +12,8 @@ from muse_exporter.model.vocabulary import Liveness, TestCounts
 
 @dataclass(frozen=True, slots=True)
 class ProcessEvidence:
+    """What the process table and the lock file show of a session's process."""
+
     liveness: Liveness = Liveness.UNKNOWN
     pid: int | None = None
     host: str | None = None
@@ -30,6 +32,8 @@ class ProcessEvidence:
 
 @dataclass(frozen=True, slots=True)
 class GitEvidence:
+    """Where a workspace's repository stands."""
+
     root: str
     """The top of the working tree."""
     branch: str | None = None
@@ -59,6 +63,8 @@ class WakeGrace:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """All that the probes and progress records say about one session."""
+
     process: ProcessEvidence = field(default_factory=ProcessEvidence)
     output: LiveOutput = field(default_factory=LiveOutput)
     progress: ProgressRecord | None = None

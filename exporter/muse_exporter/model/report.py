@@ -25,6 +25,8 @@ class Subagent:
 
 @dataclass(frozen=True, slots=True)
 class Blocker:
+    """An approval, a question or a declared obstacle that waits for a person."""
+
     kind: BlockerKind
     since: float
     summary: str
@@ -42,6 +44,8 @@ class Blocker:
 
 @dataclass(frozen=True, slots=True)
 class OpenCall:
+    """A tool call that has not ended."""
+
     call_id: str
     label: str
     summary: str
@@ -56,6 +60,8 @@ class OpenCall:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SessionReport:
+    """A session as it was judged at one moment, from its logs and the evidence."""
+
     session_id: str
     state: State
     reason: str

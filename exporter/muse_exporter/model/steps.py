@@ -20,6 +20,8 @@ _PHASES = {Action.READ: Phase.READING, Action.EDIT: Phase.IMPLEMENTING}
 
 @dataclass(slots=True, kw_only=True)
 class Step:
+    """A piece of work with a start, and an end once it has closed."""
+
     key: str
     """Unique within a session and its children, and the same each time the log is read."""
     parent_key: str | None
@@ -80,6 +82,8 @@ class Worker(Step):
 
 
 class Retry(NamedTuple):
+    """A failed attempt at a model call, which the agent makes again after `delay`."""
+
     at: float
     attempt: int
     max_attempts: int | None
@@ -91,6 +95,8 @@ class Retry(NamedTuple):
 
 @dataclass(slots=True, kw_only=True)
 class ModelCall(Step):
+    """One request to a model, with its retries."""
+
     model: str | None = None
     usage: Usage | None = None
     finish_reason: str | None = None

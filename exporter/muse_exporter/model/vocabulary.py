@@ -23,6 +23,8 @@ class Heartbeat(StrEnum):
 
 
 class Phase(StrEnum):
+    """The kind of work that an agent is doing."""
+
     READING = "READING"
     IMPLEMENTING = "IMPLEMENTING"
     TESTING = "TESTING"
@@ -37,6 +39,8 @@ class Liveness(StrEnum):
 
 
 class Outcome(StrEnum):
+    """How a step ended."""
+
     OK = "ok"
     ERROR = "error"
     DENIED = "denied"

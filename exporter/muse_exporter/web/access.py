@@ -34,6 +34,8 @@ def protect(app: FastAPI, settings: Settings, token: str | None) -> None:
 
 
 class Guard:
+    """Refuses a foreign host name, another site's request or a missing token, and adds the security headers."""
+
     def __init__(self, app: ASGIApp, settings: Settings, token: str | None) -> None:
         self._app = app
         self._token = token

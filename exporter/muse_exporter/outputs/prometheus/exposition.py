@@ -13,6 +13,8 @@ _number: Callable[[float], str] = floatToGoString
 
 
 class Gauge(NamedTuple):
+    """A gauge's definition, and the value for each set of its labels."""
+
     name: str
     help: str
     labels: tuple[str, ...]

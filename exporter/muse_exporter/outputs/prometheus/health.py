@@ -11,6 +11,8 @@ from muse_exporter.storage.outbox import OutboxStats
 
 @dataclass(frozen=True, slots=True)
 class Health:
+    """How the tracker fares, as of its latest pass."""
+
     last_pass_at: float = 0.0
     last_pass_age: float = 0.0
     lag_bytes: int = 0

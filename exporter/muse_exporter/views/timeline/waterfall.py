@@ -14,6 +14,8 @@ place_of = attrgetter("place")
 
 
 class Row(NamedTuple):
+    """A step, and where it stands among the rows."""
+
     step: Step
     place: Place
 

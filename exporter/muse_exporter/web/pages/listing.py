@@ -24,6 +24,8 @@ class Filters(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
+    """The front page's groups of sessions, and the choices that its filters offer."""
+
     needing_a_person: list[ShownReport]
     working: list[ShownReport]
     unseen: list[ShownReport]

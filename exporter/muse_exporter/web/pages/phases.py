@@ -13,6 +13,8 @@ RESOLUTION = 0.002
 
 @dataclass
 class Track:
+    """One line of the chart: its stretches, and the time that they add up to."""
+
     seconds: float = 0.0
     stretches: list[tuple[float, float]] = field(default_factory=list)
     """From and to, as shares of the chart's width."""
@@ -26,6 +28,8 @@ class Track:
 
 @dataclass(frozen=True)
 class PhaseChart:
+    """The tracks of the phases that occurred, between two times."""
+
     start: float
     end: float
     tracks: dict[Phase, Track]

@@ -12,6 +12,8 @@ RUNS_SHOWN = 9
 
 
 class RunLine(NamedTuple):
+    """A run that is safe to show, with its number in the session and its counts."""
+
     number: int
     run: Run
     seconds: float
@@ -21,6 +23,8 @@ class RunLine(NamedTuple):
 
 @dataclass(frozen=True)
 class RunList:
+    """The runs on the page, and the nearest ones before and after them."""
+
     lines: list[RunLine]
     """Newest first."""
     chosen: RunLine

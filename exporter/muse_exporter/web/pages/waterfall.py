@@ -52,6 +52,8 @@ class Bar(NamedTuple):
 
 @dataclass(frozen=True)
 class Waterfall:
+    """One page of bars, and how many rows each filter has."""
+
     bars: list[Bar]
     start: float
     end: float
