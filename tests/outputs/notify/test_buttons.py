@@ -2,6 +2,7 @@
 
 import json
 import time
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -162,3 +163,18 @@ def test_a_button_holds_neither_credentials_nor_the_topic():
 def test_bad_options_are_refused(query):
     with pytest.raises(ValueError, match=r"\?(reply|by)="):
         channel(f"ntfy://127.0.0.1/agents?{query}")
+
+
+def test_a_message_that_the_server_sends_twice_is_one_press(tmp_path, monkeypatch):
+    def listen(position, hear):
+        for message_id in ("first", "first", "second"):
+            hear(message_id, "a code")
+        return read_reply(200, {}, b"")
+
+    acted, settings = [], Settings(state_dir=tmp_path)
+    buttons = SimpleNamespace(read=lambda code: Press("Yes", "q", 0, "s"), act=lambda press, now: acted.append(press))
+    phone = SimpleNamespace(replies=SimpleNamespace(listen=listen))
+    route = SimpleNamespace(channel=phone, key="phone", content=settings.content)
+    monkeypatch.setattr(listener.ReplyListener, "is_wanted", True)
+    listener.ReplyListener(route, buttons, None, settings, time.time).step()
+    assert len(acted) == 2

@@ -1,6 +1,7 @@
 """Listens for a channel's buttons while one of its notices has any."""
 
 import logging
+from collections import deque
 from collections.abc import Callable
 
 from muse_exporter.errors import ExporterError, RefusedError
@@ -37,6 +38,7 @@ class ReplyListener:
         self._backoff = Backoff()
         self._problem: str | None = None
         self._refused: set[Press] = set()
+        self._heard: deque[str] = deque(maxlen=100)
 
     @property
     def is_wanted(self) -> bool:
@@ -70,8 +72,10 @@ class ReplyListener:
         """For ever: the notifier wakes it."""
 
     def _hear(self, position: str, code: str) -> None:
-        if (press := self._buttons.read(code)) is None:
+        # A message that is posted just as the subscription opens comes twice: live, and from the server's cache.
+        if position in self._heard or (press := self._buttons.read(code)) is None:
             return
+        self._heard.append(position)
         try:
             self._buttons.act(press, self._clock())
         except ExporterError as error:
