@@ -207,3 +207,11 @@ def test_a_token_that_cannot_read_pull_requests_comments_on_the_named_one(rig, g
     agent.log.command("gh pr create --fill", "https://github.com/acme/app/pull/7\n")
     rig.start().wait(1)
     assert len(github.bodies(7)) == 1
+
+
+def test_it_goes_to_the_pushed_branch_that_git_does_not_track(rig, github, agent):
+    agent.git("branch", "other")
+    github.open_pull(7, "other", agent.head)
+    agent.log.command("git push origin other")
+    rig.start().wait(1)
+    assert len(github.bodies(7)) == 1

@@ -39,6 +39,7 @@ class Pull(Struct):
 
 def find_pull(api: Api, repository: str, work: Work, push: Push | None) -> Pull | None:
     """The one that the session named, or else that of its branch or of its pushed commit."""
+    push = push or work.untracked_push()
 
     def is_own(pull: Pull) -> bool:
         is_on_branch = work.is_on(pull.head.ref) and pull.head.is_in(repository)
