@@ -77,6 +77,18 @@ def circles_behind_a_pipe(log):
         )
 
 
+def circles_in_a_runner_that_is_not_counted(log):
+    for number in rounds(log, 60):
+        edit(log, number)
+        log.command("bun run test | tail", f" 40 pass\n 2 fail\nRan 42 tests across 3 files. [{number}.00ms]\n")
+
+
+def passes_while_logging_failures(log):
+    for number in rounds(log, 60):
+        edit(log, number)
+        log.command("bun run test | tail", "[queue] job 3 failed, as the test meant it to\n 42 pass\n 0 fail\n")
+
+
 def circles_in_a_worker(log):
     flips_one_line(log.spawn_worker())
 
@@ -265,6 +277,10 @@ STALLED = {
     circles_with_a_green_file_between: ("circling", "the same 2 tests have failed in 20 runs since HH:MM"),
     circles_on_a_runner_without_counts: ("circling", "`make test` has failed in the same way in 20 runs since HH:MM"),
     circles_behind_a_pipe: ("circling", "the same package has failed in 20 runs since HH:MM"),
+    circles_in_a_runner_that_is_not_counted: (
+        "circling",
+        "`bun run test` has failed in the same way in 20 runs since HH:MM",
+    ),
     circles_in_a_worker: ("circling", "in a subagent, the same 8 tests have failed in 20 runs since HH:MM"),
     retries_a_failing_command: ("repeating", "`npm install` has failed in the same way 20 times since HH:MM"),
     reruns_failing_tests_unchanged: ("repeating", "`pytest` has failed in the same way 20 times since HH:MM"),
@@ -301,6 +317,7 @@ MOVING = [
     retries_around_a_long_wait_for_a_person,
     is_told_to_try_again,
     breaks_out_of_a_loop,
+    passes_while_logging_failures,
 ]
 
 

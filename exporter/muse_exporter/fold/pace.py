@@ -15,7 +15,7 @@ from muse_exporter.shell import fingerprints
 
 _RECENT_REQUESTS = 24
 _RECENT_OUTCOMES = 8
-_SAYS_FAILED = re.compile(r"\bFAIL|\b[1-9]\d* (?:failed|failing|failures?)\b")
+_FAILURES = re.compile(r"\bFAIL|_FAIL\b|\b(\d+) fail(?:ed|ing|ures?)?\b")
 _DID_NOT_BUILD = re.compile(r"\[(?:build|setup) failed\]|errors? during collection")
 
 
@@ -181,10 +181,12 @@ def _is_poll(call: Call) -> bool:
 
 
 def _hidden_failure(current: CallInProgress) -> TestRun | None:
-    """A test run with no count and no exit code of its own, whose output still speaks of a failure."""
+    """A test run with no count and no exit code of its own, whose last word on failures is that there are some."""
     call = current.call
     line = call.command.test_line if call.command else None
-    if line is None or call.tests or call.exit_code is None or not _SAYS_FAILED.search(current.last_answer):
+    if line is None or call.tests or call.exit_code is None:
+        return None
+    if _FAILURES.findall(current.last_answer)[-1:] in ([], ["0"]):
         return None
     return TestRun(line.suite, None, call.started_at, call.ended_at or call.started_at, False, None)
 
