@@ -54,6 +54,23 @@ def test_a_listening_socket_shows_a_server(store, spawn, command, then, state):
     assert look(store).state == state
 
 
+@pytest.mark.parametrize(("printed", "state"), [([BANNER], "COMPLETED"), ([BANNER, "page 1\n"], "INTERRUPTED")])
+def test_a_restart_remembers_what_a_spool_file_showed(store, printed, state):
+    log = begin(store)
+    command = log.begin_command("./run").background("Downloading the toolchain\n")
+    log.end_run()
+    with service(store) as running:
+        for text in printed:
+            command.spool(text)
+            running.settle(6)
+        command.cancel(STOPPED)
+        log.end()
+        assert running.settle(6).report(log).state == state
+    with service(store) as restarted:
+        assert restarted.settle(6).report(log).state == state
+    assert look(store, state_dir=store.parent / "state").state == state
+
+
 def test_a_server_that_shows_itself_only_in_its_last_output_was_not_cut_off(store):
     log = begin(store)
     command = log.begin_command("./run").background()

@@ -24,7 +24,7 @@ def test_every_row_of_format_1_is_kept_and_transitions_can_be_saved(tmp_path):
     with closing(connect(tmp_path)) as connection:
         assert connection.execute("PRAGMA user_version").fetchone() == (2,)
         before["acknowledgements"] = [(*row, None, None, None, None) for row in before["acknowledgements"]]
-        before["sessions"] = [(*row, None, None) for row in before["sessions"]]
+        before["sessions"] = [(*row, None, None, "") for row in before["sessions"]]
         before["marks"] = [(*row, None) for row in before["marks"]]
         after = rows_by_table(connection)
         assert {name: after[name] for name in before} == before

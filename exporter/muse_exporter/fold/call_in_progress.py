@@ -137,6 +137,8 @@ class CallInProgress:
             if result.persistent:
                 call.goes_on, self.serving = True, None
             self.judge_serving(result.output)
+            if self.serving is not None and call.task_id in self._context.servers:
+                call.goes_on, self.serving = True, ServingSigns(listens=True)
         else:
             self._take_ending(result)
             if result.outcome is Outcome.CANCELLED:

@@ -1,6 +1,6 @@
 """What the fold needs from outside itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 from muse_exporter.model.commands import Command, Effect
@@ -20,3 +20,5 @@ class FoldContext:
     emit: Callable[[FoldOutput], None]
     steps_only: bool = False
     """No snapshot will be taken, so what only a snapshot needs is not worked out."""
+    servers: Container[str | None] = ()
+    """The task ids of commands that were found to be servers by something other than the log."""

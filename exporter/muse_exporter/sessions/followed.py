@@ -61,7 +61,7 @@ class Followed:
         row = ledger.sessions.get(logs.path)
         self._may_be_history = row is None
         self._cpu_active_at = self._saved_cpu_active_at = row.cpu_active_at if row else None
-        self._servers = ServerFinder()
+        self._servers = ServerFinder(row.servers if row else frozenset())
         self._question_ends = QuestionEnds(settings, ledger.first_start)
         self._gone_reviews = 0
         self._reviewed_at = 0.0
@@ -172,9 +172,8 @@ class Followed:
         if exactly or (self._cpu_active_at or 0) - (self._saved_cpu_active_at or 0) >= _CPU_SAVED_EVERY:
             self._saved_cpu_active_at = self._cpu_active_at
         size = 0 if followed else self.logs.main.lines.offset  # it matters only once the log is left alone
-        self._ledger.note_session(
-            self.logs.path, SessionRow(size, followed, self._saved_cpu_active_at, self.logs.session_id)
-        )
+        row = SessionRow(size, followed, self._saved_cpu_active_at, self.logs.session_id, servers=self._servers.found)
+        self._ledger.note_session(self.logs.path, row)
 
     def _snapshot(self) -> Snapshot:
         return self.logs.snapshot(self._ledger.answers.call_answers.get(self.logs.session_id, {}))

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -43,6 +43,8 @@ class Rules(NamedTuple):
     """Is shown each agent just before each of its events."""
     steps_only: bool = False
     """For a reader that takes no snapshot and counts no cost, and is the faster for it."""
+    servers: Container[str | None] = ()
+    """The task ids of the servers that earlier looks have found."""
 
     @classmethod
     def of(cls, patterns: CommandPatterns, resume_point: ResumePoint, prices: Mapping[str, Rates]) -> "Rules":
@@ -67,7 +69,7 @@ class FollowedLog:
         self.unknown_records: Counter[str] = Counter()
         effects = partial(effect_of_tool, patterns=rules.patterns)
         classify, cost_of = rules.classifier.classify, rules.prices.cost_of
-        context = FoldContext(AGENT.name, classify, effects, cost_of, self._emit, rules.steps_only)
+        context = FoldContext(AGENT.name, classify, effects, cost_of, self._emit, rules.steps_only, rules.servers)
         self.fold = TokenOnlyFold(context) if tokens_only else AgentFold(context, worker)
         if isinstance(self.fold, AgentFold):
             self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder, rules.watch), self)

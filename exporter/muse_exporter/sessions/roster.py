@@ -26,7 +26,7 @@ class Roster:
     """The followed sessions, in the order in which they were taken on."""
 
     def __init__(self, settings: Settings, ledger: Ledger, processes: ProcessProbe, events: FileEvents) -> None:
-        self.rules = Rules.of(settings.commands, ledger.resume_point, settings.prices)
+        self.rules = Rules.of(settings.commands, ledger.resume_point, settings.prices)._replace(servers=ledger.servers)
         self.store = Store(Catalog(settings.logs, events), self.rules._replace(resume_point=NOTHING_IS_NEW))
         self.dormant = DormantLogs(events)
         self._settings, self._ledger, self._processes = settings, ledger, processes

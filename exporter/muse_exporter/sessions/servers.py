@@ -21,7 +21,9 @@ class _Looks:
 class ServerFinder:
     """Tells one session's fold, which reads no file, what shows of the commands that may be servers."""
 
-    def __init__(self) -> None:
+    def __init__(self, found: frozenset[str]) -> None:
+        self.found = found
+        """The servers' task ids. They are saved, since a socket or a spool file does not outlast its command."""
         self._looks: dict[CallInProgress, _Looks] = {}
 
     def look(self, logs: SessionLogs, is_listening: Callable[[str], bool], now: float) -> bool:
@@ -38,6 +40,8 @@ class ServerFinder:
         for current, folder in candidates.items():
             self._read_spool(current, folder)
             self._ask_for_sockets(current, is_listening, now)
+            if task_id := current.call.task_id:
+                self.found = self.found | {task_id} if current.call.goes_on else self.found - {task_id}
         return before != [current.call.goes_on for current in candidates]
 
     def _read_spool(self, current: CallInProgress, folder: Path) -> None:

@@ -42,8 +42,8 @@ class ServingSigns:
 
     __slots__ = ("_is_under_way", "listens")
 
-    def __init__(self) -> None:
-        self.listens = self._is_under_way = False
+    def __init__(self, *, listens: bool = False) -> None:
+        self.listens, self._is_under_way = listens, False
 
     @property
     def serves(self) -> bool:

@@ -24,6 +24,8 @@ class Ledger:
         """What was over by then is history."""
         self.sessions = sessions
         """By the path of the main log."""
+        self.servers = {task_id for row in sessions.copy().values() for task_id in row.servers}
+        """Those of all rows. The rows are copied first, since another thread may be adding one."""
         self._acknowledgements = dict(answers.acknowledgements)
         self.answers = answers._replace(acknowledgements=self._acknowledgements)
         self.resume_point = NOTHING_IS_NEW

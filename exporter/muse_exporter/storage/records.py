@@ -42,6 +42,8 @@ class SessionRow(NamedTuple):
     session_id: str | None = None
     gone_at: float | None = None
     """When the log was first found to be deleted."""
+    servers: frozenset[str] = frozenset()
+    """The task ids of the commands that were found to be servers."""
 
 
 class Answers(NamedTuple):
@@ -96,8 +98,11 @@ class Records:
         self._execute_many("REPLACE INTO marks VALUES (?, ?, ?, ?, ?)", rows)
 
     def sessions(self) -> dict[str, SessionRow]:
-        rows = self._execute("SELECT path, size, followed, cpu_active_at, session_id, gone_at FROM sessions")
-        return {os.fsdecode(path): SessionRow(size, bool(followed), *rest) for path, size, followed, *rest in rows}
+        rows = self._execute("SELECT path, size, followed, cpu_active_at, session_id, gone_at, servers FROM sessions")
+        return {
+            os.fsdecode(path): SessionRow(size, bool(followed), cpu_at, session_id, gone_at, frozenset(servers.split()))
+            for path, size, followed, cpu_at, session_id, gone_at, servers in rows
+        }
 
     def save_sessions(self, sessions: Mapping[str, SessionRow | None]) -> None:
         """None deletes a row."""
@@ -105,7 +110,8 @@ class Records:
             if row is None:
                 self._execute("DELETE FROM sessions WHERE path = ?", (os.fsencode(path),))
             else:
-                self._execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)", (os.fsencode(path), *row))
+                values = (os.fsencode(path), *row[:-1], " ".join(row.servers))
+                self._execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
     def delete_session(self, session_id: str) -> None:
         """Deletes what only a session's logs give a meaning to. Its decisions stay on record."""

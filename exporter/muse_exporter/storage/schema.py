@@ -32,6 +32,7 @@ MIGRATIONS = (
     CREATE INDEX transitions_by_session ON transitions (session_id);
     ALTER TABLE sessions ADD COLUMN session_id TEXT;
     ALTER TABLE sessions ADD COLUMN gone_at REAL;
+    ALTER TABLE sessions ADD COLUMN servers TEXT NOT NULL DEFAULT '';
     ALTER TABLE marks ADD COLUMN session_id TEXT;
     CREATE INDEX marks_by_session ON marks (session_id);
     CREATE TABLE incidents (key TEXT PRIMARY KEY, incident TEXT NOT NULL) WITHOUT ROWID;

@@ -98,7 +98,9 @@ class WritableLedger(Ledger):
             self._drain(entry.session_id)
 
     def note_session(self, path: str, row: SessionRow) -> None:
-        if self.sessions.get(path) != row:
+        if (earlier := self.sessions.get(path)) != row:
+            self.servers.difference_update(earlier.servers if earlier else ())
+            self.servers.update(row.servers)
             self.sessions[path] = self._unsaved.sessions[path] = row
 
     def drop_gone(self, deleted_logs: set[str], now: float) -> bool:
