@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.errors import UsageError
-from muse_exporter.outputs.github.api import Api, ApiError, RefusedError
+from muse_exporter.outputs.github.api import Api, ApiError, TurnedDownError
 from muse_exporter.outputs.github.server import Server
 from muse_exporter.settings.model import Settings
 
@@ -22,7 +22,7 @@ def check_github(settings: Settings, environ: Mapping[str, str]) -> Finding:
         return Finding("github", Result.FAILED, str(error), "Correct that variable, or unset it.")
     place = api.server.url
     try:
-        with suppress(RefusedError):  # the token of Actions may not ask who it is
+        with suppress(TurnedDownError):  # the token of Actions may not ask who it is
             api.get("/user", object)
         for name in filter(re.compile(r"[\w.-]+/[\w.-]+").fullmatch, settings.github_repo):
             place = f"{name} at {api.server.url}"

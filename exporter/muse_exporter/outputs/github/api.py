@@ -33,7 +33,7 @@ class UnusableError(ApiError):
     """No request can succeed for now: GitHub is down, the rate limit is spent, or the token is missing or refused."""
 
 
-class RefusedError(ApiError):
+class TurnedDownError(ApiError):
     """This request was turned down. Others may pass."""
 
     def __init__(self, reply: Reply) -> None:
@@ -123,7 +123,7 @@ class Api:
             raise self._back_off(str(reply))
         self._backoff.reset()
         if has_failed:
-            raise RefusedError(reply)
+            raise TurnedDownError(reply)
         return reply
 
     def _connect(self) -> Connection:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from muse_exporter.model.ci import Ci, CiState
-from muse_exporter.outputs.github.api import Api, RefusedError
+from muse_exporter.outputs.github.api import Api, TurnedDownError
 
 _WORST_FIRST = (CiState.FAILING, CiState.PENDING, CiState.UNKNOWN, CiState.PASSING)
 _STATES = {
@@ -61,7 +61,7 @@ def read_ci(api: Api, repository: str, sha: str) -> Ci:
     for source in (_of_runs, _of_statuses):
         try:
             results += source(api, base, sha)
-        except RefusedError as refusal:
+        except TurnedDownError as refusal:
             refusals.append(refusal)
     # A server may lack one kind altogether. A kind that is forbidden may hide a failure.
     is_hidden = len(refusals) == 2 or any(not refusal.is_missing for refusal in refusals)
@@ -93,8 +93,8 @@ def _runs(api: Api, base: str, sha: str) -> list[_Run]:
     """The check runs or, for a token that may not read them, the latest run of each workflow."""
     try:
         return [run for page in api.pages(f"{base}/commits/{sha}/check-runs", _Runs) for run in page.check_runs]
-    except RefusedError:
-        with suppress(RefusedError):
+    except TurnedDownError:
+        with suppress(TurnedDownError):
             runs = (
                 run for page in api.pages(f"{base}/actions/runs", _Runs, head_sha=sha) for run in page.workflow_runs
             )

@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from muse_exporter.durations import HOUR, MINUTE
-from muse_exporter.outputs.github.api import Api, ApiError, RefusedError
+from muse_exporter.outputs.github.api import Api, ApiError, TurnedDownError
 from muse_exporter.views.comment import CommentText
 
 _EDIT_EVERY = MINUTE
@@ -54,7 +54,7 @@ class Author:
         if self.login is None:
             try:
                 self.login = self._api.get("/user", _User).login
-            except RefusedError:
+            except TurnedDownError:
                 self.login = ""
         login = comment.user.login if comment.user else ""
         # Only an App's token, such as that of Actions, may not read /user. No person's name ends like an App's.
@@ -91,7 +91,7 @@ class Comment:
                 self._write(text, now)
         except ApiError as error:
             if not self._api.is_paused:
-                self.due_at = now + (_RETRY_REFUSED_AFTER if isinstance(error, RefusedError) else _EDIT_EVERY)
+                self.due_at = now + (_RETRY_REFUSED_AFTER if isinstance(error, TurnedDownError) else _EDIT_EVERY)
             raise
 
     def check(self) -> None:
@@ -99,12 +99,12 @@ class Comment:
         if self._posted:
             try:
                 self._posted = self._api.get(f"{self._issues}/comments/{self._posted.id}", _Posted)
-            except RefusedError:
+            except TurnedDownError:
                 self._posted, self._is_known = None, False
 
     def remove(self) -> None:
         if self._posted:
-            with suppress(RefusedError):
+            with suppress(TurnedDownError):
                 self._api.delete(f"{self._issues}/comments/{self._posted.id}")
 
     def _search(self, marker: str, now: float) -> None:
@@ -124,7 +124,7 @@ class Comment:
         if self._posted:
             try:
                 posted = self._api.send("PATCH", f"{self._issues}/comments/{self._posted.id}", document, _Posted)
-            except RefusedError as error:
+            except TurnedDownError as error:
                 if not error.is_missing:
                     raise
                 self._budget.spend()

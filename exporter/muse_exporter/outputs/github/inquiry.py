@@ -12,7 +12,7 @@ from msgspec import Struct
 from muse_exporter.model.ci import Ci
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.snapshot import Snapshot
-from muse_exporter.outputs.github.api import RefusedError
+from muse_exporter.outputs.github.api import TurnedDownError
 from muse_exporter.outputs.github.lookup import Lookup, push_shown_by
 from muse_exporter.outputs.github.pulls import find_pull, pulls_from
 from muse_exporter.outputs.github.server import Server
@@ -58,7 +58,7 @@ class Inquiry:
         """The commit that a branch of the workspace's `origin` is at."""
         if repository := self._repository_of(workspace):
             path = f"/repos/{repository}/branches/{quote(branch, errors='replace')}"
-            with self._lookup.attempt(f"read the branches of {repository}"), suppress(RefusedError):
+            with self._lookup.attempt(f"read the branches of {repository}"), suppress(TurnedDownError):
                 commit = self._lookup.api.get(path, _Branch).commit
                 return commit.sha or commit.id
         return None

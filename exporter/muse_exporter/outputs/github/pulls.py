@@ -7,7 +7,7 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
-from muse_exporter.outputs.github.api import Api, RefusedError
+from muse_exporter.outputs.github.api import Api, TurnedDownError
 from muse_exporter.outputs.github.work import Work
 from muse_exporter.probes.git.origin import Push
 
@@ -54,12 +54,12 @@ def find_pull(api: Api, repository: str, work: Work, push: Push | None) -> Pull 
     try:
         if branch and (pull := next(pulls_from(api, repository, branch, "open"), None)):
             return pull
-    except RefusedError:  # a token for issues may comment on pull requests that it cannot read
+    except TurnedDownError:  # a token for issues may comment on pull requests that it cannot read
         if number := _number(repository, work.declared_pr or work.logged_pr):
             return Pull(number)
         raise
     if push:
-        with suppress(RefusedError):  # Gitea has no such list
+        with suppress(TurnedDownError):  # Gitea has no such list
             pulls = api.get(f"/repos/{repository}/commits/{push.sha}/pulls", list[Pull])
             return min(filter(is_own, pulls), key=lambda pull: pull.state != "open", default=None)
     return None
@@ -74,7 +74,7 @@ def pulls_from(api: Api, repository: str, branch: str, state: str) -> Iterator[P
 
 def _named(api: Api, repository: str, text: str | None) -> Pull | None:
     if number := _number(repository, text):
-        with suppress(RefusedError):
+        with suppress(TurnedDownError):
             return api.get(f"/repos/{repository}/pulls/{number}", Pull)
     return None
 
