@@ -34,7 +34,6 @@ PLAN = """I read the importer and its callers. Nothing is changed yet.
 WAITING = [
     DONE + "I'll hold off until you confirm.",
     DONE + "The old table is still there. I'm holding off on dropping it until you confirm the backup.",
-    "One lock per shard would remove the race.\n\nShould I now proceed with the implementation?",
     DONE + "Waiting for your go-ahead before I run the migration.",
     DONE + "I've stopped here because only you can rotate the key.",
     DONE + "Please review the plan for the second half and let me know if I should go ahead.",

@@ -95,7 +95,6 @@ ASKS_APPROVAL = _any_of(
 STARTS_ON_APPROVAL = _any_of(
     rf"\b(?:once|after|if|when|as soon as) you (?:approve|sign off|give the go-ahead){_GAP}\bi (?:will|can) "
     rf"(?:\w+ly )?{_WORK}",
-    r"^(?:shall|should) i (?:now )?(?:proceed|go ahead) with (?:the )?implement\w+.*\?",
 )
 PLAN_CHOICES = re.compile(r"\bapprove\b.{0,120}\brequest changes\b.{0,120}\bcancel\b", re.IGNORECASE | re.DOTALL)
 """What Muse's `plan` skill ends on. It is matched against the message itself, since they are often set as code."""
