@@ -31,3 +31,8 @@ def test_a_cell_stays_one_cell(raw):
     found = tokens(markdown.table(["a", "b"], [[raw, "last"]]))
     assert [token.content for token in found if token.content][-1] == "last"
     assert not {token.type for token in found} & {"html_inline", "link_open", "em_open", "strong_open"}
+
+
+def test_one_very_long_word_is_read_once():
+    word = "a" * 200_000  # a search from each of its letters would take minutes
+    assert markdown.text(f"{word} @ann") == f"{word} `@ann`"

@@ -31,7 +31,7 @@ def answer_folder_in(state_dir: Path) -> Path:
 def find_answer(folders: Iterable[Path], question_id: str) -> Decision | None:
     """The answer to a question, if there is one."""
     for folder in folders:
-        with suppress(OSError, msgspec.DecodeError):
+        with suppress(OSError, ValueError, RecursionError):
             return msgspec.json.decode((folder / f"{question_id}.json").read_bytes(), type=Decision)
     return None
 

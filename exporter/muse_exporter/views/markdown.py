@@ -8,7 +8,7 @@ CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]|(?<=\d)[.)](?= |$)")
 # GitHub makes links and notifications of these even behind a backslash.
-_LINKED = re.compile(r"(\S*(?:@\w|#\d|://|\bwww\.|\bGH-\d)\S*)", re.IGNORECASE)
+_LINKED = re.compile(r"(?<!\S)(\S*(?:@\w|#\d|://|\bwww\.|\bGH-\d)\S*)", re.IGNORECASE)
 
 
 def fenced(raw: str) -> str:

@@ -53,3 +53,8 @@ def test_the_summary_is_the_part_that_asks(before, asks, after):
 
 def test_a_huge_message_is_judged_by_its_end():
     assert asking_part("I can't `a 'b \"c " * 50_000 + "\n\nShall I proceed?", Todos.NONE_LEFT) == "Shall I proceed?"
+
+
+def test_a_very_long_row_of_marks_is_read_once():
+    row = "=" * 60_000  # a search from each of its marks would take minutes
+    assert asking_part(f"Output {row} ends.\n\nWhich one do you want?", Todos.LEFT) == "Which one do you want?"

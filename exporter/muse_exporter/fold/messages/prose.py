@@ -14,7 +14,7 @@ _CITED = re.compile(
     r"|https?://[^\s)]*[^\s).,?]"
 )
 _SENTENCE = re.compile(r"\S.*?(?:(?<!e\.g)(?<!i\.e)[.!?][*_)]{0,4}(?=\s)|(?=\n[^a-z])|$)", re.DOTALL)
-_DECORATION = re.compile(r"^\W+|[^\w?:.!]+$|[*_]")
+_DECORATION = re.compile(r"^\W+|(?<=[\w?:.!])[^\w?:.!]+$|[*_]")
 _CONTRACTIONS = {
     "can't": "cannot",
     "can not": "cannot",

@@ -109,7 +109,7 @@ class Api:
         reply = connection.request(method, self.server.url + path, body, _HEADERS | headers, _MAX_ANSWER_BYTES)
         has_failed = reply.verdict is not Verdict.ACCEPTED and reply.status != 304
         if has_failed:
-            with suppress(msgspec.MsgspecError, LookupError, TypeError):
+            with suppress(ValueError, RecursionError, LookupError, TypeError):
                 reply = connection.with_detail(reply, str(msgspec.json.decode(reply.body)["message"]))
         if wait := self._wait_for_limit(reply):
             spent = self.pause("the token's rate limit is spent; waiting until it returns", wait)
@@ -150,5 +150,5 @@ class Api:
 def _decode(reply: Reply, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(reply.body, type=kind)
-    except (msgspec.MsgspecError, UnicodeError):
+    except (ValueError, RecursionError):
         raise ApiError("the answer is cut off, or is not from GitHub's API; check GITHUB_API_URL") from None

@@ -34,7 +34,7 @@ class NtfyReplies(Replies):
 
     def listen(self, position: str | None, hear: Callable[[str, str], None]) -> Reply:
         def on_line(line: bytes) -> None:
-            with suppress(msgspec.DecodeError):
+            with suppress(msgspec.DecodeError, RecursionError):
                 event = msgspec.json.decode(line, type=_Event)
                 hear(event.id, event.message)
 
