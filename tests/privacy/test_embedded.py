@@ -117,3 +117,17 @@ def test_odd_commands_fail_closed(command):
 def test_what_follows_a_large_file_stays():
     command = "cat > a.py <<EOF\n" + "MARGIN = 42\n" * 50_000 + "EOF\ngit push"
     assert command_without_content(command) == "cat > a.py <<EOF\n[omitted]\ngit push"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat <<1 >notes\nmarmalade\n1",
+        "notes=$(cat <<eof)\nmarmalade\neof",
+        "cat <<EOF >notes\nEOF\r\nmarmalade\nEOF",
+        "grep '<<EOF' a.sh\ncat >a.sh <<'OUTER'\ncat <<EOF\nEOF\nmarmalade\nOUTER",
+        "# with <<EOF\ncat >a.sh <<'OUTER'\ncat <<EOF\nEOF\nmarmalade\nOUTER",
+    ],
+)
+def test_a_heredoc_goes_whole_though_its_name_or_its_end_is_misleading(command):
+    assert "marmalade" not in command_without_content(command)

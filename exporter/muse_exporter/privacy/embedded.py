@@ -14,9 +14,9 @@ _DEEPEST_NESTING = 4
 _LONGEST_PHRASE = 4
 """More words than this in one argument of an unknown program may be a prompt."""
 
-_HEREDOC = re.compile(
-    r"""(?<!<)<<(?P<dash>[-~]?)[ \t]*(?!\d+\b|[a-z_]+ ?\))(?P<name>(?:'[^'\n]*'|"[^"\n]*"|[^\s;&|<>()'"])+)"""
-)
+_HEREDOC = re.compile(r"""(?<!<)<<(?P<dash>[-~]?)[ \t]*(?P<name>(?:'[^'\n]*'|"[^"\n]*"|[^\s;&|<>()'"])+)""")
+_SHIFT_COUNT = re.compile(r"\d+\b|[a-z_]+ ?\)")
+_ENDS_UNQUOTED = re.compile(r"""(?:[^"'#]|"[^"]*"|'[^']*')*""")
 _TARGET = re.compile(r"(?: *(?:>>?|\| *tee(?: -a)?) *\S+(?=\n))?")
 _FENCE = re.compile(r"(?ms)^[ \t]*```(?P<language>\w*)[^\n`]*\n(?P<code>.*?)(?:^[ \t]*```|\Z)")
 _FENCES_THAT_STAY = frozenset({"", "sh", "bash", "zsh", "shell", "console", "text"})
@@ -78,12 +78,21 @@ def _without_heredocs(text: str) -> str:
     """Heredocs go first, since their bodies may hold any quote. One without an end takes the rest of the text."""
     pieces: list[str] = []
     position, text = 0, f"{text}\n"
-    while first := _HEREDOC.search(text, position):
+    lines = set(map(str.strip, text.split("\n")))
+
+    def heredocs(start: int, stop: int) -> Iterator[re.Match[str]]:
+        found = _HEREDOC.finditer(text, start, stop)
+        return (each for each in found if each["name"] in lines or not _SHIFT_COUNT.match(text, each.start("name")))
+
+    while first := next(heredocs(position, len(text)), None):
         line_end = end = text.index("\n", first.end())
-        for heredoc in _HEREDOC.finditer(text, first.start(), line_end):
+        carriage_return = r"\r?" if text[line_end - 1] == "\r" else ""
+        # One that is quoted may only be mentioned, and then its end may lie inside a real one.
+        is_doubtful = not _ENDS_UNQUOTED.fullmatch(text, text.rfind("\n", 0, first.start()) + 1, first.start())
+        for heredoc in heredocs(first.start(), line_end):
             indent, name = r"\t*" if heredoc["dash"] else "", re.sub(r"""["'\\]""", "", heredoc["name"])
-            last_line = re.compile(rf"\n{indent}{re.escape(name)}\r?(?=\n)").search(text, end)
-            if not last_line:
+            last_line = re.compile(rf"\n{indent}{re.escape(name)}{carriage_return}(?=\n)").search(text, end)
+            if not last_line or (is_doubtful and any(heredocs(end, last_line.start()))):
                 target = _TARGET.match(text, first.end()) or first
                 return "".join([*pieces, text[position : target.end()], f" {OMITTED}"])
             end = last_line.end()
