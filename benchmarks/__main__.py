@@ -12,7 +12,6 @@ MEASUREMENTS = {
     measure.__name__: measure
     for measure in (
         throughput.backfill,
-        throughput.large_backfill,
         throughput.growth,
         reporting.report,
         liveness.freshness,
@@ -25,6 +24,9 @@ MEASUREMENTS = {
         long_sessions.page,
         liveness.beat,
         liveness.ask,
+        throughput.large_backfill,
+        history.large_idle,
+        history.large_finished,
     )
 }
 

@@ -24,13 +24,19 @@ _RECORDS_IN_A_FOLDER = 3000
 
 
 def idle(folder: Path) -> Iterator[Result]:
-    yield from beside_old(folder / "usual", 15_000, has_targets=True)
-    yield from beside_old(folder / "tenfold", 150_000, has_targets=False)
+    yield from beside_old(folder, 15_000, has_targets=True)
+
+
+def large_idle(folder: Path) -> Iterator[Result]:
+    yield from beside_old(folder, 150_000, has_targets=False)
 
 
 def finished(folder: Path) -> Iterator[Result]:
-    yield from beside_finished(folder / "usual", 3000)
-    yield from beside_finished(folder / "tenfold", 30_000)
+    yield from beside_finished(folder, 3000)
+
+
+def large_finished(folder: Path) -> Iterator[Result]:
+    yield from beside_finished(folder, 30_000)
 
 
 def beside_old(folder: Path, count: int, *, has_targets: bool) -> Iterator[Result]:
@@ -63,6 +69,7 @@ def beside_finished(folder: Path, count: int) -> Iterator[Result]:
     jobs = _write_old_jobs(folder / "jobs", count)
     set_first_start(state, time.time() - DAY)
     with serving(store, state, *(f"--progress={each}" for each in jobs)) as served:
+        yield Result(f"ready beside {count:,} finished sessions", f"{served.ready_after:.1f} s")
         time.sleep(SETTLES_FOR)
         cpu = served.cpu_percent(AVERAGED_OVER)
         measure = f"idle beside {count:,} finished sessions and {count:,} old job records"
