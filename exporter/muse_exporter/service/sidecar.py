@@ -23,7 +23,7 @@ from muse_exporter.outputs.otlp.config import OtlpConfig
 from muse_exporter.outputs.otlp.sender_thread import Sender
 from muse_exporter.outputs.otlp.span_output import SpanOutput
 from muse_exporter.outputs.prometheus.counter_output import CounterOutput
-from muse_exporter.outputs.prometheus.exposition import GaugeWriter, text_of
+from muse_exporter.outputs.prometheus.exposition import FamilyWriter, GaugeWriter
 from muse_exporter.outputs.prometheus.health import health_metrics, outbox_metrics
 from muse_exporter.outputs.prometheus.sessions import SessionGauges
 from muse_exporter.service.publisher import Publisher
@@ -61,6 +61,7 @@ class Sidecar:
         )
         self.tracker, self.github = self._publisher.tracker, self._publisher.github
         self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
+        self._family_writer = FamilyWriter()
         self._process = ProcessCollector(registry=None)
         self._timelines = Timelines(settings, self.tracker)
         self._stopping = threading.Event()
@@ -140,7 +141,8 @@ class Sidecar:
 
     def metrics(self) -> bytes:
         reports, now = self.reports(), time.time()
-        return self._gauge_writer.write(self._gauges.collect(reports, now)) + text_of(self._other_metrics(now))
+        gauges = self._gauge_writer.write(self._gauges.collect(reports, now))
+        return gauges + self._family_writer.write(self._other_metrics(now))
 
     @property
     def has_unsaved_spans(self) -> bool:

@@ -46,6 +46,8 @@ class _QuietServer(uvicorn.Server):
         await super().startup(sockets)
         for listener in sockets or ():
             listener.listen(socket.SOMAXCONN)  # asyncio has made the kernel's queue as short as its own batch
+            # Or on a connection that is kept open, a body would wait 40 ms for its headers to be acknowledged.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     async def main_loop(self) -> None:
         # Uvicorn's own loop wakes ten times a second, which is a third of what an idle exporter costs.

@@ -8,7 +8,7 @@ from pathlib import Path
 from prometheus_client.core import GaugeMetricFamily
 
 from muse_exporter.demo.writer import SessionWriter
-from muse_exporter.outputs.prometheus.exposition import Gauge, GaugeWriter, text_of
+from muse_exporter.outputs.prometheus.exposition import FamilyWriter, Gauge, GaugeWriter, text_of
 from muse_exporter.storage.records import set_first_start
 from tests.support.programs import ROOT, program
 from tests.support.sessions import CHECK_IN, begin
@@ -74,3 +74,10 @@ def test_kept_series_read_as_the_library_writes_them_and_leave_with_their_sessio
         for (label,), value in samples:
             family.add_metric([label or ""], value)
         assert writer.write([Gauge("g", "Help.", ("id",), samples)]) == text_of([family])
+
+
+def test_a_kept_family_is_written_again_when_a_value_changes():
+    writer = FamilyWriter()
+    for value in (1, 1, 2, 1):
+        families = [GaugeMetricFamily("g", "Help.", value=value), GaugeMetricFamily("h", "Help.", value=7)]
+        assert writer.write(families) == text_of(families)
