@@ -50,6 +50,10 @@ stale_after = "{long}s"
 workspaces = ["*/handbook"]
 overdue_after = "{short}s"
 stale_after = "1h"
+
+[lanes.shop]
+workspaces = ["*/shop"]
+budget_usd = 500
 """
 
 

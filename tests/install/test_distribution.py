@@ -69,7 +69,7 @@ def assert_serves_the_demo(exporter, folder):
             linked = set(re.findall(r'(?:href|src)="\./([^"]+)"', front))
 
             assert " / 127" in front
-            assert len([path for path in linked if path.startswith("sessions/")]) == 7
+            assert len([path for path in linked if path.startswith("sessions/")]) == 8
             assert {path: client.get(path).status_code for path in linked} == dict.fromkeys(linked, 200)
         finally:
             demo.terminate()

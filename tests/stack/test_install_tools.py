@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.programs import ROOT
 
-TOOLS = ["alertmanager", "amtool", "docker-compose", "prometheus", "promtool"]
+TOOLS = ["actionlint", "alertmanager", "amtool", "docker-compose", "ntfy", "prometheus", "promtool"]
 
 
 @pytest.fixture

@@ -130,7 +130,8 @@ def test_a_call_of_a_gone_process_is_not_running_and_the_ack_hint_works(page, se
     expect(page.locator("#open-calls")).to_contain_text("outcome unknown")
     expect(page.locator("#record")).not_to_contain_text("running")
 
-    _, *arguments = shlex.split(page.locator("#heading .hint code").inner_text())
+    page.get_by_text("From a terminal").click()
+    _, *arguments = shlex.split(page.locator("#ack-command code").inner_text())
     assert cli(*arguments).returncode == 0
     expect(page.locator(".name")).to_contain_text("acknowledged")
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from muse_exporter.sessions.findings import Finding
 
 
-@click.command()
+@click.command(short_help="Say that you have seen a session's alerts.")
 @click.argument("session")
 @click.option("--by", metavar="NAME", help="Who has seen it. [your user name]")
 @click.option("--for", "lasts", metavar="DURATION", type=parse_duration, help="Let the alerts return after this long.")

@@ -18,7 +18,7 @@ from muse_exporter.settings.values import is_loopback
 logger = logging.getLogger("muse_exporter")
 
 
-@click.command()
+@click.command(short_help="Watch sessions, notify, and serve pages and metrics.")
 @serving_options
 def command(settings: Settings) -> None:
     """Follow Muse's logs; serve metrics and pages; send spans; notify."""

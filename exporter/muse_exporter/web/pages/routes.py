@@ -17,6 +17,7 @@ from muse_exporter.sessions.decisions import with_logged_decisions
 from muse_exporter.sessions.timeline import Reading, Timeline
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local, safe
+from muse_exporter.views.quoting import exporter_command
 from muse_exporter.web.forms import form_values
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.outline import Outline
@@ -100,6 +101,7 @@ class Pages:
             problems=list(map(local.problem, timeline.problems)),
             report=local.report(timeline.report),
             forms=form_values(request, self._view, timeline),
+            ack_command=exporter_command(self._settings, "ack", timeline.report.session_id),
             decisions=list(map(local.decision, with_logged_decisions(timeline.report.decisions, charts.waits))),
             has_advice=_has_advice(timeline),
             phases=charts.phases,
