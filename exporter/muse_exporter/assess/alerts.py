@@ -15,6 +15,8 @@ from muse_exporter.model.vocabulary import Heartbeat, Liveness, State
 from muse_exporter.settings import Lane
 
 _STATES_THAT_LEAVE_EFFECTS_IN_DOUBT = (State.STALE_UNKNOWN, State.FAILED, State.INTERRUPTED)
+_MOST_SHARERS = 4
+"""Each is an incident of its own. Without a limit, a crowded working tree would have one for every pair."""
 
 
 def alerts_of(
@@ -111,6 +113,6 @@ def _of_side_effects(
             yield Alert(alerts.UNCONFIRMED_EFFECT, report.active_at, incidents.named("effect", call_id))
     for _, again in find_repeats(log.effects, elsewhere):
         yield Alert(alerts.REPEATED_EFFECT, again.began_at, incidents.named("repeat", again.call_id))
-    for other in report.shares_workspace_with:
+    for other in report.shares_workspace_with[:_MOST_SHARERS]:
         incident = incidents.named("sharing", f"{report.run_id}/{other}")
         yield Alert(alerts.WORKSPACE_SHARED, report.started_at or report.active_at, incident)
