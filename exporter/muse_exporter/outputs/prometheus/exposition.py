@@ -1,6 +1,7 @@
 """Prometheus's text format, at a cost that stays low as sessions multiply."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from prometheus_client import generate_latest
@@ -9,7 +10,7 @@ from prometheus_client.utils import floatToGoString
 
 Labels = tuple[str | None, ...]
 
-_number: Callable[[float], str] = floatToGoString
+_number: Callable[[float], str] = lru_cache(maxsize=256)(floatToGoString)  # most values are 0 or 1
 
 
 class Gauge(NamedTuple):
