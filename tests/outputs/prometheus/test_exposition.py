@@ -10,6 +10,7 @@ from prometheus_client.core import GaugeMetricFamily
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.outputs.prometheus.exposition import FamilyWriter, Gauge, GaugeWriter, text_of
 from muse_exporter.storage.records import set_first_start
+from tests.support.exporter import wait_for
 from tests.support.programs import ROOT, program
 from tests.support.sessions import CHECK_IN, begin
 
@@ -36,7 +37,9 @@ def test_metrics_match_the_golden_file_and_promtool_finds_no_fault(store, tmp_pa
     log.record("session.invented", {})
     log.raw(b"junk\n")
 
-    text = serve("--retain", "9999w", "--host", "build-2", "--content", "redacted").get("/metrics").text
+    exporter = serve("--retain", "9999w", "--host", "build-2", "--content", "redacted")
+    wait_for(lambda: exporter.value("muse_run_decision_timestamp_seconds"))  # shown once it has been committed
+    text = exporter.get("/metrics").text
     check = subprocess.run([program("promtool"), "check", "metrics"], input=text, capture_output=True, text=True)
     assert (check.returncode, check.stdout + check.stderr) == (0, "")
     stable = VOLATILE.sub(lambda match: f"{match[2]} ..." if match[2] else "", text)
