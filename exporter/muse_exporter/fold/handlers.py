@@ -298,8 +298,8 @@ def _on_wait_settled(agent: AgentFold, event: events.WaitSettled) -> bool:
     wait = agent.waits.settle(event)
     if wait is not None and wait.person_needed_at is not None:
         agent.pace.start_afresh(event.at)
-    if wait is not None and wait.check_in is not None and wait.person_needed_at is not None:
-        agent.check_in = None
+        if wait.check_in is not None:
+            agent.check_in = None
     return wait is not None
 
 

@@ -81,8 +81,8 @@ class _Reader:
         offset = 0
         while not logs.is_caught_up:
             logs.poll(time.time())
-            news = logs.take_batch()
-            steps = [output for output in news.outputs if isinstance(output, Step)] if news else []
+            batch = logs.take_batch()
+            steps = [output for output in batch.outputs if isinstance(output, Step)] if batch else []
             if logs.is_caught_up:
                 steps += logs.family.abandoned_steps(process_gone=False)
             bytes_read, offset = logs.main.lines.offset - offset, logs.main.lines.offset

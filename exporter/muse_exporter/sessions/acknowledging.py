@@ -1,5 +1,6 @@
 """Records that a person has seen what needs them, or takes that back, by whichever way they say so."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -97,7 +98,7 @@ def acknowledge(
         by, note = request.by or None, request.note or None
         acknowledgement = Acknowledgement(now, incidents, by, until, note)
         records.save_acknowledgement(report.session_id, acknowledgement)
-        about = ", ".join(dict.fromkeys(alert.name for alert in alerts)) or report.state
+        about = _subject_of(alerts, report)
         decision = Decision(now, Choice.ACKNOWLEDGED, request.way, by, note, about, request.key)
         records.save_decision(report.session_id, decision)
     return acknowledgement
@@ -112,9 +113,14 @@ def undo(state_dir: Path, report: SessionReport, request: UndoRequest, now: floa
         if request.given_at not in (None, given.at):
             raise RefusedError(f"{given.by or 'someone'} has acknowledged it since, and that stands")
         records.delete_acknowledgement(report.session_id)
-        about = ", ".join(dict.fromkeys(alert.name for alert in report.silenced)) or report.state
+        about = _subject_of(report.silenced, report)
         decision = Decision(now, Choice.UNACKNOWLEDGED, request.way, request.by or None, request.note or None, about)
         records.save_decision(report.session_id, decision)
+
+
+def _subject_of(alerts: Iterable[Alert], report: SessionReport) -> str:
+    """What a decision is on record as being about: the alerts' names, or without any the state."""
+    return ", ".join(dict.fromkeys(alert.name for alert in alerts)) or report.state
 
 
 def _still_raised(report: SessionReport, request: AckRequest, now: float) -> list[Alert]:
