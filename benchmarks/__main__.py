@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import github, history, liveness, long_sessions, reporting, throughput
+from benchmarks import github, history, liveness, long_sessions, pages, reporting, throughput
 
 MEASUREMENTS = {
     measure.__name__: measure
@@ -21,12 +21,13 @@ MEASUREMENTS = {
         history.finished,
         liveness.busy,
         long_sessions.children,
-        long_sessions.page,
+        pages.page,
         liveness.beat,
         liveness.ask,
         throughput.large_backfill,
         history.large_idle,
         history.large_finished,
+        pages.large_page,
     )
 }
 

@@ -1,18 +1,15 @@
-"""Long sessions: one with thousands of children, and the pages of those with thousands of calls."""
+"""A long session with thousands of children."""
 
 import random
-import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import corpus
 from benchmarks.corpus import MB
-from benchmarks.rig import Result, Served, seconds_until, serving
+from benchmarks.rig import Result, Served, serving
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY
-
-_UPDATES = 10
 
 
 def write_family(store: Path, children: int) -> SessionWriter:
@@ -62,47 +59,3 @@ def children(folder: Path) -> Iterator[Result]:
         measure = f"start on a {size / MB:.0f} MB session with {count:,} children, and on one log as large"
         yield Result(measure, f"{start:.2f} and {plain_start:.2f} CPU seconds", "2 times", start <= 2 * plain_start)
         yield Result("then, at five calls a second", f"{work:.1f}% and {plain_work:.1f}% of a core")
-
-
-def write_run(store: Path, calls: int, until: float) -> SessionWriter:
-    """An open run with that many tool calls, and as many model calls."""
-    log = SessionWriter(store, at=until - 0.3 * calls)
-    log.start_run()
-    with log.buffered():
-        for number in range(calls):
-            log.model_call(seconds=0.2)
-            log.command(f"grep -rn handler_{number} src", seconds=0.1)
-    return log
-
-
-def _view(served: Served, log: SessionWriter) -> float:
-    return seconds_until(lambda: served.get(f"/sessions/{log.session_id}"))
-
-
-def _update(served: Served, log: SessionWriter) -> float:
-    log.command("ls")
-    time.sleep(0.1)
-    return _view(served, log)
-
-
-def _updates(measure: str, seconds: list[float]) -> Result:
-    median = statistics.median(seconds)
-    return Result(measure, f"{median * 1000:.0f} ms", "50 ms", median < 0.05)
-
-
-def page(folder: Path) -> Iterator[Result]:
-    for calls in (1000, 10_000):
-        store = folder / f"muse-{calls}"
-        logs = [write_run(store, calls, time.time() - 1) for _ in range(5)]
-        old = write_run(store, calls, time.time() - 30 * DAY)
-        old.end_run()
-        corpus.write_old_sessions(store, calls)
-        with serving(store, folder / f"state-{calls}") as served:
-            before = served.megabytes
-            first = statistics.median(_view(served, log) for log in logs)
-            measure = f"the page of a run with {calls:,} tool calls: first view"
-            yield Result(measure, f"{first:.2f} s", "1.5 s", first < 1.5)
-            yield _updates("an update, with five such open", [_update(served, log) for log in logs * _UPDATES])
-            yield Result("memory for those five", f"{served.megabytes - before:.0f} MB")
-            _view(served, old)
-            yield _updates(f"an update of an old one, among {calls:,}", [_view(served, old) for _ in range(_UPDATES)])
