@@ -37,7 +37,7 @@ def test_a_long_run_shows_its_end_and_what_is_still_open_from_earlier():
 
     waterfall = build_waterfall(rows, Show.ALL, None, now=20_000)
 
-    assert [bar.step.key for bar in waterfall.bars] == [row.key for row in [*rows[:2], *rows[-ROWS_PER_PAGE:]]]
+    assert [bar.shown.step.key for bar in waterfall.bars] == [row.key for row in [*rows[:2], *rows[-ROWS_PER_PAGE:]]]
     assert (waterfall.start, waterfall.end) == (10_002 - ROWS_PER_PAGE, 10_002)
 
 
@@ -48,7 +48,7 @@ def test_paging_forward_misses_no_row(total):
     while pages[-1].last < total:
         pages.append(build_waterfall(rows, Show.ALL, pages[-1].later, now=0))
 
-    assert {bar.step.started_at for page in pages for bar in page.bars} == set(range(total))
+    assert {bar.shown.step.started_at for page in pages for bar in page.bars} == set(range(total))
 
 
 def test_rows_are_counted_for_each_filter():
@@ -62,7 +62,7 @@ def test_rows_are_counted_for_each_filter():
     waterfall = build_waterfall(rows, Show.PROBLEMS, None, now=9)
 
     assert waterfall.counts == {"all": 4, "calls": 3, "problems": 2, "open": 1}
-    assert [bar.step.outcome for bar in waterfall.bars] == ["error", "denied"]
+    assert [bar.shown.step.outcome for bar in waterfall.bars] == ["error", "denied"]
 
 
 def test_the_last_phase_of_open_work_lasts_until_now():

@@ -1,10 +1,13 @@
 """The part of a run's waterfall that fits on one page, laid out on its own time axis."""
 
 from bisect import insort
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from copy import copy
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+from jinja2.runtime import Macro
 
 from muse_exporter.model.steps import ModelCall, Run, Step
 from muse_exporter.model.vocabulary import Outcome
@@ -13,7 +16,9 @@ from muse_exporter.views.timeline.waterfall import Layout, Row, place_of
 
 ROWS_PER_PAGE = 200
 NARROWEST_BAR = 0.003
+DEEPEST_INDENT = 5
 
+_REMEMBERED_ROWS = 5 * ROWS_PER_PAGE
 _PROBLEMS = frozenset(Outcome) - {Outcome.OK}
 
 
@@ -37,11 +42,25 @@ class Show(StrEnum):
                 return [row for row in rows if row.step.outcome is None]
 
 
-class Bar(NamedTuple):
-    """One row: a step that is safe to show, and its place as shares of the chart's width."""
+@dataclass
+class ShownStep:
+    """A step that is safe to show. It keeps its markup, since making that is most of an update's work."""
 
     step: Step
     kind: str
+    _markup: dict[Hashable, str] = field(default_factory=dict)
+
+    def markup(self, macro: Macro, *depends_on: Hashable) -> str:
+        """What the macro makes of the step. It runs again only if `depends_on` has changed."""
+        if (key := (macro.name, *depends_on)) not in self._markup:
+            self._markup[key] = macro(self.step, self.kind)
+        return self._markup[key]
+
+
+class Bar(NamedTuple):
+    """One row: a step, and its place as shares of the chart's width."""
+
+    shown: ShownStep
     depth: int
     seconds: float
     left: float
@@ -79,6 +98,8 @@ class RunRows:
     def __init__(self) -> None:
         self._layout = Layout()
         self._closed: dict[Show, list[Row]] = {choice: [] for choice in Show}
+        self._shown: dict[str, tuple[Step, ShownStep]] = {}
+        """By key, each with a copy of the raw step that it was made of."""
 
     def page(
         self, closed: Sequence[Step], others: Sequence[Step], show: Show, first: int | None, now: float
@@ -99,9 +120,13 @@ class RunRows:
         start = min((row.step.started_at for row in timed), default=now)
         end = max((end_of(row.step, now) for row in timed), default=now)
         wanted = {row.step.key for row in (*still_open[:ROWS_PER_PAGE], *page)}
-        shown = self._layout.with_parents(wanted)
+        if len(self._shown) > _REMEMBERED_ROWS:
+            self._shown.clear()
         return Waterfall(
-            bars=[_bar(row, start, end, now, is_context=row.step.key not in wanted) for row in shown],
+            bars=[
+                _bar(row, self._show(row.step), start, end, now, is_context=row.step.key not in wanted)
+                for row in self._layout.with_parents(wanted)
+            ],
             start=start,
             end=end,
             counts={choice: len(rows) + len(choice.select(loose)) for choice, rows in self._closed.items()},
@@ -109,6 +134,14 @@ class RunRows:
             last=first + len(page),
             total=len(chosen),
         )
+
+    def _show(self, step: Step) -> ShownStep:
+        """The same object for as long as a step that has ended stays as it is."""
+        made_of, shown = self._shown.get(step.key, (None, None))
+        if shown is None or step.outcome is None or step != made_of:
+            shown = ShownStep(local.step(step), wording.step_kind(step))
+            self._shown[step.key] = copy(step), shown
+        return shown
 
 
 def _merge(rows: list[Row], new: Sequence[Row]) -> None:
@@ -124,7 +157,7 @@ def end_of(step: Step, now: float) -> float:
     return max(step.started_at, now if step.ended_at is None else step.ended_at)
 
 
-def _bar(row: Row, start: float, end: float, now: float, *, is_context: bool) -> Bar:
+def _bar(row: Row, shown: ShownStep, start: float, end: float, now: float, *, is_context: bool) -> Bar:
     def place(moment: float) -> float:
         return min(1.0, max(0.0, (moment - start) / (end - start or 1)))
 
@@ -133,4 +166,4 @@ def _bar(row: Row, start: float, end: float, now: float, *, is_context: bool) ->
     left = min(place(step.started_at), 1 - NARROWEST_BAR)
     width = max(place(ended_at) - left, NARROWEST_BAR)
     seconds = ended_at - step.started_at
-    return Bar(local.step(step), wording.step_kind(step), row.depth, seconds, left, width, is_context)
+    return Bar(shown, min(row.depth, DEEPEST_INDENT), seconds, left, width, is_context)
