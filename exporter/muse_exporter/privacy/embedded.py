@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from muse_exporter.privacy.content_arguments import content_of, may_take_content
-from muse_exporter.privacy.rule import merged
+from muse_exporter.privacy.rule import replaced
 from muse_exporter.privacy.shell_words import SimpleCommand, Word, simple_commands
 
 OMITTED = "[omitted]"
@@ -25,21 +25,9 @@ _PLAIN_SCRIPT = re.compile(r"""(?!.*\b(?:echo|printf)\b)["']?[\w ./:@&|,+-]*["']
 _ASSIGNMENT = re.compile(r"(?P<name>[A-Za-z_]\w*)\+?=")
 _QUOTE_OR_SPACE = re.compile(r"""[\s"'`]""")
 _PRINTERS = frozenset({"echo", "printf", "print", "yes", "Write-Output"})
-_TAKE_PHRASES = _PRINTERS | {
-    "git",
-    "gh",
-    "glab",
-    "grep",
-    "egrep",
-    "rg",
-    "ag",
-    "pytest",
-    "jq",
-    "ssh",
-    "sh",
-    "bash",
-    "zsh",
-}
+_TAKE_PHRASES = frozenset(
+    {"git", "gh", "glab", "grep", "egrep", "rg", "ag", "pytest", "jq", "ssh", "sh", "bash", "zsh"}
+)
 """Their long arguments are titles, patterns or commands."""
 _GROUP_ENDS = frozenset({"}", "done", "fi", "esac", "exec"})
 
@@ -121,11 +109,8 @@ def _without_arguments(text: str, *, is_prose: bool, depth: int, is_captured: bo
         return text
     variables = {name for word in omitted for name in re.findall(r"\$\{?(\w+)", word.text)}
     omitted += (value for command in commands for value in _values_of(variables, command.words))
-    pieces, position = [], 0
-    for start, end in merged((word.start, word.end) for word in omitted):
-        pieces += [text[position:start], OMITTED]
-        position = end
-    return re.sub(rf"(?: {re.escape(OMITTED)}){{2,}}", f" {OMITTED}", "".join([*pieces, text[position:]]))
+    text = replaced(text, ((word.start, word.end) for word in omitted), lambda _: OMITTED)
+    return re.sub(rf"(?: {re.escape(OMITTED)}){{2,}}", f" {OMITTED}", text)
 
 
 def _is_quoted(word: Word) -> bool:
@@ -145,26 +130,21 @@ def _holders(command: SimpleCommand, *, is_prose: bool, depth: int) -> Iterator[
     if not (command.comments or _QUOTE_OR_SPACE.search("".join(texts))):
         return
     programs = {text.rpartition("/")[2] for text in texts}
+    takes_phrases = bool(programs & (_TAKE_PHRASES | _PRINTERS))
     is_commit = "git" in programs and not programs.isdisjoint(("commit", "tag"))
     for comment in command.comments:
-        if (
-            depth >= _DEEPEST_NESTING
-            or _without_arguments(comment.text, is_prose=True, depth=depth + 1) != comment.text
-        ):
+        if _loses_content(comment.text, is_prose=True, depth=depth):
             yield comment
     for position, word in enumerate(command.words):
         if not _QUOTE_OR_SPACE.search(word.text) or (is_commit and word.is_closed and "$(" not in word.text):
             continue
-        assignment = _ASSIGNMENT.match(word.text)
-        value = Word(word.text[assignment.end() :], word.start + assignment.end()) if assignment else word
+        value = word.after(assignment) if (assignment := _ASSIGNMENT.match(word.text)) else word
         if _SHELL_WITH_SCRIPT.search(" ".join(text[-40:] for text in texts[max(position - 6, 0) : position])):
             is_content = not _PLAIN_SCRIPT.fullmatch(word.text)
         elif is_prose:
             is_content = not word.is_closed and word.text.startswith(("'", '"'))
         else:
-            is_long = len(re.findall(r"\s+[^\s-]", value.text)) >= _LONGEST_PHRASE and programs.isdisjoint(
-                _TAKE_PHRASES
-            )
+            is_long = not takes_phrases and len(re.findall(r"\s+[^\s-]", value.text)) >= _LONGEST_PHRASE
             is_content = is_long or not word.is_closed or "\n" in word.text
         if is_content or _holds_content(value.text, is_prose=is_prose and "`" not in value.text, depth=depth):
             yield value
@@ -182,15 +162,19 @@ def _holds_content(word: str, *, is_prose: bool, depth: int) -> bool:
     inner = re.sub(r'\\(["$`\\])', r"\1", inner) if opening[0] == '"' else inner.replace("'\\''", "'")
     if not is_prose and re.search(r"""\w'\w""", inner) and inner.count("'") == 1:  # an apostrophe in a pattern or title
         is_prose = True
+    return _loses_content(inner, is_prose=is_prose, depth=depth, is_captured=opening[0] != "`")
+
+
+def _loses_content(inner: str, *, is_prose: bool, depth: int, is_captured: bool = False) -> bool:
     if depth >= _DEEPEST_NESTING:
         return True
-    return _without_arguments(inner, is_prose=is_prose, depth=depth + 1, is_captured=opening[0] != "`") != inner
+    return _without_arguments(inner, is_prose=is_prose, depth=depth + 1, is_captured=is_captured) != inner
 
 
 def _values_of(variables: set[str], words: list[Word]) -> Iterator[Word]:
     """What is assigned to the variables that omitted words use."""
     for position, word in enumerate(words):
         if (assignment := _ASSIGNMENT.match(word.text)) and assignment["name"] in variables:
-            yield Word(word.text[assignment.end() :], word.start + assignment.end())
+            yield word.after(assignment)
         elif word.text in variables and position and words[position - 1].text == "for":
             yield from words[position + 2 :]

@@ -1,12 +1,12 @@
 """Runs every rule over a text and blanks what any of them finds."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from muse_exporter.controls import split_at_controls
 from muse_exporter.privacy import addresses, clients, fields, randomness, stores, tokens
-from muse_exporter.privacy.rule import REDACTED, Extent, Rule, merged
+from muse_exporter.privacy.rule import REDACTED, Extent, Rule, replaced
 
 _RULES = (*tokens.RULES, *fields.RULES, *clients.RULES, *stores.RULES, *addresses.RULES)
 _MAX_PASSES = 8
@@ -23,11 +23,11 @@ def redact(text: str, *, may_look_random: bool = False) -> str:
     for _ in range(_MAX_PASSES):
         pieces = split_at_controls(text)
         visible = "".join(pieces[::2])
-        redacted = _blank(visible, [*find(visible), *_find_between_controls(pieces, find)])
+        redacted = replaced(visible, [*find(visible), *_find_between_controls(pieces, find)], _blank)
         if redacted == text:
             return text
         text = redacted
-    return _blank(text, [(0, len(text))])
+    return _blank(text)
 
 
 def _find_between_controls(pieces: list[str], find: Callable[[str], Iterator[Extent]]) -> Iterator[Extent]:
@@ -63,15 +63,7 @@ def _rules_by_hint() -> dict[str, list[Rule]]:
     return index
 
 
-def _blank(text: str, extents: Iterable[Extent]) -> str:
-    pieces, position = [], 0
-    for start, end in merged(extents):
-        pieces += [text[position:start], _blank_lines(text[start:end])]
-        position = end
-    return "".join([*pieces, text[position:]])
-
-
-def _blank_lines(secret: str) -> str:
+def _blank(secret: str) -> str:
     if "\n" not in secret:
         return REDACTED if secret else ""
     # Each line keeps its indent and its mark in a patch.

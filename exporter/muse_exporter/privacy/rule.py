@@ -65,12 +65,16 @@ def secret_value(match: re.Match[str]) -> Extent | None:
     return None if re.fullmatch(_PLACEHOLDER, match.string[start:end]) else (start, end)
 
 
-def merged(extents: Iterable[Extent]) -> list[Extent]:
-    """The extents in order, with those that touch joined."""
+def replaced(text: str, extents: Iterable[Extent], stand_in: Callable[[str], str]) -> str:
+    """The text with a stand-in for each extent. Extents that touch count as one."""
     joined: list[Extent] = []
     for start, end in sorted(extents):
         if joined and start <= joined[-1][1]:
             joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
         else:
             joined.append((start, end))
-    return joined
+    pieces, position = [], 0
+    for start, end in joined:
+        pieces += [text[position:start], stand_in(text[start:end])]
+        position = end
+    return "".join([*pieces, text[position:]])

@@ -37,6 +37,10 @@ class Word(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.text)
 
+    def after(self, prefix: re.Match[str]) -> "Word":
+        """The rest of the word after a match at its start, such as the value in `NAME=value`."""
+        return Word(self.text[prefix.end() :], self.start + prefix.end())
+
 
 @dataclass
 class SimpleCommand:

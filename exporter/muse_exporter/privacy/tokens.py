@@ -33,7 +33,6 @@ RULES = (
         r"(?:dckr_pat_|sntry[su]_|tskey-|nvapi-|lsv2_|ATATT|PMAK-|NRAK-|sq0(?:atp|csp)-|figd_)[\w=+/-]{20,}",
     ),
     Rule(":aa", r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),  # Telegram
-    Rule(
-        "$2 $5$ $6$ $y$ $argon2 $apr1$", r"\$(?:2[aby]|[56y]|argon2i?d?|apr1)\$[\w./$=,+]{20,}(?<!,)"
-    ),  # password hashes
+    # Password hashes
+    Rule("$2 $5$ $6$ $y$ $argon2 $apr1$", r"\$(?:2[aby]|[56y]|argon2i?d?|apr1)\$[\w./$=,+]{20,}(?<!,)"),
 )
