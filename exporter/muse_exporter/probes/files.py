@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
@@ -61,11 +61,9 @@ def read_regular(root: Path, relative: Path | str, limit: int) -> bytes:
     raise FileTooLargeError(errno.EFBIG, f"is larger than the limit of {limit:,} bytes", str(relative))
 
 
-@contextmanager
-def open_folder(root: Path, relative: Path | str) -> Iterator[int]:
+def open_folder(root: Path, relative: Path | str) -> AbstractContextManager[int]:
     """The descriptor of a folder below `root`, by the rules of `open_regular`."""
-    with _descend(root, _parts_below(relative)) as folder:
-        yield folder
+    return _descend(root, _parts_below(relative))
 
 
 def _parts_below(relative: Path | str) -> tuple[str, ...]:

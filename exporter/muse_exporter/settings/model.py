@@ -9,7 +9,7 @@ from pathlib import Path
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.durations import HOUR, MINUTE
 from muse_exporter.model.vocabulary import Content
-from muse_exporter.settings import money, values
+from muse_exporter.settings import values
 from muse_exporter.xdg import default_state_dir
 
 THRESHOLDS = ("overdue_after", "stale_after", "approval_deadline", "command_deadline", "run_deadline")
@@ -27,7 +27,7 @@ class Lane:
     approval_deadline: values.Duration = 30 * MINUTE
     command_deadline: values.Duration = 2 * HOUR
     run_deadline: values.Duration = 12 * HOUR
-    budget_usd: money.Budget | None = None
+    budget_usd: values.Budget | None = None
     """What one session may cost."""
     notify: values.Channels | None = None
     """None where it is not set, which leaves the choice to `serve`."""
@@ -60,10 +60,10 @@ class CommandPatterns:
 class Rates:
     """What a model costs, in US dollars per million tokens. Cached input without a rate costs the same as any."""
 
-    input: money.Price
-    output: money.Price
-    cache_read: money.Price | None = None
-    cache_write: money.Price | None = None
+    input: values.Price
+    output: values.Price
+    cache_read: values.Price | None = None
+    cache_write: values.Price | None = None
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,8 @@ Names = Annotated[tuple[Text, ...], Spelling(_NOT_TEXT, lambda text: text.split(
 OnePath = Annotated[Path, Spelling(_NOT_TEXT)]
 Paths = Annotated[tuple[Path, ...], Spelling(_NOT_TEXT, lambda text: text.split(os.pathsep))]
 Count = Annotated[int, Meta(gt=0), Spelling("{} is not a whole number above zero", int)]
+Price = Annotated[float, Meta(ge=0, lt=1e12), Spelling("{} is not dollars per million tokens, such as 1.25", float)]
+Budget = Annotated[float, Meta(gt=0, lt=1e12), Spelling("{} is not dollars above zero, such as 20", float)]
 Duration = Annotated[float, Meta(gt=0), Spelling("{} is not a duration above zero, such as 1h30m", parse_duration)]
 ContentLevel = Annotated[Content, Spelling("{} is neither `metadata` nor `redacted`", str.lower)]
 ListenAddress = Annotated[Address, Spelling("{} is not an address such as 127.0.0.1:19477", _address)]

@@ -24,22 +24,7 @@ from muse_exporter.test_counts.runners.tap import Tap
 from muse_exporter.test_counts.runners.unittest import Unittest
 from muse_exporter.test_counts.runners.vitest import Vitest
 
-_IN_ORDER: tuple[type[Reader], ...] = (
-    Pytest,
-    Unittest,
-    Jest,
-    Vitest,
-    Tap,
-    Node,
-    Mocha,
-    Cargo,
-    Nextest,
-    Go,
-    CTest,
-    Surefire,
-    Gradle,
-    RSpec,
-)
+_IN_ORDER = (Pytest, Unittest, Jest, Vitest, Tap, Node, Mocha, Cargo, Nextest, Go, CTest, Surefire, Gradle, RSpec)
 READERS: dict[str, type[Reader]] = {reader.runner: reader for reader in _IN_ORDER}
 
 

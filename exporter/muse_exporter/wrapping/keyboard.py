@@ -4,13 +4,13 @@ import os
 import select
 import termios
 import time
+import tty
 from contextlib import suppress
 from typing import Any
 
 CHECK_EVERY = 0.1
 """Nothing reports that a terminal's modes have changed, so they are looked at this often."""
 
-_OUTPUT_MODES, _LOCAL_MODES = 1, 3  # their indexes among a terminal's attributes
 _TIME_FOR_OTHER_READERS = 0.02
 
 
@@ -29,10 +29,10 @@ class Keyboard:
         """Sets the real terminal as the command has set its own. Returns whether keys are to be passed on."""
         with suppress(termios.error):
             wanted = termios.tcgetattr(self._commands)
-            if wanted != self._first_modes and not wanted[_LOCAL_MODES] & termios.ICANON:
+            if wanted != self._first_modes and not wanted[tty.LFLAG] & termios.ICANON:
                 current = termios.tcgetattr(self._real)
                 self._to_restore = self._to_restore or current
-                wanted[_OUTPUT_MODES] = current[_OUTPUT_MODES]
+                wanted[tty.OFLAG] = current[tty.OFLAG]
                 if wanted != current:
                     termios.tcsetattr(self._real, termios.TCSANOW, wanted)
                 return True

@@ -5,13 +5,13 @@ import os
 import select
 import subprocess
 import termios
+import tty
 from contextlib import suppress
 
 from muse_exporter.wrapping.keyboard import Keyboard
 
 _STDOUT, _STDERR = 1, 2
 _CHUNK = 2**16
-_OUTPUT_MODES = 1  # their index among a terminal's attributes
 
 
 class Stream:
@@ -68,7 +68,7 @@ class Stream:
             ours, theirs = os.openpty()
         except (termios.error, OSError):
             return None
-        attributes[_OUTPUT_MODES] &= ~termios.OPOST  # or both terminals would add a carriage return
+        attributes[tty.OFLAG] &= ~termios.OPOST  # or both terminals would add a carriage return
         termios.tcsetattr(theirs, termios.TCSANOW, attributes)
         return ours, theirs
 

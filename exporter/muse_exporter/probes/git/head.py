@@ -12,9 +12,8 @@ from muse_exporter.durations import MINUTE
 from muse_exporter.model.evidence import GitEvidence
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.probes.files import stamp
-from muse_exporter.probes.git.run import GitError, run_git
+from muse_exporter.probes.git.run import GitError, ask_git
 
-_TIMEOUT = 5.0
 _CHECK_EVERY = 0.5
 _RETRY_AFTER = MINUTE
 _FORGET_AFTER = 10 * MINUTE
@@ -45,22 +44,20 @@ def _read(workspace: Path) -> _Reading:
 
 
 def _read_repository(workspace: Path) -> _Reading:
-    def ask(*arguments: str) -> str:
-        return os.fsdecode(run_git(workspace, *arguments, timeout=_TIMEOUT, limit=2**16)).removesuffix("\n")
-
-    places = ask("rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir").split("\n")
+    places = ask_git(workspace, "rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir").split("\n")
     if len(places) != 3:
         raise GitError("the repository's path holds a line break")
     root, private, shared = (workspace / place for place in places)
-    sources = _stamps(
-        private / "HEAD", shared / "packed-refs", *(f / "reftable/tables.list" for f in (private, shared))
-    )
+    reftables = (folder / "reftable/tables.list" for folder in (private, shared))
+    sources = _stamps(private / "HEAD", shared / "packed-refs", *reftables)
     branch = None
     with suppress(GitError):  # a detached head
-        reference = ask("symbolic-ref", "--quiet", "HEAD")
+        reference = ask_git(workspace, "symbolic-ref", "--quiet", "HEAD")
         sources |= _stamps(shared / reference)
         branch = reference.removeprefix("refs/heads/")
-    sha, _, seconds = ask("log", "-1", "--format=%H %ct", "--ignore-missing", "HEAD", "--").partition(" ")
+    sha, _, seconds = ask_git(workspace, "log", "-1", "--format=%H %ct", "--ignore-missing", "HEAD", "--").partition(
+        " "
+    )
     # The committer chooses a commit's date, but it cannot truly be later than the branch moved.
     moved_at = max((found.changed_at for found in sources.values() if found), default=0.0)
     committed_at = min(float(seconds), moved_at) if seconds.isdecimal() else None
@@ -98,14 +95,10 @@ class GitWatcher:
     """Keeps each workspace's branch and head current by running git in the background."""
 
     def __init__(self) -> None:
-        self._available = shutil.which("git") is not None
-        self._workers: ThreadPoolExecutor | None = ThreadPoolExecutor(2, "git") if self._available else None
+        self.available = shutil.which("git") is not None
+        self._workers: ThreadPoolExecutor | None = ThreadPoolExecutor(2, "git") if self.available else None
         self._watches: dict[Path | str, _Watch] = {}
         self._forgot_at = 0.0
-
-    @property
-    def available(self) -> bool:
-        return self._available
 
     def observe(self, workspace: Path | str, now: float) -> GitEvidence | None:
         """Returns what was last read, without waiting, and starts a new reading if one is due."""

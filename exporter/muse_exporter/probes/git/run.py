@@ -10,7 +10,6 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
 
 from muse_exporter.errors import ExporterError
 
@@ -70,6 +69,11 @@ def run_git(workspace: Path | str, *arguments: str, timeout: float = TIMEOUT, li
         return run(subcommand, *_SUBCOMMANDS[subcommand], *rest)
     except OSError as error:
         raise GitError(f"git {subcommand} could not run: {error.strerror}") from error
+
+
+def ask_git(workspace: Path | str, *arguments: str) -> str:
+    """Runs a quick subcommand, and returns its output as text without the last newline."""
+    return os.fsdecode(run_git(workspace, *arguments, timeout=5)).removesuffix("\n")
 
 
 class _Git:
@@ -142,9 +146,8 @@ class _Git:
 
     def _collect(self, process: subprocess.Popen[bytes], name: str, limit: int) -> tuple[bytes, bytes]:
         output, errors = bytearray(), bytearray()
-        pipes: list[tuple[IO[bytes] | None, bytearray]] = [(process.stdout, output), (process.stderr, errors)]
         with selectors.DefaultSelector() as selector:
-            for pipe, buffer in pipes:
+            for pipe, buffer in ((process.stdout, output), (process.stderr, errors)):
                 assert pipe is not None
                 selector.register(pipe, selectors.EVENT_READ, buffer)
             while selector.get_map():
