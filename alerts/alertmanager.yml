@@ -1,5 +1,5 @@
 # To get notifications, uncomment one block under the receiver `default`, below. See docs/alerts.md for the rest.
-# For an Alertmanager that also serves others, use what `muse-exporter routes` prints instead.
+# For an Alertmanager that also serves others, use what `muse-exporter routes` makes of this file instead.
 templates:
   - templates/*.tmpl
 

@@ -5,6 +5,8 @@ import re
 import pytest
 import yaml
 
+from muse_exporter.errors import ExporterError
+from muse_exporter.outputs import alertmanager_routes
 from tests.alerts.shipped import ALERTMANAGER, ALERTS, alert_rules, example_page, load
 from tests.support.exporter import cli, wait_for
 from tests.support.prometheus import alertmanager, run_tool
@@ -62,6 +64,30 @@ def test_it_routes_and_inhibits_as_the_stack_does(tmp_path):
     shipped = load(ALERTMANAGER)
     assert ours["route"]["routes"][0]["routes"] == shipped["route"]["routes"][1]["routes"]
     assert ours["inhibit_rules"][:-1] == shipped["inhibit_rules"][:-1]  # the last names our Watchdog alone
+
+
+@pytest.fixture
+def edited_file(tmp_path, monkeypatch):
+    """Takes the place of the shipped file, as in a clone whose owner has edited it."""
+    monkeypatch.setattr(alertmanager_routes, "bundle_root", lambda: tmp_path)
+    (tmp_path / "alerts").mkdir()
+    return tmp_path / "alerts" / "alertmanager.yml"
+
+
+def test_channels_and_lanes_that_were_added_to_the_stack_are_not_printed(edited_file):
+    text = ALERTMANAGER.read_text().replace("release", "payments")
+    edited_file.write_text(text.replace("name: notices", "{name: notices, webhook_configs: [{url: 'http://secret'}]}"))
+    ours = yaml.safe_dump(alertmanager_routes.drop_in(["nightly"], []))
+    assert "muse-nightly-second-reviewer" in ours
+    assert not re.search("payments|secret", ours)
+
+
+@pytest.mark.parametrize("text", [None, "", "route: [", "route: {receiver: mine}"])
+def test_a_file_without_our_routes_is_named(edited_file, text):
+    if text is not None:
+        edited_file.write_text(text)
+    with pytest.raises(ExporterError, match=r"alertmanager\.yml is missing, or its routes are not the shipped ones"):
+        alertmanager_routes.drop_in([], [])
 
 
 def test_the_printed_slack_block_gives_a_phone_something_to_read(tmp_path, inbox):

@@ -1,96 +1,70 @@
-"""Routes and inhibitions for an Alertmanager that also serves others. They match this project's alerts alone."""
+"""Adapts the routes and inhibitions of alerts/alertmanager.yml to an Alertmanager that also serves others."""
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import yaml
+
+from muse_exporter.bundle import bundle_root
+from muse_exporter.errors import ExporterError
+
 Node = dict[str, Any]
 
-_OURS = 'alertname=~"Muse[A-Z].+"'
-_WARNING = 'severity="warning"'
-_CRITICAL = 'severity="critical"'
-_OUR_WATCHDOG = ['alertname="Watchdog"', 'source="muse-exporter"']
+_OURS = ['alertname=~"Muse[A-Z].+"']
+_ANY_WATCHDOG = ['alertname="Watchdog"']
+_OUR_WATCHDOG = [*_ANY_WATCHDOG, 'source="muse-exporter"']
+_REVIEWERS = ("reviewer", "second-reviewer")
 
 
 def drop_in(lanes: Sequence[str], owners: Sequence[str]) -> Node:
     """What to merge into a configuration. Each lane has its reviewers, and each of `owners` gets all its run alerts."""
-    watchdog = _route(_OUR_WATCHDOG, "dead-mans-switch", group_by=["alertname"])
-    routes = [_subtree(lanes, owners), watchdog | {"group_interval": "1m", "repeat_interval": "1m"}]
+    path = bundle_root() / "alerts" / "alertmanager.yml"
+    try:
+        shipped = yaml.safe_load(path.read_bytes())
+        routes = _routes(shipped["route"], lanes, owners)
+        inhibitions = [_sparing_other_watchdogs(rule) for rule in shipped["inhibit_rules"]]
+    except (OSError, yaml.YAMLError, LookupError, TypeError, StopIteration) as error:
+        raise ExporterError(f"{path} is missing, or its routes are not the shipped ones; restore it") from error
+    receivers = dict.fromkeys(route["receiver"] for route in _every(routes))
     return {
         "route": {"routes": routes},
-        "receivers": [{"name": name} for name in dict.fromkeys(_receivers(routes))],
-        "inhibit_rules": _inhibitions(),
+        "receivers": [{"name": name} for name in receivers],
+        "inhibit_rules": inhibitions,
     }
 
 
-def _subtree(lanes: Sequence[str], owners: Sequence[str]) -> Node:
-    """The routes of alerts/alertmanager.yml, which says why each is there."""
-
-    def by_lane(alerts: str, receiver: str) -> Node:
-        children = [_route([_is_lane(lane)], f"{lane}-{receiver}") for lane in lanes]
-        return _route([alerts], receiver) | ({"routes": children} if children else {})
-
+def _routes(root: Node, lanes: Sequence[str], owners: Sequence[str]) -> list[Node]:
+    """Our two routes, with the timing that they would otherwise inherit from another team's root."""
+    timing = {key: root[key] for key in ("group_wait", "group_interval", "repeat_interval")}
+    ours = next(route for route in root["routes"] if route.get("matchers") == _OURS)
+    watchdog = next(route for route in root["routes"] if route.get("matchers") == _ANY_WATCHDOG)
+    children = ours.pop("routes")
+    for route in (each for each in children if each["receiver"] in _REVIEWERS):
+        route.pop("routes", None)
+        if lanes:
+            route["routes"] = [_for_lane(lane, route["receiver"]) for lane in lanes]
+    # An owner's route ends the search, so it follows that of the second reviewer, which does not.
+    place = next(place for place, route in enumerate(children, start=1) if route.get("continue"))
+    children[place:place] = [_for_lane(lane, "reviewer", 'session_id!=""') for lane in owners]
     routes = [
-        _route(['alertname="MuseRunFinished"'], "finished", repeat_interval="4d"),
-        _route(['severity="info"'], "notices"),
-        _route(['demo="true"'], "default"),
-        by_lane('alertname="MuseRunBlockedOverdue"', "second-reviewer") | {"continue": True},
-        *(_route([_is_lane(lane), 'session_id!=""'], f"{lane}-reviewer") for lane in owners),
-        _route(['alertname="MuseTestPage"', _CRITICAL], "on-call"),
-        by_lane('alertname=~"MuseRunBlocked|MuseRunBlockedOverdue|MuseTestPage"', "reviewer"),
-        _route(['alertname="MuseWorkspaceShared"'], "default", group_by=["alertname", "instance"]),
-        _route(
-            ['alertname=~"MuseRunProviderThrottled|MuseExporterDown|MuseSpansBacklog|MuseLogFormatDrift"'],
-            "default",
-            group_by=["alertname"],
-            routes=[_route([_CRITICAL], "on-call")],
-        ),
-        _route([_CRITICAL], "on-call"),
+        ours | timing | {"routes": children},
+        watchdog | {"matchers": list(_OUR_WATCHDOG), "group_interval": timing["group_interval"]},
     ]
-    waits = {"group_wait": "15s", "group_interval": "1m", "repeat_interval": "4h"}
-    return _route([_OURS], "default", group_by=["instance", "session_id"], **waits, routes=routes)
+    for route in _every(routes):
+        route["receiver"] = f"muse-{route['receiver']}"
+    return routes
 
 
-def _inhibitions() -> list[Node]:
-    """Those of alerts/alertmanager.yml, which says why each is there."""
-    stale, session = 'alertname="MuseRunStaleUnknown"', ["instance", "session_id"]
-    rules = [
-        ([stale, _CRITICAL], [stale, _WARNING], session),
-        (['alertname="MuseRunBlockedOverdue"'], ['alertname="MuseRunBlocked"'], session),
-        (
-            ['alertname=~"MuseRun(StaleUnknown|Blocked|BlockedOverdue|Failed|Interrupted)"'],
-            ['alertname=~"MuseRun(HeartbeatOverdue|NoMaterialChange|PastDeadline|ProviderThrottled)"'],
-            session,
-        ),
-        (['alertname="MuseRunStalled"'], ['alertname=~"MuseRun(HeartbeatOverdue|NoMaterialChange)"'], session),
-        ([stale, _CRITICAL], ['alertname=~"MuseRunBlocked|MuseRunBlockedOverdue"'], session),
-        (
-            ['alertname=~"MuseRunStaleUnknown|MuseRunFailed"', _CRITICAL],
-            ['alertname="MuseRunUnconfirmedEffect"'],
-            session,
-        ),
-        (
-            ['alertname=~"MuseExporterDown|MuseExporterStuck"'],
-            [_OURS, 'alertname!="MuseExporterDown"', 'session_id=""', _WARNING],
-            ["instance"],
-        ),
-        (['alertname="MuseNotificationsFailing"'], _OUR_WATCHDOG, []),
-    ]
-    return [
-        {"source_matchers": source, "target_matchers": list(target), "equal": list(equal)}
-        for source, target, equal in rules
-    ]
+def _for_lane(lane: str, receiver: str, *matchers: str) -> Node:
+    return {"matchers": [f"lane={json.dumps(lane, ensure_ascii=False)}", *matchers], "receiver": f"{lane}-{receiver}"}
 
 
-def _route(matchers: list[str], receiver: str, **options: object) -> Node:
-    return {"matchers": list(matchers), "receiver": f"muse-{receiver}", **options}
+def _sparing_other_watchdogs(rule: Node) -> Node:
+    return rule | {"target_matchers": _OUR_WATCHDOG} if rule["target_matchers"] == _ANY_WATCHDOG else rule
 
 
-def _is_lane(name: str) -> str:
-    return f"lane={json.dumps(name, ensure_ascii=False)}"
-
-
-def _receivers(routes: Sequence[Node]) -> Iterator[str]:
+def _every(routes: Sequence[Node]) -> Iterator[Node]:
     for route in routes:
-        yield route["receiver"]
-        yield from _receivers(route.get("routes", ()))
+        yield route
+        yield from _every(route.get("routes", ()))
