@@ -63,6 +63,17 @@ def test_a_test_page_arrives_each_time_and_only_when_asked_for(store, tmp_path):
             assert findings["test page"]["detail"] == detail
 
 
+def test_the_dead_mans_switch_of_the_printed_routes_is_no_receiver_for_people(store, tmp_path):
+    config = yaml.safe_load(cli("routes").stdout)
+    config["route"]["receiver"] = "muse-default"
+    with webhook() as (url, _):
+        config["receivers"][-1] = {"name": "muse-dead-mans-switch", "webhook_configs": [{"url": url}]}
+        with alertmanager(tmp_path / "am", config) as server:
+            code, findings = doctor(store, server.url)
+
+    assert (code, findings["alertmanager"]["detail"]) == (1, "it has no receiver, so alerts reach nobody")
+
+
 @pytest.mark.parametrize("receivers", [(), ("dead-mans-switch",)])
 def test_without_a_receiver_for_people_it_fails_with_the_remedy(store, tmp_path, receivers):
     with webhook() as (url, _), alertmanager(tmp_path / "am", shipped_config(url, receivers)) as server:

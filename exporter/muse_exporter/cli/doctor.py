@@ -1,6 +1,5 @@
 """`muse-exporter doctor`"""
 
-import json
 import os
 
 import click
@@ -11,6 +10,7 @@ from muse_exporter.errors import UsageError
 from muse_exporter.settings import values
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import safe
+from muse_exporter.views.quoting import to_json
 
 _COLOURS = {Result.OK: "green", Result.SKIPPED: None, Result.WARNING: "yellow", Result.FAILED: "red"}
 
@@ -55,7 +55,7 @@ def command(
         if not as_json:
             _show(findings[-1])
     if as_json:
-        click.echo(json.dumps({"checks": [finding._asdict() for finding in findings]}, indent=2))
+        click.echo(to_json({"checks": [finding._asdict() for finding in findings]}), nl=False)
     if any(finding.result is Result.FAILED for finding in findings):
         raise click.exceptions.Exit(1)
 

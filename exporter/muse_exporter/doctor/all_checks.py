@@ -78,7 +78,7 @@ def _check_otlp(settings: Settings, environ: Mapping[str, str]) -> Finding:
 
 def _check_alertmanager(request: AlertmanagerCheck | None, trial: Notice | None) -> Iterator[Finding]:
     if request is None:
-        detail = "not checked; for the compose stack, add --alertmanager-url http://127.0.0.1:9093"
+        detail = "not checked; if you have one, add --alertmanager-url http://127.0.0.1:9093"
         yield Finding("alertmanager", Result.SKIPPED, detail)
         return
     alertmanager = Alertmanager(request.url)
@@ -87,5 +87,5 @@ def _check_alertmanager(request: AlertmanagerCheck | None, trial: Notice | None)
         if trial:
             yield notification_checks.send_test_page(alertmanager, trial, request.patience)
     except AlertmanagerError as error:
-        remedy = "Start it (`docker compose up` in the stack's folder), or correct --alertmanager-url."
+        remedy = "Start it, or correct --alertmanager-url. The compose stack starts with `docker compose up`."
         yield Finding("alertmanager", Result.FAILED, str(error), remedy)

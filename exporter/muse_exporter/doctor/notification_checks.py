@@ -7,15 +7,18 @@ from muse_exporter.doctor.finding import Finding, Result
 from muse_exporter.durations import HOUR, MINUTE, format_age
 from muse_exporter.model.notice import Notice
 
-ADD_A_RECEIVER = "Uncomment one block under `default` in alerts/alertmanager.yml, and restart Alertmanager."
-_WATCHDOG_RECEIVER = "dead-mans-switch"
+ADD_A_RECEIVER = (
+    "Give a receiver a channel, and reload Alertmanager. `muse-exporter routes` shows one; "
+    "in the compose stack, uncomment a block under `default` in alerts/alertmanager.yml."
+)
+_WATCHDOG_RECEIVERS = ("dead-mans-switch", "muse-dead-mans-switch")
 _POLL_EVERY = 0.25
 
 
 def check_receivers(alertmanager: Alertmanager) -> Finding:
     channels = alertmanager.channels()
     filled = [f"{name} ({', '.join(kinds)})" for name, kinds in channels.items() if kinds]
-    if not any(kinds for name, kinds in channels.items() if name != _WATCHDOG_RECEIVER):
+    if not any(kinds for name, kinds in channels.items() if name not in _WATCHDOG_RECEIVERS):
         return Finding("alertmanager", Result.FAILED, "it has no receiver, so alerts reach nobody", ADD_A_RECEIVER)
     return Finding("alertmanager", Result.OK, f"receivers: {', '.join(filled)}")
 
