@@ -67,11 +67,11 @@ class ScriptedAgent:
         self.log.advance(1.2)
         call.exit(0, f"[{self.workspace.branch} {(head or '')[:7]}] {subject}\n")
 
-    def approved(self, command: str, *, after: float, judge: bool = False) -> Command:
+    def approved(self, command: str, *, after: float) -> Command:
         """Asks for approval of a command, grants it `after` some seconds, and returns the begun command."""
         self.think()
         call = self.log.announce_command(command)
-        approval = call.request_approval(judge=judge)
+        approval = call.request_approval()
         self.log.advance(after)
         approval.approve()
         return call.begin()

@@ -7,8 +7,9 @@ from muse_exporter.model.effects import was_cut_off
 from muse_exporter.model.steps import Call
 from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.progress.places import FOLDER_NAME
 
-BOOKKEEPING_FOLDERS = (AGENT.workspace_folder, ".muse-progress")
+BOOKKEEPING_FOLDERS = (AGENT.workspace_folder, FOLDER_NAME)
 """The folders of a workspace whose changes are not the session's work."""
 
 _MOVES_HEAD = re.compile(

@@ -34,16 +34,17 @@ class Guide:
     assume_stopped: bool
 
     def steps_for(self, decision: Recommendation) -> tuple[NextStep, ...]:
+        checks = tuple(self._checks_by_hand())
         match decision:
             case Recommendation.WAIT:
                 return tuple(self._wait())
             case Recommendation.STOP:
                 again = NextStep("Then ask again, before you restart.", (self._exporter("recover", *self._assumed),))
-                return (*self._checks_by_hand(), again) if any(self._checks_by_hand()) else (_READ_THE_LOG,)
+                return (*checks, again) if checks else (_READ_THE_LOG,)
             case Recommendation.REBUILD:
-                return (*self._checks_by_hand(), self._keep_evidence(), *self._rebuild())
+                return (*checks, self._keep_evidence(), *self._rebuild())
             case Recommendation.ROLL_BACK:
-                return (*self._checks_by_hand(), self._keep_evidence(), *self._roll_back())
+                return (*checks, self._keep_evidence(), *self._roll_back())
             case Recommendation.CONTINUE:
                 if self.interruption.kind is InterruptionKind.NONE:
                     return (NextStep("There is nothing to recover."),)
@@ -52,7 +53,7 @@ class Guide:
     def _wait(self) -> Iterator[NextStep]:
         report = self.report
         say_stopped = self._exporter("recover", "--assume-stopped")
-        if report.process.liveness is Liveness.ALIVE and report.work_open:
+        if report.is_alive_at_work:
             attach = (command_line("tmux", "attach", "-t", report.tmux_pane),) if report.tmux_pane else ()
             yield NextStep("Go back to its terminal. Do not resume it: that would hang on its lock.", attach)
             yield NextStep("See what it is doing.", (self._exporter("status"),))

@@ -1,6 +1,5 @@
 """Sorts every edited or changed file by what accounts for it."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from enum import Enum, auto
@@ -21,7 +20,7 @@ from muse_exporter.recovery.workspace.activity import Activity, Window
 from muse_exporter.recovery.workspace.commits import Lineage
 from muse_exporter.recovery.workspace.logged_edits import Fit, fit
 from muse_exporter.recovery.workspace.repository import Change, Repository
-from muse_exporter.recovery.workspace.working_tree import locate
+from muse_exporter.recovery.workspace.working_tree import is_repository, locate
 
 LARGEST_FILE = 16 * 1024 * 1024
 
@@ -69,7 +68,8 @@ class Accountant:
         changed = {change.path for change in changes}
         findings = {path: self._edited(path, edits, path in changed) for path, edits in self._edits.items()}
         # Git names a nested repository by its folder alone.
-        nested = {str(folder) for path in findings for folder in Path(path).parents if self._is_repository(folder)}
+        folders = {folder for path in findings for folder in Path(path).parents}
+        nested = {str(folder) for folder in folders if is_repository(self._workspace / folder)}
         findings |= {path: self._changed(path) for path in changed - findings.keys() - nested}
         for path, old_name in ((change.path, change.renamed_from) for change in changes):
             # A renamed file keeps its time, and only looks older than the session.
@@ -78,9 +78,6 @@ class Accountant:
                     FileState.UNEXPLAINED if findings[old_name] is FileState.MISSING else findings[old_name]
                 )
         return findings
-
-    def _is_repository(self, folder: Path) -> bool:
-        return os.path.lexists(self._workspace / folder / ".git")
 
     def _edited(self, path: str, edits: list[Window], is_changed: bool) -> Finding:
         modified_at = self._modified_at(path)

@@ -13,14 +13,11 @@ from muse_exporter.model.steps import Call
 from muse_exporter.probes.git import GitError
 from muse_exporter.recovery.call_kinds import BOOKKEEPING_FOLDERS, may_have_landed
 from muse_exporter.recovery.workspace.activity import Activity
-from muse_exporter.recovery.workspace.changed_files import (
-    Accountant,
-    FileState,
-    Finding,
-)
+from muse_exporter.recovery.workspace.changed_files import Accountant, FileState, Finding
 from muse_exporter.recovery.workspace.commits import Lineage, logged_base, trace_lineage
 from muse_exporter.recovery.workspace.conflicts_and_temp_files import conflicts, temp_files
 from muse_exporter.recovery.workspace.repository import Change, Repository
+from muse_exporter.recovery.workspace.working_tree import is_repository
 from muse_exporter.sessions.timeline import Timeline
 
 
@@ -105,7 +102,7 @@ def _ownership(found: Workspace, changes: list[Change], folder: Path) -> Ownersh
     changed = {change.path for change in changes}
     accounted = (*found.matches, *(change.path for change in found.explained))
     # A repository inside the workspace cannot be stashed.
-    own = dict.fromkeys(path for path in accounted if path in changed and not os.path.lexists(folder / path / ".git"))
+    own = dict.fromkeys(path for path in accounted if path in changed and not is_repository(folder / path))
     must_unstage = any(change.trips_stash and change.path in own for change in changes)
     return Ownership(tuple(own), tuple(sorted(changed - own.keys())), found.matches, must_unstage)
 

@@ -16,4 +16,9 @@ def locate(path: str, workspace: Path, logged_in: Path | None = None) -> str | N
 def working_tree_of(path: Path) -> Path | None:
     """The top of the innermost repository or worktree that holds the path."""
     real = Path(os.path.realpath(path))
-    return next((folder for folder in (real, *real.parents) if os.path.lexists(folder / ".git")), None)
+    return next((folder for folder in (real, *real.parents) if is_repository(folder)), None)
+
+
+def is_repository(folder: Path) -> bool:
+    """Whether the folder is the top of a repository or a worktree."""
+    return os.path.lexists(folder / ".git")

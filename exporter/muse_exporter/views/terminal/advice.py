@@ -3,17 +3,18 @@
 Everything is printed as `Text`, so nothing from a log is read as markup.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 
 from rich.console import Console, RenderableType
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from muse_exporter.model.advice import Advice, CallEvidence, InterruptionKind, Recommendation, Result, Workspace
 from muse_exporter.model.effects import EvidenceLevel
 from muse_exporter.views.quoting import code, file_listing, quote, short
+from muse_exporter.views.terminal.output import indented, labelled
 from muse_exporter.words import counted
 
 _HEADLINES = {
@@ -31,6 +32,7 @@ _EVIDENCE_STYLES: dict[str, str] = {
 }
 _LATEST_CALLS = 8
 _MOST_FILES = 12
+_rows = partial(labelled, gap=1)
 
 
 def print_advice(advice: Advice, console: Console) -> None:
@@ -44,7 +46,7 @@ def print_advice(advice: Advice, console: Console) -> None:
     _section(console, "What happened", _rows(("-", line) for line in _what_happened(advice)))
     _section(console, "What to do")
     for number, step in enumerate(advice.next_steps, start=1):
-        console.print(_indented(_rows([(f"{number}.", step.text)])))
+        console.print(indented(_rows([(f"{number}.", step.text)])))
         for command in step.commands:
             console.print(Text(f"       {command}", "cyan"), soft_wrap=True)
     has_nothing_to_recover = (
@@ -72,20 +74,7 @@ def print_advice(advice: Advice, console: Console) -> None:
 def _section(console: Console, title: str, *parts: RenderableType) -> None:
     console.print(Text(f"\n{title}", "bold"))
     for part in parts:
-        console.print(_indented(part))
-
-
-def _indented(part: RenderableType) -> Padding:
-    return Padding(part, (0, 0, 0, 2), expand=False)
-
-
-def _rows(rows: Iterable[tuple[str | Text, str | Text]]) -> Table:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for row in rows:
-        grid.add_row(*(cell if isinstance(cell, Text) else Text(cell) for cell in row))
-    return grid
+        console.print(indented(part))
 
 
 def _what_happened(advice: Advice) -> Iterator[str]:

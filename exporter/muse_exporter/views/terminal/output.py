@@ -2,9 +2,11 @@
 
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Column, Table
 from rich.text import Text
 
 from muse_exporter.durations import format_age
@@ -22,6 +24,7 @@ _STATE_STYLES = {
     State.FAILED: "bold red",
     State.COMPLETED: "green",
 }
+_HEARTBEAT_STYLES = {None: "", Heartbeat.HEARTBEAT_OVERDUE: "yellow", Heartbeat.STALE_UNKNOWN: "magenta"}
 
 
 def width() -> int:
@@ -44,14 +47,24 @@ def show_problems(problems: Sequence[Problem]) -> None:
         console.print(f"... and {len(problems) - _SHOWN_PROBLEMS} more problems; `status --json` lists them")
 
 
+def labelled(rows: Iterable[tuple[Text | str, Text | str]], *, gap: int = 2, style: str = "") -> Table:
+    """A column of labels in `style`, and a column of values that wrap."""
+    table = Table.grid(Column(no_wrap=True, style=style), Column(overflow="fold"), padding=(0, gap))
+    for row in rows:
+        table.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
+    return table
+
+
+def indented(part: RenderableType) -> Padding:
+    return Padding(part, (0, 0, 0, 2), expand=False)
+
+
 def state(report: SessionReport) -> Text:
     return Text(report.state, "dim" if report.acknowledged else _STATE_STYLES.get(report.state, "dim"))
 
 
 def heartbeat_style(report: SessionReport) -> str:
-    return {Heartbeat.HEARTBEAT_OVERDUE: "yellow", Heartbeat.STALE_UNKNOWN: "magenta"}.get(
-        report.heartbeat or Heartbeat.CURRENT, ""
-    )
+    return _HEARTBEAT_STYLES.get(report.heartbeat, "")
 
 
 def ago(at: float | None, now: float) -> str:

@@ -35,10 +35,9 @@ def period_report(raw: Period, *, in_full: bool) -> Iterator[RenderableType]:
     yield Text(overview.headline(period))
     if period.needs_person:
         yield Text("\nNeeds you", "bold underline")
-        table = _grid()
-        for report in period.needs_person:
-            table.add_row(_heading(report), Text("\n".join(waits_for(report, period.until))))
-        yield table
+        yield output.labelled(
+            (_heading(report), "\n".join(waits_for(report, period.until))) for report in period.needs_person
+        )
     for account in period.accounts:
         yield from _session(account, period.until, in_full=in_full)
     if period.accounts and not in_full:
@@ -57,7 +56,7 @@ def _session(account: Account, now: float, *, in_full: bool) -> Iterator[Rendera
     report, wall = account.report, account.span and format_age(account.span[1] - account.span[0])
     facts = " · ".join(filter(None, (overview.place(report), wall, cost_text(account.spending.cost))))
     yield Text.assemble("\n", _heading(report), "  ", (facts, "dim"))
-    table = _grid()
+    table = output.labelled((), style="dim")
     if not report.needs_person:
         table.add_row("State", Text(report.reason))
     if left := standing(report):
@@ -70,8 +69,8 @@ def _session(account: Account, now: float, *, in_full: bool) -> Iterator[Rendera
         gist = Text(section.gist, no_wrap=True, overflow="ellipsis")
         if shown := Text("\n").join(lines) if in_full else gist:
             table.add_row(section.title, shown)
-    table.columns[0].style, table.columns[0].min_width = "dim", len("Decisions")
-    yield Padding(table, (0, 0, 0, 2), expand=False)
+    table.columns[0].min_width = len("Decisions")
+    yield output.indented(table)
 
 
 def _bar(seconds: dict[Part, float]) -> Text:
@@ -79,10 +78,6 @@ def _bar(seconds: dict[Part, float]) -> Text:
     edges = (round(_BAR_WIDTH * each / whole) for each in accumulate(seconds.values(), initial=0))
     cells = zip(seconds, pairwise(edges), strict=True)
     return Text.assemble(*((_LOOKS[part][0] * (end - start), _LOOKS[part][1]) for part, (start, end) in cells))
-
-
-def _grid() -> Table:
-    return Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
 
 
 def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> RenderableType:

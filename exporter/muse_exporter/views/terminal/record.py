@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from muse_exporter.durations import format_age, format_instant
@@ -21,16 +20,11 @@ Entry = tuple[str, Text | str | None]
 def progress_record(raw: SessionReport, now: float) -> RenderableType:
     """A two-column table of all that is known, without the empty entries."""
     report = local.report(raw)
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
+    rows: list[tuple[str, Text | str]] = []
     for section in (_standing(report, now), _work(report, now), _place(report), _totals(report)):
-        entries = [(label, value) for label, value in section if value]
-        if entries and table.rows:
-            table.add_row()
-        for label, value in entries:
-            table.add_row(Text(label), Text(value) if isinstance(value, str) else value)
-    return table
+        if entries := [(label, value) for label, value in section if value]:
+            rows += (("", ""), *entries)
+    return output.labelled(rows[1:], style="bold")
 
 
 def _standing(report: ShownReport, now: float) -> Iterator[Entry]:
