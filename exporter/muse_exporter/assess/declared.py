@@ -56,6 +56,7 @@ def assess_job(job: Job, now: float) -> SessionReport:
     return SessionReport(
         session_id=job.job_id,
         run_id=record.run_id or job.job_id,
+        is_job=True,
         state=state,
         reason=reason.text,
         reason_quote=reason.quote,

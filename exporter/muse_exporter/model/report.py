@@ -73,6 +73,8 @@ class SessionReport:
     run_id: str | None = None
     trace_id: str | None = None
     session_name: str | None = None
+    is_job: bool = False
+    """Whether it has only a progress record, and no log."""
 
     alerts: tuple[Alert, ...] = ()
     """Those that are raised: one for each incident, gravest first."""

@@ -7,8 +7,14 @@ from muse_exporter.model.vocabulary import TestCounts, Unit
 from muse_exporter.views import safe
 
 _SHORT_ID = 8
+_UUID_LENGTH = 36
 _SHOWN_FAILURES = 10
 _STEP_KINDS = {Run: "run", Worker: "subagent", ModelCall: "model", Wait: "wait", Call: "call"}
+
+
+def short_session_id(session_id: str, length: int = _SHORT_ID) -> str:
+    """The end of a UUID, which the commands also take. A job's name stays whole."""
+    return session_id[-length:] if len(session_id) == _UUID_LENGTH else session_id
 
 
 def step_kind(step: Step) -> str:

@@ -16,7 +16,7 @@ _STOP_TIMEOUT = 2.0
 
 
 class QueueSender(Protocol):
-    """Sends what waits in the state file. It never sleeps: it says how long to."""
+    """Sends what waits for one destination. Instead of sleeping, it says how long to wait."""
 
     def step(self) -> float:
         """Sends what is next, if anything. Returns the seconds for which the server is to be left alone."""

@@ -40,7 +40,7 @@ class Agenda:
         for key, incident in situation.incidents.items():
             if (at := self._due_at(incident, situation.sightings.get(key))) is not None:
                 due[key] = at
-                if not self._told(incident) and not _is_wait(incident):
+                if not self._told(incident) and incident.kind not in alerts.OF_A_WAIT:
                     alike[incident.kind.name].append(key)
         # Many of one kind probably have one cause, so the first waits for the last, but for one more delay at most.
         for keys in filter(self._are_many, alike.values()):
@@ -128,10 +128,6 @@ class Agenda:
         was_alone, was_in_digest = (before.alone, before.in_digest) if before else (False, False)
         alone = was_alone or not in_digest
         return Told(incident.event, incident.alert, incident.edition, now, alone, was_in_digest or in_digest)
-
-
-def _is_wait(incident: Incident) -> bool:
-    return incident.kind in (alerts.BLOCKED, alerts.BLOCKED_OVERDUE)
 
 
 def _urgency(incident: Incident) -> tuple[int, float]:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from muse_exporter.durations import DAY
 from muse_exporter.errors import RefusedError
 from muse_exporter.model import alerts
-from muse_exporter.model.check_in import LABELS, CheckIn
 from muse_exporter.model.decision import Way
 from muse_exporter.model.incident import Sighting
 from muse_exporter.model.notice import Button, Notice
@@ -13,7 +12,7 @@ from muse_exporter.model.report import Blocker
 from muse_exporter.sessions.acknowledging import AckRequest, mark_of
 from muse_exporter.sessions.answering import AnswerRequest
 from muse_exporter.sessions.desk import Desk
-from muse_exporter.views import safe
+from muse_exporter.views import safe, wording
 from muse_exporter.views.notices.sightings import blocker_of
 
 GOOD_FOR = DAY
@@ -34,17 +33,17 @@ class Press(NamedTuple):
 
 
 class Buttons:
-    """One channel's buttons. Another channel's codes are forgeries to it."""
+    """One channel's buttons. It refuses the codes of any other channel."""
 
     def __init__(self, desk: Desk, channel_key: str, presser: str) -> None:
         self._desk, self._channel_key, self._presser = desk, channel_key, presser
 
     def of(self, notice: Notice, sighting: Sighting, now: float) -> tuple[Button, ...]:
-        """Yes and No for a waiting `ask`, and Seen for the rest. Seen stands for Yes unless all that is asked shows."""
+        """Yes and No for a waiting `ask`, and Seen for the rest. Seen replaces Yes unless the whole check-in shows."""
         assert notice.place
         targets = {_SEEN: mark_of(sighting.alert)} if _can_be_seen(sighting) else {}
         if (asked := _question_in(sighting)) and asked.question_id and asked.check_in:
-            if _shows_whole(notice.text, asked.check_in):
+            if _shows_whole(notice.text, asked):
                 targets = {_YES: asked.question_id}
             targets[_NO] = asked.question_id
         presses = (Press(label, target, int(now), notice.place.session_id) for label, target in targets.items())
@@ -88,7 +87,7 @@ def _question_in(sighting: Sighting) -> Blocker | None:
     return blocker if blocker and blocker.question_id else None
 
 
-def _shows_whole(text: str, check_in: CheckIn) -> bool:
-    """Whether it has every word that the page has: no content level and no size limit has taken any."""
-    whole = " ".join(f"{label}: {safe.whole(part)}" for label, part in zip(LABELS, check_in.answers, strict=True))
+def _shows_whole(text: str, asked: Blocker) -> bool:
+    """Whether a notice's text has the whole check-in, with nothing lost to the content level or the size limit."""
+    whole = " ".join(f"{label}: {safe.whole(part)}" for label, part in wording.check_in_lines(asked))
     return " ".join(whole.split()) in " ".join(text.split())

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from hashlib import sha256
+from typing import NamedTuple
 
 from muse_exporter.model import alerts
 from muse_exporter.model.alerts import Alert, RunAlert
@@ -15,17 +16,33 @@ from muse_exporter.views.notices.sightings import owner_of, place_of
 _STOPS = (alerts.STALE_UNKNOWN, alerts.STALE_UNEXPLAINED, alerts.FAILED, alerts.INTERRUPTED)
 
 
+class RunTimes(NamedTuple):
+    """When a session's latest run started and ended, as far as that is known."""
+
+    started_at: float | None
+    ended_at: float | None
+
+
+def run_times(report: SessionReport, before: RunTimes | None) -> RunTimes:
+    """The report's times. A job whose record gives no start is timed from its first heartbeat that was seen."""
+    if report.started_at or not report.is_job:
+        return RunTimes(report.started_at, report.ended_at)
+    if before is None or (before.ended_at and report.work_open):
+        return RunTimes(report.active_at, report.ended_at)
+    return RunTimes(before.started_at, before.ended_at or report.ended_at)
+
+
 def short_id(*parts: object) -> str:
     """An id that every process makes alike from the same parts."""
     return sha256(repr(parts).encode()).hexdigest()[:20]
 
 
-def sightings_in(report: SessionReport, finished_after: float) -> dict[str, Sighting]:
+def sightings_in(report: SessionReport, times: RunTimes, finished_after: float) -> dict[str, Sighting]:
     """A session's incidents by their keys, without those that are not worth a person's attention."""
     if report.is_history:
         return {}
     found: dict[str, Sighting] = {}
-    for alert in _worth_telling(report, finished_after):
+    for alert in _worth_telling(report, times, finished_after):
         key = short_id(report.session_id, alert.incident)
         if graver := found.get(key):
             found[key] = graver._replace(since=min(graver.since, alert.since))
@@ -35,11 +52,12 @@ def sightings_in(report: SessionReport, finished_after: float) -> dict[str, Sigh
     return found
 
 
-def _worth_telling(report: SessionReport, finished_after: float) -> Iterator[Alert]:
+def _worth_telling(report: SessionReport, times: RunTimes, finished_after: float) -> Iterator[Alert]:
     yield from (alert for alert in (*report.alerts, *report.silenced) if alert.severity is not alerts.Severity.INFO)
-    started_at, ended_at = report.started_at, report.ended_at
+    started_at, ended_at = times
     if report.state is State.COMPLETED and started_at and ended_at and ended_at - started_at >= finished_after:
-        yield Alert(alerts.FINISHED, ended_at, f"finished/{started_at}")  # a wake-up's end is not a second one
+        # Named by a time that a restart does not change, and if possible by the start, which a wake-up does not.
+        yield Alert(alerts.FINISHED, ended_at, f"finished/{report.started_at or ended_at}")
 
 
 def _follows_from_another(kind: RunAlert, report: SessionReport) -> bool:

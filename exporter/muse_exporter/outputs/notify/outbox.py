@@ -61,8 +61,8 @@ class NoticeOutbox:
         self._lock = threading.Condition()
         self._first_review_at = math.inf
         self._unmounted_at = self._pruned_at = -math.inf
-        self._noted: dict[str, tuple[str, Collection[str]]] = {}
-        """For each listed session, its id as a notice gives it and the keys of its sightings."""
+        self._noted: dict[str, tuple[str, Collection[str], incidents.RunTimes]] = {}
+        """For each listed session, its id as a notice gives it, the keys of its sightings and its run's times."""
         self._lanes: dict[str, str] = {}
         self._unapplied: set[str] = set()
         """The keys of the sightings that the incidents may not reflect yet."""
@@ -94,15 +94,16 @@ class NoticeOutbox:
         gone: set[str] = set()
         found: dict[str, Sighting] = {}
         for session_id, report in ((each.session_id, each.report) for each in transitions):
-            name, keys = self._noted.pop(session_id, ("", ()))
+            name, keys, times = self._noted.pop(session_id, ("", (), None))
             gone.update(keys)
             self._lanes.pop(session_id, None)
             if report is None:
                 self.situation.listed.pop(name, None)
                 continue
             name = name or place_of(report).session_id
-            seen = incidents.sightings_in(report, self._settings.finished_after)
-            self._noted[session_id], self.situation.listed[name] = (name, tuple(seen)), report
+            times = incidents.run_times(report, times)
+            seen = incidents.sightings_in(report, times, self._settings.finished_after)
+            self._noted[session_id], self.situation.listed[name] = (name, tuple(seen), times), report
             found |= seen
             if report.work_open and not report.acknowledged and report.process.liveness is not Liveness.GONE:
                 self._lanes[session_id] = report.lane

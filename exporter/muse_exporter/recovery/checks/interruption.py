@@ -76,13 +76,14 @@ def whereabouts(report: SessionReport) -> str:
 
 def _kind_and_summary(timeline: Timeline, review: CallReview) -> tuple[InterruptionKind, str]:
     report = timeline.report
-    liveness = report.process.liveness
     began = [(call, evidence) for call, evidence in review.unfinished if call.began_at is not None]
     cut_off = [code(call.label) for call, evidence in began if not (evidence.happened or evidence.confirmed_by)]
     unconfirmed = f" {listing(cut_off)} began and never confirmed." if cut_off else ""
     if not was_interrupted(report):
         return InterruptionKind.NONE, f"Nothing was interrupted. {local.report(report).reason}"
-    if report.work_open and liveness is Liveness.ALIVE:
+    if report.is_job:
+        return InterruptionKind.UNKNOWN, f"A job has no log to say what happened. {local.report(report).reason}"
+    if report.is_alive_at_work:
         return InterruptionKind.PROCESS_ALIVE, f"Muse is alive{whereabouts(report)}: at most its terminal was lost."
     if report.state is State.FAILED:
         return InterruptionKind.MODEL_FAILED, _failure(timeline, review) + unconfirmed
@@ -90,7 +91,7 @@ def _kind_and_summary(timeline: Timeline, review: CallReview) -> tuple[Interrupt
         return InterruptionKind.CANCELLED, f"The run was cancelled.{unconfirmed}"
     run = timeline.latest_run
     has_unknown_verdict = run is not None and run.verdict is not None and run.outcome is Outcome.UNKNOWN
-    if liveness is Liveness.GONE or (report.state is State.INTERRUPTED and not has_unknown_verdict):
+    if report.process.liveness is Liveness.GONE or (report.state is State.INTERRUPTED and not has_unknown_verdict):
         return InterruptionKind.PROCESS_GONE, f"Muse's process ended while work was open.{unconfirmed}"
     if cut_off:
         return InterruptionKind.TOOL_UNCONFIRMED, unconfirmed.strip()

@@ -23,8 +23,7 @@ _COULD_NOT_RUN = (126, 127)
 
 
 def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, assume_stopped: bool) -> Check:
-    liveness = report.process.liveness
-    if report.work_open and liveness is Liveness.ALIVE:
+    if report.is_alive_at_work:
         return Check(Item.WORK_STOPPED, Result.FAILED, f"Work is open and Muse is alive{whereabouts(report)}.")
     if certain := [process for process in at_work if process.is_certain]:
         return Check(Item.WORK_STOPPED, Result.FAILED, f"A command of the session still runs: {_processes(certain)}.")
@@ -35,7 +34,7 @@ def work_stopped(report: SessionReport, at_work: Sequence[CommandProcess], *, as
         return Check(Item.WORK_STOPPED, Result.UNKNOWN, detail)
     if not report.work_open:
         return Check(Item.WORK_STOPPED, Result.PASSED, "No work is open.")
-    if liveness is Liveness.GONE:
+    if report.process.liveness is Liveness.GONE:
         return Check(Item.WORK_STOPPED, Result.PASSED, "Muse is gone, and none of its commands runs.")
     if assume_stopped:
         return Check(Item.WORK_STOPPED, Result.PASSED, "Muse cannot be seen from here; you said that it has stopped.")

@@ -6,15 +6,30 @@ from muse_exporter.model.question import answer_command
 from muse_exporter.views.notices.sightings import blocker_of, place_of
 
 _GO_ON = "To go on, run `muse-exporter recover` with the session's id on its host, and resume it."
+_FOR_A_JOB = {
+    **dict.fromkeys(
+        (alerts.STALE_UNKNOWN, alerts.STALE_UNEXPLAINED),
+        "The job may still be working, or may have acted already. Look for it on its host before you restart it.",
+    ),
+    **dict.fromkeys(
+        (alerts.FAILED, alerts.INTERRUPTED),
+        "The job may have done part of its work. Read its own output before you run it again.",
+    ),
+    **dict.fromkeys(alerts.OF_A_WAIT, "Give the job what it needs. The wait ends when its progress record says so."),
+    alerts.NO_MATERIAL_CHANGE: "The job reports no change and no new test result. Look at its own output for a loop.",
+    alerts.FINISHED: "That is the job's own word.",
+}
 
 
 def advice_for(sighting: Sighting) -> str:
-    """What to do. A waiting `ask` and a headless run are not dealt with in the agent's terminal."""
-    report, blocker = sighting.report, blocker_of(sighting)
+    """What to do. A job, a waiting `ask` and a headless run are not dealt with in the agent's terminal."""
+    report, kind, blocker = sighting.report, sighting.alert.kind, blocker_of(sighting)
+    if report.is_job:
+        return _FOR_A_JOB.get(kind, kind.advice)
     if blocker and blocker.question_id and not report.process.supervision.given_up_on:
         command = answer_command(place_of(report).session_id, blocker.question_id)
         return f"Answer on the session's page, or on its host with `{command}`. No answer is not a yes."
-    return _headless_advice(sighting) if report.process.is_headless else sighting.alert.kind.advice
+    return _headless_advice(sighting) if report.process.is_headless else kind.advice
 
 
 def _headless_advice(sighting: Sighting) -> str:
@@ -25,7 +40,7 @@ def _headless_advice(sighting: Sighting) -> str:
         return f"Its job was cancelled or timed out. {kind.advice}"
     if kind is alerts.STALLED:
         return "It will not stop by itself. Look at its latest calls, then let it go on or cancel it."
-    if kind not in (alerts.BLOCKED, alerts.BLOCKED_OVERDUE):
+    if kind not in alerts.OF_A_WAIT:
         return kind.advice
     if supervision.given_up_on or not report.work_open:
         return f"It has ended without an answer. {_GO_ON}"

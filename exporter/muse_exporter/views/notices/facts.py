@@ -20,7 +20,8 @@ def waiting(blocker: Blocker, now: float) -> str:
 
 
 def how_it_ended(report: SessionReport) -> str:
-    facts = [f"It completed after {format_age((report.ended_at or 0) - (report.started_at or 0))}"]
+    took = f" after {format_age(report.ended_at - report.started_at)}" if report.started_at and report.ended_at else ""
+    facts = [f"It completed{took}"]
     if report.tests is None:
         facts.append("no test run was seen")
     elif report.tests.failed or report.tests.failed_earlier:

@@ -14,7 +14,7 @@ from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, Content, State
 from muse_exporter.settings import Settings
 from muse_exporter.settings.values import is_loopback
-from muse_exporter.views import local, names, safe
+from muse_exporter.views import local, names, safe, wording
 from muse_exporter.views.cost import session_cost
 from muse_exporter.views.notices.advice import advice_for
 from muse_exporter.views.notices.facts import figures, how_it_ended, waiting
@@ -23,7 +23,6 @@ from muse_exporter.views.notices.sightings import NAMES_ONLY, blocker_of, place_
 from muse_exporter.views.outbound import Outbound
 
 _OWN_BYTES = 1100  # what is kept for our own words around a quoted command or check-in
-_STILL_WAITING = "acknowledged, still waiting"
 _HEADLINES = {
     alerts.REPEATED_EFFECT: "an outside effect may have happened twice",
     alerts.FAILED: "the run failed",
@@ -65,12 +64,12 @@ class NoticeWriter:
         advice = advice_for(sighting) if sighting else kind.advice
         if incident.event is NoticeEvent.RESOLVED:
             report = next((each for each in reports if place_of(each).session_id == place.session_id), None)
-            outcome = self._reason(report) if report else "Its log was deleted or is too old to be followed."
+            outcome = self._reason(report) if report else "Its log or record was deleted, or is too old to follow."
             headline, lines = f"now {report.state}" if report else "no longer listed", [outcome, f"Was: {headline}."]
         else:
             lines = [*self._ownership(incident, now), *(self._evidence(sighting, now) if sighting else ())]
             if incident.event is NoticeEvent.ACKNOWLEDGED:
-                headline = _STILL_WAITING
+                headline = "acknowledged, still waiting"
             else:
                 lines.append(advice)
         lines.append(self._whereabouts(place, sighting))
@@ -164,5 +163,5 @@ class NoticeWriter:
 
 
 def _title_of(place: Place) -> str:
-    name = place.repo or f"Session {place.session_id[-8:]}"
+    name = place.repo or f"Session {wording.short_session_id(place.session_id)}"
     return f"{name} ({place.branch})" if place.branch else name

@@ -87,6 +87,8 @@ def _risks(account: Account, now: float) -> Iterator[str]:
 
 
 def _next_step(report: SessionReport) -> str:
+    if report.is_job and report.state in _STOPPED:
+        return f"Read the job's own output on {report.host} before you run it again."
     if report.state in _STOPPED or report.unconfirmed_effects or report.repeated_effects:
         return f"Run {code(f'muse-exporter recover {report.session_id}')} on {report.host} before you resume."
     if report.blockers:

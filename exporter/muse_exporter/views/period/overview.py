@@ -7,6 +7,7 @@ from muse_exporter.model.account import Part, Period, Spending, Total
 from muse_exporter.model.report import SessionReport
 from muse_exporter.views.cost import ESTIMATE, cost_text
 from muse_exporter.views.markdown import code
+from muse_exporter.views.wording import short_session_id
 from muse_exporter.words import counted
 
 PART_NAMES = {
@@ -19,14 +20,12 @@ PART_NAMES = {
 COST_NOTE = f"Cost is {ESTIMATE}."
 APPROVALS_HEADER = ("Approval", "Waited", "Asked", "Approved", "Denied", "")
 _SHOWN_APPROVALS = 5
-_SHORT_ID = 8
 
 Table = tuple[tuple[str, ...], list[tuple[str, ...]]]
 
 
 def title(report: SessionReport) -> str:
-    """Its name, or the end of its id, which the commands also take."""
-    return report.session_name or report.session_id[-_SHORT_ID:]
+    return report.session_name or short_session_id(report.session_id)
 
 
 def place(report: SessionReport) -> str:

@@ -61,6 +61,7 @@ def _outbound_report(raw: SessionReport, outbound: Outbound) -> SessionReport:
     """Starts from nothing, so that a field leaves only if it is listed here or in `OutboundSession`."""
     return SessionReport(
         **outbound.session(raw)._asdict(),
+        is_job=raw.is_job,
         state=raw.state,
         reason=outbound.reason(raw),
         acknowledged=raw.acknowledged,

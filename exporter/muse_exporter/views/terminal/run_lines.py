@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from muse_exporter.durations import format_age
-from muse_exporter.model.check_in import LABELS
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, Content
-from muse_exporter.views import names
+from muse_exporter.views import names, wording
 from muse_exporter.views.outbound import Outbound
 
 
@@ -19,7 +18,7 @@ class RunLines:
     def progress(self, report: SessionReport) -> str:
         session = self._outbound.session(report)
         tests = f" Tests {session.tests.without_names()}." if session.tests else ""
-        return f"{session.session_id[-8:]} {report.state}: {self._outbound.reason(report)}{tests}"
+        return f"{wording.short_session_id(session.session_id)} {report.state}: {self._outbound.reason(report)}{tests}"
 
     def giving_up(self, blockers: Sequence[Blocker], patience: float) -> Iterator[str]:
         """Says why the command was ended, and names what was asked."""
@@ -32,7 +31,7 @@ class RunLines:
                 what = "asked a question" if blocker.kind is BlockerKind.QUESTION else "declared itself blocked"
                 yield f"It {what}, whose text this log shows only with --content redacted."
             elif blocker.check_in:
-                parts = zip(LABELS, map(self._outbound.prose, blocker.check_in.answers), strict=True)
+                parts = ((label, self._outbound.prose(part)) for label, part in wording.check_in_lines(blocker))
                 yield from (f"{label}: {part}" for label, part in parts if part)
             else:
                 yield f"It asked: {text}" if blocker.kind is BlockerKind.QUESTION else f"It is blocked: {text}"

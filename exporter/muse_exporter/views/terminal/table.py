@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import compress
 
 from rich.console import RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from muse_exporter.durations import format_age
@@ -54,17 +53,16 @@ def _rows(reports: list[ShownReport], width: int, now: float) -> Iterator[Render
         line.rstrip()
         line.truncate(width, overflow="ellipsis")
         yield line
-        for note in _notes(report) if report else ():
-            yield Padding(note, (0, 0, 0, 2), expand=False)
+        if report:
+            yield from map(output.indented, _notes(report))
 
 
 def _cells(report: ShownReport, now: float) -> list[Text]:
     def age(at: float | None) -> str:
         return "" if at is None else format_age(now - at)
 
-    is_uuid = len(report.session_id) == 36
     return [
-        Text(report.session_name or (report.session_id[-_SHORT_ID:] if is_uuid else report.session_id)),
+        Text(report.session_name or wording.short_session_id(report.session_id, _SHORT_ID)),
         output.state(report) + Text(" ack" if report.acknowledged and not report.is_history else "", "dim"),
         Text(report.phase or ""),
         Text(str(report.tests or "")),

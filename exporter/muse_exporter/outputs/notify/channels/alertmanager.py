@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from muse_exporter.durations import DAY, MINUTE, format_instant
-from muse_exporter.model.alerts import BLOCKED, BLOCKED_OVERDUE, FINISHED, FINISHED_LASTS, GRAVEST_FIRST
+from muse_exporter.model.alerts import FINISHED, FINISHED_LASTS, GRAVEST_FIRST, OF_A_WAIT
 from muse_exporter.model.notice import Notice, NoticeEvent
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.channel import Channel, Outlook, without_markup
@@ -15,7 +15,7 @@ from muse_exporter.settings.channels import ChannelUrl
 _RENEW_EVERY = MINUTE  # Alertmanager forgets its alerts when it restarts
 _LIFETIME = DAY  # so that the exporter's death does not pass for the end of an incident
 _LASTING = set(GRAVEST_FIRST) - {FINISHED}
-"""The others, such as a test page, are told once and never resolved."""
+"""The alerts that are renewed and resolved. A finished run and a test notification run out by themselves."""
 
 
 class AlertmanagerApi(Channel):
@@ -93,5 +93,5 @@ class AlertmanagerApi(Channel):
 def _outcome(notice: Notice) -> str | None:
     """Why the alert ends, if it does. Alertmanager itself knows only "resolved"."""
     if notice.event is NoticeEvent.ACKNOWLEDGED:
-        return "acknowledged, still waiting" if notice.kind in (BLOCKED, BLOCKED_OVERDUE) else "acknowledged, not over"
+        return "acknowledged, still waiting" if notice.kind in OF_A_WAIT else "acknowledged, not over"
     return "cleared" if notice.event is NoticeEvent.RESOLVED else None
