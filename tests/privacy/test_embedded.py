@@ -34,7 +34,7 @@ COMMANDS = [
     "sqlite3 -json app.db «vacuum»",
     "redis-cli -n 2 SET «margin 42»",
     "yq -i «.margin=42» a.yml",
-    "sd «41 MARGIN» a.py",
+    "sd «LIMIT MARGIN» a.py",
     "tmux send-keys «MARGIN Enter»",
     "bash -lc «'MARGIN=42; run'» && make",
     "ssh build-2 «\"python -c 'print(42)'\"» && make",
