@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.support.sessions import begin, encoded_spans, look, outcomes, overview
 from tests.support.stories import random_session
+from tests.support.writer import SessionWriter
 
 
 def line_count(log):

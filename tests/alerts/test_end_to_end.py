@@ -1,9 +1,9 @@
 """A growing log drives the real exporter, Prometheus and Alertmanager to a webhook."""
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.alerts.shipped import brisk_rules
 from tests.support.exporter import cli, wait_for
 from tests.support.prometheus import prometheus, run_tool, scrape_config
+from tests.support.writer import SessionWriter
 
 PATIENCE = 90
 CONFIG = """

@@ -5,11 +5,11 @@ import json
 import httpx
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.alerts.shipped import ALERTS, brisk_rules, load
 from tests.support.exporter import Exporter, wait_for
 from tests.support.programs import ROOT
 from tests.support.prometheus import prometheus
+from tests.support.writer import SessionWriter
 
 PATIENCE = 90
 STACK = ROOT / "stack"

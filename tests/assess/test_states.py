@@ -1,8 +1,8 @@
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.settings import Lane
 from tests.support.sessions import begin, look, outcomes
+from tests.support.writer import SessionWriter
 
 
 @pytest.mark.parametrize(

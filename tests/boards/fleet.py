@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from muse_exporter.demo.scratch_store import ScratchStore
-from muse_exporter.demo.writer import SessionWriter
 from tests.boards import stories
 from tests.boards.boards import View
 from tests.support.exporter import Exporter, cli, wait_for
@@ -19,6 +18,7 @@ from tests.support.github import REPOSITORY, GitHub
 from tests.support.prometheus import prometheus, scrape_config
 from tests.support.receiver import Receiver
 from tests.support.repositories import git
+from tests.support.writer import SessionWriter
 
 HOSTS = ("build-1", "laptop", "ci-3")
 UNNAMED_ID = "01a4c0de-5e55-4000-a000-52d07f3c9b21"

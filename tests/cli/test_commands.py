@@ -3,10 +3,10 @@ import time
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.support.exporter import cli, cli_json
 from tests.support.receiver import Receiver
 from tests.support.sessions import CHECK_IN, begin, encoded_spans
+from tests.support.writer import SessionWriter
 
 AT_84 = "collected 127 items\n\ntests/test_a.py " + "." * 80 + "FFFF"
 

@@ -6,12 +6,12 @@ import httpx
 import pytest
 
 from muse_exporter.demo.pytest_output import Suite
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import MINUTE
 from muse_exporter.service import parallel
 from tests.support.accounts import period
 from tests.support.exporter import cli, cli_json
 from tests.support.sessions import begin
+from tests.support.writer import SessionWriter
 
 PRIVATE = ("acme_tax.py", "Round acme's tax", "acme-refunds", "test_002", "Tell acme", "no route to acme")
 MARKUP = "<img src=x> **bold** [red]"

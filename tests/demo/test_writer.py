@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
+from tests.support.writer import SessionWriter
 
 START = 1_790_000_000
 

@@ -3,10 +3,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.doctor.local_checks import check_processes
 from tests.support.exporter import cli
 from tests.support.receiver import Receiver
+from tests.support.writer import SessionWriter
 
 
 def doctor(*flags):

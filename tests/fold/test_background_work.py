@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from muse_exporter.demo.writer.agent import STOPPED
+from muse_exporter.demo.writer.session import STOPPED
 from muse_exporter.durations import MINUTE
 from tests.support.sessions import begin, look, outcomes, service
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.support.exporter import cli_json, unused_port, wait_for
 from tests.support.programs import program
 from tests.support.repositories import git
+from tests.support.writer import SessionWriter
 
 pytestmark = pytest.mark.peers
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import httpx
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.outputs.otlp.client import probe
 from tests.outputs.otlp.helpers import config_for
 from tests.support.exporter import cli, unused_port, wait_for
 from tests.support.programs import TOOLS, missing
+from tests.support.writer import SessionWriter
 
 pytestmark = pytest.mark.peers
 

@@ -10,7 +10,6 @@ import pytest
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.alerts import FAILED, RunAlert
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import Call, ModelCall, Run, Wait, Worker
@@ -29,6 +28,7 @@ from muse_exporter.views.wording import step_title
 from muse_exporter.web import pages
 from tests.support.exporter import cli, wait_for
 from tests.support.receiver import Receiver
+from tests.support.writer import SessionWriter
 
 TOKEN = "ghp_" + "Zq7x" * 9
 DIRTY = f"{TOKEN} \x1b]0;title\x07\x1b[2J\u202e dev@mail.example.com"

@@ -13,7 +13,6 @@ from click.testing import CliRunner
 
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.cli.beat import command
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.model.vocabulary import State, TestCounts
 from muse_exporter.progress.beat import Beat
@@ -22,6 +21,7 @@ from muse_exporter.progress.writer import RecordWriter
 from tests.support.exporter import cli
 from tests.support.progress import in_session, read_jobs, read_record
 from tests.support.repositories import git
+from tests.support.writer import SessionWriter
 
 
 @pytest.fixture

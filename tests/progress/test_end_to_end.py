@@ -5,12 +5,12 @@ import time
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import MINUTE
 from tests.support.exporter import EXECUTABLE, cli, cli_json, wait_for
 from tests.support.processes import kill_without_reaping
 from tests.support.progress import in_session, output_of_pytest
 from tests.support.repositories import git
+from tests.support.writer import SessionWriter
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import os
 import subprocess
 import time
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.recovery.advice import advise
 from muse_exporter.sessions.reading import load_timeline
 from muse_exporter.settings.model import Settings
+from tests.support.writer import SessionWriter
 
 HOUR = 3600
 APP = "import os\n\nLIMIT = 1\n\n\ndef run():\n    return LIMIT\n"

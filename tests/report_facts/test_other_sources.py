@@ -5,7 +5,6 @@ import time
 import httpx
 import psutil
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.ci import Ci, CiState
 from muse_exporter.service.reporting import read_period
 from muse_exporter.settings import Settings
@@ -14,6 +13,7 @@ from tests.support.accounts import account, period
 from tests.support.asking import outcome_of, session_in, waiting_ask
 from tests.support.exporter import cli, cli_json
 from tests.support.sessions import begin
+from tests.support.writer import SessionWriter
 
 
 def test_failing_ci_is_left_undone_and_needs_a_person(store):

@@ -8,7 +8,6 @@ from contextlib import closing
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.service import sidecar
 from muse_exporter.sessions.evidence_collector import EvidenceCollector
 from muse_exporter.sessions.followed_log import FollowedLog
@@ -18,6 +17,7 @@ from muse_exporter.settings import Settings
 from tests.support.exporter import cli, wait_for
 from tests.support.receiver import Receiver
 from tests.support.sessions import begin, overview, service
+from tests.support.writer import SessionWriter
 
 
 def test_a_fault_in_one_session_leaves_the_others_alone(store, monkeypatch):

@@ -4,13 +4,13 @@ import threading
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.outputs.notify.routes import open_routes
 from muse_exporter.service.sidecar import running_sidecar
 from muse_exporter.settings.loading import load_settings
 from tests.outputs.notify.crashes import tell_through_kills
 from tests.support.exporter import cli, wait_for
 from tests.support.webhook import webhook
+from tests.support.writer import SessionWriter
 
 
 def asking(store, question="Which database?"):

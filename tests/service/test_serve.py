@@ -7,13 +7,13 @@ from dataclasses import replace
 import httpx
 
 from muse_exporter.cli.serve import announce
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.settings import Address, Settings
 from muse_exporter.web.app import create_app
 from tests.support.exporter import Exporter, cli_json, wait_for
 from tests.support.receiver import Receiver
 from tests.support.sessions import CHECK_IN, begin
+from tests.support.writer import SessionWriter
 
 
 def everything_in(folder):

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.sessions import children
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SessionLogs
 from muse_exporter.settings import CommandPatterns
 from muse_exporter.storage.read_batch import ALL_IS_NEW
+from tests.support.writer import SessionWriter
 
 WORKERS = 140
 

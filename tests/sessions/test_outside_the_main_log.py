@@ -6,11 +6,11 @@ import socket
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import HOUR
 from muse_exporter.sessions.reading import load_timeline
 from muse_exporter.settings import Settings
 from tests.support.sessions import begin, look, service
+from tests.support.writer import SessionWriter
 
 
 def ask_in_a_stray_log(store, worker):

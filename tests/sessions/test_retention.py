@@ -4,10 +4,10 @@ import fcntl
 import os
 import time
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY, HOUR
 from tests.support.exporter import cli
 from tests.support.sessions import begin, look, overview, service
+from tests.support.writer import SessionWriter
 
 
 def test_what_was_over_before_the_first_start_is_acknowledged(store):

@@ -4,13 +4,13 @@ import shutil
 import sqlite3
 import time
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY
 from muse_exporter.storage import records
 from muse_exporter.storage.outbox import Outbox
 from muse_exporter.storage.records import Records
 from tests.support.exporter import cli
 from tests.support.sessions import begin, service
+from tests.support.writer import SessionWriter
 
 
 def transitions(running, session_id):

@@ -15,13 +15,14 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from muse_exporter.assess.fleet import assess_all
-from muse_exporter.demo.writer import Clock, SessionWriter
+from muse_exporter.demo.writer import Clock
 from muse_exporter.durations import DAY, MINUTE, format_instant
 from muse_exporter.sessions.acknowledging import AckRequest, acknowledge
 from muse_exporter.sessions.live_tracker import LiveTracker
 from muse_exporter.settings import Settings
 from muse_exporter.storage.ledger import read_ledger
 from muse_exporter.storage.records import set_first_start
+from tests.support.writer import SessionWriter
 
 _NO_SUCH_PID = 2**22 + 1
 _MODULES = ("billing", "ledger", "orders", "refunds", "search", "sessions", "shipping", "tax", "users", "webhooks")

@@ -1,6 +1,6 @@
 """What an acknowledgement, a person's own exit or the first start covers, and what it does not."""
 
-from muse_exporter.demo.writer.agent import STOPPED
+from muse_exporter.demo.writer.session import STOPPED
 from muse_exporter.durations import MINUTE, format_instant
 from tests.situations.frame import situation
 from tests.support.sessions import CHECK_IN

@@ -1,10 +1,10 @@
 """Runs that end on words, on a spent quota, or with a wait that is logged somewhere else."""
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import HOUR, format_instant
 from tests.fold.messages.closing_messages import CAVEATS, FINISHED, OFFERS, QUESTIONS, WAITING
 from tests.situations.frame import situation
 from tests.situations.kinds_plain import BLOCKED, FAILED, OVERDUE
+from tests.support.writer import SessionWriter
 
 
 def close(scene, *messages):

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.support.sessions import begin, encoded_spans, service
+from tests.support.writer import SessionWriter
 
 CALLS = "muse_tool_calls_total"
 

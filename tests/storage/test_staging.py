@@ -2,9 +2,9 @@
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.outputs.otlp import span_output
 from tests.support.sessions import encoded_spans, service
+from tests.support.writer import SessionWriter
 
 CALLS = "muse_tool_calls_total"
 

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
 from muse_exporter.assess.fleet import assess_all
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.outputs.otlp.queued_spans import QueuedSpans
 from muse_exporter.outputs.otlp.span_output import SpanOutput
 from muse_exporter.outputs.prometheus.counter_output import CounterOutput
@@ -18,6 +17,7 @@ from muse_exporter.storage.database import connect
 from muse_exporter.storage.outbox import Outbox
 from muse_exporter.storage.records import Records
 from muse_exporter.storage.writable_ledger import WritableLedger
+from tests.support.writer import SessionWriter
 
 CHECK_IN = "About to: drop the table.\nWhy: nothing reads it.\nConsidered: keeping it.\nIf no: I only remove the code."
 

@@ -3,8 +3,8 @@
 import random
 import time
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.support.sessions import CHECK_IN
+from tests.support.writer import SessionWriter
 
 
 def random_session(store, seed, steps=25, *, with_workers=False):

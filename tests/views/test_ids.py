@@ -2,10 +2,10 @@
 
 import json
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.views import safe
 from tests.support.exporter import cli, wait_for
 from tests.support.sessions import spans_of
+from tests.support.writer import SessionWriter
 
 RANDOM = "x7Kq2Lp9Zr4Tn8Vb3Wm6Yc1Hd5Fg0Js"
 

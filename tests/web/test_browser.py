@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from muse_exporter.demo.pytest_output import Suite
-from muse_exporter.demo.writer import SessionWriter
 from tests.support.exporter import wait_for
+from tests.support.writer import SessionWriter
 
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 

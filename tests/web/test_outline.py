@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.vocabulary import Phase
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.reading import load_timeline
@@ -16,6 +15,7 @@ from muse_exporter.views.timeline import phases
 from muse_exporter.web.pages.outline import Outline
 from muse_exporter.web.pages.waterfall import Show
 from tests.support.stories import random_session
+from tests.support.writer import SessionWriter
 
 NOW = time.time()
 

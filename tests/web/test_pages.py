@@ -10,13 +10,13 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from muse_exporter.demo.pytest_output import Suite
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY
 from muse_exporter.fold.messages.check_in import parse_check_in
 from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, Problem, State, TestCounts
 from muse_exporter.settings.model import Settings
 from muse_exporter.web import pages
+from tests.support.writer import SessionWriter
 
 
 class FixedView:

@@ -7,13 +7,14 @@ from dataclasses import replace
 from unittest import mock
 
 from muse_exporter.assess.fleet import assess_all
-from muse_exporter.demo.writer import Clock, SessionWriter
+from muse_exporter.demo.writer import Clock
 from muse_exporter.service.publisher import Publisher
 from muse_exporter.settings import Settings
 from muse_exporter.storage.database import connect
 from muse_exporter.storage.writable_ledger import WritableLedger
 from tests.support.github import REPOSITORY, GitHub
 from tests.support.repositories import git
+from tests.support.writer import SessionWriter
 
 
 class Agent:

@@ -5,11 +5,11 @@ import time
 from collections import defaultdict
 from contextlib import closing
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.storage.database import connect
 from muse_exporter.storage.incidents import IncidentRows
 from tests.support.exporter import Exporter, wait_for
 from tests.support.webhook import webhook
+from tests.support.writer import SessionWriter
 
 
 def tell_through_kills(folder, kills, seed):

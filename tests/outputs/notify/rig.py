@@ -3,7 +3,7 @@
 import time
 from contextlib import closing
 
-from muse_exporter.demo.writer import Clock, SessionWriter
+from muse_exporter.demo.writer import Clock
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
 from muse_exporter.outputs.notify.channel import Channel
@@ -14,6 +14,7 @@ from muse_exporter.sessions.acknowledging import AckRequest, acknowledge
 from muse_exporter.settings import Settings
 from muse_exporter.storage.database import connect
 from muse_exporter.storage.writable_ledger import WritableLedger
+from tests.support.writer import SessionWriter
 
 ACCEPTED, DOWN = Reply(Verdict.ACCEPTED), Reply(Verdict.UNAVAILABLE, "cannot connect")
 

@@ -5,9 +5,9 @@ import threading
 import time
 from collections import Counter, defaultdict
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.support.exporter import Exporter, cli, wait_for
 from tests.support.receiver import Answer, Receiver
+from tests.support.writer import SessionWriter
 
 
 class Workload:

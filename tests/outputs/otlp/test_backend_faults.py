@@ -7,10 +7,10 @@ import ssl
 import pytest
 import trustme
 
-from muse_exporter.demo.writer import SessionWriter
 from tests.outputs.otlp.helpers import takes_up_to
 from tests.support.exporter import cli, unused_port, wait_for
 from tests.support.receiver import Answer, Receiver, attributes, partial_success
+from tests.support.writer import SessionWriter
 
 PENDING, SENT, DROPPED = (f"muse_exporter_spans_{name}" for name in ("pending", "sent_total", "dropped_total"))
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from prometheus_client.core import GaugeMetricFamily
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.outputs.prometheus.exposition import FamilyWriter, Gauge, GaugeWriter, text_of
 from muse_exporter.storage.records import set_first_start
 from tests.support.exporter import wait_for
 from tests.support.programs import ROOT, program
 from tests.support.sessions import CHECK_IN, begin
+from tests.support.writer import SessionWriter
 
 GOLDEN = Path(__file__).with_name("golden.prom")
 START = 1_700_000_000

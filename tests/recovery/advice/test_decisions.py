@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.model.advice import Check, Item, Result
 from muse_exporter.recovery.advice import advise
 from muse_exporter.recovery.advice.decision import decide
 from muse_exporter.settings.model import CommandPatterns
 from tests.recovery.scene import APP, HOUR, Scene, commands, evidence, git, put
+from tests.support.writer import SessionWriter
 
 FAILING = {"output": "F.\n1 failed, 1 passed in 0.10s\n", "exit_code": 1}
 REJECTED = " ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs\n"

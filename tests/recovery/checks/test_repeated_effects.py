@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.recovery.advice import advise
 from tests.recovery.scene import HOUR, Scene
+from tests.support.writer import SessionWriter
 
 COMMENT = "gh pr comment 12 --body done"
 

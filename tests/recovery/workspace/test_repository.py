@@ -6,10 +6,10 @@ from functools import partial
 
 import pytest
 
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.recovery.workspace import comparison
 from muse_exporter.recovery.workspace.repository import Repository
 from tests.recovery.scene import Scene, check, git, make_repository
+from tests.support.writer import SessionWriter
 
 
 @pytest.fixture(params=["reflog", "no reflog"])

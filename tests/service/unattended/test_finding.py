@@ -5,13 +5,13 @@ import subprocess
 import time
 
 from muse_exporter.agents.watched import AGENT
-from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY
 from muse_exporter.probes.processes.descendants import Descendants
 from muse_exporter.sessions.child_sessions import ChildSessions
 from muse_exporter.settings import Settings
 from tests.support.exporter import wait_for
 from tests.support.receiver import Receiver
+from tests.support.writer import SessionWriter
 
 
 def test_two_runs_at_once_in_one_workspace_each_find_their_own_behind_a_script(run, muse, hook):

@@ -5,16 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from muse_exporter.demo.writer.background import Monitor, Workflow
 from muse_exporter.demo.writer.calls import Call, Question
 from muse_exporter.demo.writer.clock import Clock
 from muse_exporter.demo.writer.command import Command
 from muse_exporter.demo.writer.log import Json, Log
 from muse_exporter.demo.writer.model_call import ModelCall
-from muse_exporter.demo.writer.task import Task
-
-STOPPED = "cancelled by runtime client"
-"""The reason for a stop on purpose and for a shutdown alike."""
 
 
 class AgentWriter(Log):
@@ -36,27 +31,9 @@ class AgentWriter(Log):
         self.run_event("started", prompt=prompt)
         return self.run_id
 
-    def begin_wake_up(self) -> str:
-        """Opens a run that Muse starts by itself."""
-        run_id = self.new_id()
-        origin = {"payload_type": "inbox_delivery.run_origin", "payload": {"client_id": "muse-runtime"}}
-        self.record("runtime.retained_fact", {"kind": "retained_runtime_fact", "run_id": run_id, "record": origin})
-        return self.start_run("", run_id=run_id)
-
-    def wake_up(self, message: str = "Still waiting.") -> None:
-        """A whole run that Muse starts by itself, in which the model calls no tool."""
-        self.begin_wake_up()
-        self.model_call()
-        self.say(message)
-        self.end_run()
-
     def end_run(self, terminal: str = "completed", reason: str | None = None) -> None:
         self.run_is_open = False
         self.run_event("terminal", terminal=terminal, reason=reason)
-
-    def user_types(self, text: str) -> None:
-        blocks = [{"kind": "text", "text": text}]
-        self.record("runtime.user_intent.accepted", {"intent_id": self.new_id(), "refill_blocks": blocks})
 
     def say(self, text: str, *, commentary: bool = False) -> None:
         phase = {"phase": "commentary"} if commentary else {}
@@ -70,11 +47,6 @@ class AgentWriter(Log):
         call = self.begin_model_call()
         self.advance(seconds)
         call.complete(**usage)
-
-    def compaction(self, input_tokens: int, output_tokens: int) -> None:
-        quantity = {"input_tokens": input_tokens, "output_tokens": output_tokens, "cached_tokens": 0, "unit": "tokens"}
-        record = {"usage_family": "compaction", "usage_id": f"usage-{self.new_id()}", "quantity": quantity}
-        self.run_event("goal_usage_attribution", record=record)
 
     def announce_batch(self, *requests: tuple[str, Json]) -> list[Call]:
         """Several (tool, arguments) in one record."""
@@ -105,22 +77,6 @@ class AgentWriter(Log):
         self.advance(seconds)
         return call.exit(exit_code, output)
 
-    def monitor(self, command: str, /, *, persistent: bool = False) -> Monitor:
-        """A whole `monitor` call. Its command is running when it returns."""
-        call = Monitor(self, "monitor", {"command": command, "persistent": persistent})
-        self._announce(call)
-        return call.arm()
-
-    def launch_workflow(self) -> Workflow:
-        """A whole `workflow` call. The workflow is running when it returns."""
-        return Workflow(self, self.call("workflow", script="await agent('Review the change.')"))
-
-    def stop_work(self, task: Task) -> None:
-        """A whole `work_stop` call, which stops a background command, a monitor or a workflow."""
-        call = self.announce("work_stop", work_id=task.work_id).begin()
-        task.close("cancelled", reason=STOPPED)
-        call.finish()
-
     def ask(self, question: str, options: Sequence[str] = ("Yes", "No"), *, header: str = "Question") -> Question:
         questions = [{"header": header, "question": question, "options": [{"label": label} for label in options]}]
         call = Question(self, "request_user_input", {"questions": questions})
@@ -134,12 +90,6 @@ class AgentWriter(Log):
         self.run_event("todo_snapshot_updated", items=items)
         call.close("completed")
         return call.commit_result("ok")
-
-    def create_goal(self, objective: str) -> Call:
-        return self.call("create_goal", objective=objective)
-
-    def update_goal(self, status: str) -> Call:
-        return self.call("update_goal", status=status)
 
     def _shell(self, arguments: Json) -> Command:
         self._commands += 1

@@ -5,22 +5,26 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from muse_exporter.demo.writer.agent import STOPPED, AgentWriter
-from muse_exporter.demo.writer.background import Workflow
+from muse_exporter.demo.writer.agent import AgentWriter
 from muse_exporter.demo.writer.clock import Clock
 from muse_exporter.demo.writer.log import new_uuid
 from muse_exporter.demo.writer.task import Task
 
+STOPPED = "cancelled by runtime client"
+"""The reason for a stop on purpose and for a shutdown alike."""
 ORPHANED = "resume_reconcile:orphaned_by_process_loss"
 
 
 class ParentWriter(AgentWriter):
     """An agent that can have children. They share its clock."""
 
+    def new_worker(self) -> "WorkerWriter":
+        return WorkerWriter(self)
+
     def spawn_worker(self, role: str = "worker", objective: str = "Do a part of the task.") -> "WorkerWriter":
         """A whole `subagent_spawn` call. The worker's run is open when it returns."""
         call = self.announce("subagent_spawn", role=role, objective=objective).begin()
-        worker = WorkerWriter(self)
+        worker = self.new_worker()
         worker.control("spawn_accepted", role=role, parent_run_id=self.run_id, task_id=self.new_id())
         worker.control("child_session_bound", child_session_id=worker.session_id)
         worker.control(
@@ -28,14 +32,6 @@ class ParentWriter(AgentWriter):
         )
         call.finish("spawned")
         worker.start_run(objective)
-        return worker
-
-    def spawn_workflow_agent(self, workflow: Workflow) -> "WorkerWriter":
-        """A workflow's child, which no call dispatches. Its run is open when it returns."""
-        worker = WorkerWriter(self)
-        worker.control("spawn_accepted", role="workflow-agent", parent_run_id=workflow.run_id, task_id=self.new_id())
-        worker.control("child_session_bound", child_session_id=worker.session_id)
-        worker.start_run("Do a step of the workflow.")
         return worker
 
     def spawn_reminder(self) -> AgentWriter:
@@ -170,24 +166,10 @@ class SessionWriter(ParentWriter):
         """Records that the process ended."""
         self.fact("session.end", "session_end", session_id=self.session_id, exit_reason=exit_reason)
 
-    def invoke(self, command: str) -> None:
-        """Records a slash command that the person typed."""
-        self.fact("command.invoked", "command_invoked", session_id=self.session_id, command=command)
-
-    def stop_by_hand(self, task: Task) -> None:
-        """The person stops background work through `/tasks`. In Muse a wake-up follows."""
-        self.invoke("/tasks")
-        task.close("cancelled", reason=STOPPED)
-
     def shut_down(self) -> None:
         """Cancels the open tasks and ends the process, as on SIGTERM."""
         self._cancel_tasks(STOPPED)
         self.end()
-
-    def quit(self) -> None:
-        """The person types `/exit`."""
-        self.invoke("/exit")
-        self.shut_down()
 
     def resume(self, *, crashed: bool = False, pid: int | None = None) -> None:
         """A new process opens the session. After a crash it cancels the open run and tasks as orphaned."""

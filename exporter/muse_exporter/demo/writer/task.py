@@ -14,11 +14,6 @@ class Task:
         self.task_id = log.new_id()
         self.run_id = log.run_id
 
-    @property
-    def work_id(self) -> str:
-        """What `work_stop` and `work_status` name it by."""
-        return f"work.v2.{self.task_id}"
-
     def event(self, kind: str, /, **fields: Any) -> None:
         self.log.task_event(self.task_id, kind, run_id=self.run_id, **fields)
 

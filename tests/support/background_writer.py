@@ -8,6 +8,11 @@ from muse_exporter.demo.writer.log import Log, to_json
 from muse_exporter.demo.writer.task import Task
 
 
+def work_id(task: Task) -> str:
+    """What `work_stop` and `work_status` name a task by."""
+    return f"work.v2.{task.task_id}"
+
+
 class Monitor(Call):
     """A `monitor` call, whose command's lines reach the agent as events."""
 
@@ -19,7 +24,7 @@ class Monitor(Call):
         """Returns the call's result while the command runs on."""
         self.end_effect({"kind": "completed", "task_completion": {"kind": "pending"}})
         persistent = self.arguments.get("persistent", False)
-        text = to_json({"work_id": self.work_id, "timeout_ms": 1_500_000, "persistent": persistent})
+        text = to_json({"work_id": work_id(self), "timeout_ms": 1_500_000, "persistent": persistent})
         self.event("output", chunk=text, final_result=True)
         return self.commit_result(text)
 
@@ -46,7 +51,7 @@ class Monitor(Call):
 
 
 class Workflow(Task):
-    """A launched workflow, open until `finish`. Its children come from `ParentWriter.spawn_workflow_agent`."""
+    """A launched workflow, open until `finish`. Its children come from `spawn_workflow_agent`."""
 
     def __init__(self, log: Log, call: Call) -> None:
         super().__init__(log, "workflow.run.native")
