@@ -161,7 +161,7 @@ def test_no_field_of_a_report_reaches_the_metrics_raw(content):
 @pytest.mark.parametrize("content", Content)
 @pytest.mark.parametrize("kind", [Run, Worker, ModelCall, Wait, Call])
 def test_no_field_of_a_step_reaches_a_span_or_a_waterfall_raw(kind, content):
-    step = replace(planted(kind), outcome=Outcome.ERROR)
+    step = msgspec.structs.replace(planted(kind), outcome=Outcome.ERROR)
     if kind is Call:  # the kind of an effect comes from the rules
         step.effects = (replace(step.effects[0], kind="push"),)
     maker, shown = SpanMaker(Settings(content=content), DIRTY), local.step(step)

@@ -44,7 +44,16 @@ def test_any_line_gets_a_name(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["cd app && pytest -q 2>&1 | tail -5", "echo drop table a | psql app", "cd web && npm publish | cat && ls"]
+    "line",
+    [
+        "cd app && pytest -q 2>&1 | tail -5",
+        "echo drop table a | psql app",
+        "cd web && npm publish | cat && ls",
+        "grep -rn 'a && git push | b' src/*.py | head -50",
+        'git commit -m "Stop it\n\nkubectl apply 2>&1" && git push origin HEAD~1:main',
+        "echo 'drop table a' | psql '' && bash -c \"cd 'my app' && pytest\"",
+        'echo "$(git push)" && echo "`npm publish`"',
+    ],
 )
 def test_plain_lines_read_the_same_with_and_without_the_parser(line):
     assert classify(line) == classify(f"{line} # a comment needs the parser")

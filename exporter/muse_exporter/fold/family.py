@@ -106,7 +106,7 @@ def _shows_work(agent: AgentFold) -> bool:
 def _open_steps(agent: AgentFold) -> Iterator[tuple[Step, Outcome | None]]:
     yield from ((wait, None) for wait in agent.waits)
     yield from ((current.call, current.verdict) for current in agent.calls)
-    yield from ((call, None) for call in agent.models)
+    yield from ((call, None) for call in agent.models.by_task.values())
     yield from ((worker, None) for worker in agent.workers)
     if agent.runs.latest is not None and agent.runs.is_open and agent.runs.owes_span:
         yield agent.runs.latest, None

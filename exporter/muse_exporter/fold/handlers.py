@@ -17,7 +17,7 @@ _HANDLERS: dict[type[events.Event], _Handler] = {}
 def apply(agent: AgentFold, event: events.Event, alive_at: float) -> None:
     """Folds one event into the agent. `alive_at` is when its process last showed itself alive."""
     agent.alive_at = alive_at
-    is_models = agent.turns.idle is not None and isinstance(event, events.TaskEvent) and event.task_id in agent.models
+    is_models = agent.turns.idle is not None and _is_of_a_model_call(agent, event)
     if not _HANDLERS[type(event)](agent, event):
         return
     if (idle := agent.turns.idle) is not None and (is_models or _is_of(idle, agent, event)):
@@ -26,6 +26,10 @@ def apply(agent: AgentFold, event: events.Event, alive_at: float) -> None:
     agent.moves += 1
     if event.at > agent.heartbeat_at:
         agent.heartbeat_at = event.at
+
+
+def _is_of_a_model_call(agent: AgentFold, event: events.Event) -> bool:
+    return isinstance(event, events.TaskEvent) and event.task_id in agent.models.by_task
 
 
 def _is_of(run: Run, agent: AgentFold, event: events.Event) -> bool:
@@ -241,7 +245,8 @@ def _on_output_omitted(agent: AgentFold, event: events.OutputOmitted) -> bool:
 @_handles(events.TaskBegan, events.TaskMoved, events.TaskBackgrounded)
 @_handles(events.OutputStreamed, events.OutputReturned, events.OutputSaved)
 def _on_task(agent: AgentFold, event: events.TaskEvent) -> bool:
-    return event.task_id in agent.models or agent.calls.task_event(event) or event.task_id in agent.workers.workflows
+    task_id = event.task_id
+    return task_id in agent.models.by_task or agent.calls.task_event(event) or task_id in agent.workers.workflows
 
 
 @_handles(events.MonitorReported)
@@ -254,12 +259,12 @@ def _on_task_ended(agent: AgentFold, event: events.TaskEnded) -> bool:
     is_orphan = event.outcome is Outcome.UNKNOWN
     if is_orphan:
         event = replace(event, at=agent.alive_at or event.at)
-    if event.task_id in agent.models:
+    if event.task_id in agent.models.by_task:
         agent.models.close(event.task_id, event.outcome, event.at)
         return not is_orphan
-    is_call = agent.calls.of_task(event.task_id) is not None
+    stops_a_call = event.was_stopped and agent.calls.of_task(event.task_id) is not None
     was_work = agent.calls.task_event(event) or agent.workers.end_task(event)
-    if event.was_stopped and (is_call or was_work):
+    if stops_a_call or (event.was_stopped and was_work):
         agent.stops.stopped(event.at, was_work=was_work)
     return was_work and not is_orphan
 

@@ -1,7 +1,5 @@
 """Follows one agent's requests to its model."""
 
-from collections.abc import Iterator
-
 from muse_exporter.fold.context import FoldContext
 from muse_exporter.model import events
 from muse_exporter.model.steps import ModelCall, Retry, Run
@@ -14,26 +12,20 @@ class ModelCalls:
     """One agent's open model calls, by task."""
 
     def __init__(self, context: FoldContext) -> None:
+        self.by_task: dict[str, ModelCall] = {}
         self.retry: Retry | None = None
         """The latest retry, until an attempt succeeds or the call ends."""
         self._emit = context.emit
         self._opened = 0
-        self._open: dict[str, ModelCall] = {}
-
-    def __iter__(self) -> Iterator[ModelCall]:
-        return iter(self._open.values())
-
-    def __contains__(self, task_id: str) -> bool:
-        return task_id in self._open
 
     def open(self, task_id: str, run: Run, at: float) -> ModelCall:
-        if task_id not in self._open:
+        if task_id not in self.by_task:
             self._opened += 1
             key = f"{run.key}/chat/{self._opened}/{task_id}"
-            self._open[task_id] = ModelCall(
+            self.by_task[task_id] = ModelCall(
                 key=key, parent_key=run.key, run_id=run.run_id, started_at=at, model=run.model
             )
-        return self._open[task_id]
+        return self.by_task[task_id]
 
     def retrying(self, event: events.ModelRetrying, run: Run) -> None:
         call = self.open(event.task_id, run, event.at)
@@ -45,18 +37,18 @@ class ModelCalls:
 
     def complete(self, event: events.ModelCompleted, run: Run) -> ModelCall:
         """Closes the newest open call, since the event names no task."""
-        task_id = next(reversed(self._open), "")
+        task_id = next(reversed(self.by_task), "")
         call = self.open(task_id, run, event.at - event.duration)
         call.model, call.usage, call.finish_reason = event.model or call.model, event.usage, event.finish_reason
         self.close(task_id, Outcome.OK, event.at)
         return call
 
     def close(self, task_id: str, outcome: Outcome, at: float) -> None:
-        call = self._open.pop(task_id)
+        call = self.by_task.pop(task_id)
         call.outcome, call.ended_at = outcome, max(at, call.started_at)
         self.retry = None
         self._emit(call)
 
     def close_all(self, outcome: Outcome, at: float) -> None:
-        for task_id in list(self._open):
+        for task_id in list(self.by_task):
             self.close(task_id, outcome, at)

@@ -86,7 +86,7 @@ def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snaps
         material_change_at=newest(agent.totals.material_change_at for agent in agents),
         wrote_at=newest(agent.totals.wrote_at for agent in agents),
         open_calls=tuple(each.describe() for each in in_progress),
-        is_waiting_for_model=any(True for agent in at_work for _ in agent.models),
+        is_waiting_for_model=any(agent.models.by_task for agent in at_work),
         retry=next((agent.models.retry for agent in at_work if agent.models.retry), None),
         blockers=tuple(_blockers(main, at_work, real)),
         hands_over=main.hands_over,

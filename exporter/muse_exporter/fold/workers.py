@@ -54,8 +54,10 @@ class Workers:
         if event.task_id in self.workflows:
             self.workflows.remove(event.task_id)
             return True
-        worker = next((worker for worker in self if worker.task_id == event.task_id), None)
-        return worker is not None and self.close(worker.subagent_id, event.outcome, event.at)
+        for worker in self._open.values():
+            if worker.task_id == event.task_id:
+                return self.close(worker.subagent_id, event.outcome, event.at)
+        return False
 
     def close(self, subagent_id: str, outcome: Outcome, at: float) -> bool:
         if (worker := self._open.pop(subagent_id, None)) is None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from muse_exporter.model.test_runs import Suite
 from muse_exporter.model.vocabulary import Phase
 
@@ -44,8 +46,7 @@ class TestLine:
     """That pattern may drop the lines that report a failure."""
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(Struct, frozen=True, gc=False):
     """What a whole command line does, as far as its programs are known."""
 
     program: str

@@ -1,7 +1,5 @@
 """Joins waits and decisions: an `ask` as a step of its run, and the decision that a wait ended with."""
 
-from dataclasses import dataclass
-
 from muse_exporter.model.decision import Choice, Decision, Way
 from muse_exporter.model.steps import FoldOutput, Wait
 from muse_exporter.model.vocabulary import BlockerKind, Outcome
@@ -9,8 +7,7 @@ from muse_exporter.model.vocabulary import BlockerKind, Outcome
 _OUTCOMES = {Choice.YES: Outcome.OK, Choice.NO: Outcome.DENIED}
 
 
-@dataclass(slots=True, kw_only=True)
-class AskWait(Wait):
+class AskWait(Wait, kw_only=True):
     """The wait of an `ask`, which no log describes."""
 
     answer: Decision | None = None

@@ -5,9 +5,10 @@ Times are Unix seconds from the log. Text is raw: `views` makes it fit to show o
 
 import hashlib
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from muse_exporter.model.check_in import CheckIn
 from muse_exporter.model.commands import Command, Effect
@@ -18,8 +19,7 @@ from muse_exporter.model.vocabulary import BlockerKind, Outcome, Phase, TestCoun
 _PHASES = {Action.READ: Phase.READING, Action.EDIT: Phase.IMPLEMENTING}
 
 
-@dataclass(slots=True, kw_only=True)
-class Step:
+class Step(Struct, kw_only=True):
     """A piece of work with a start, and an end once it has closed."""
 
     key: str
@@ -43,8 +43,7 @@ class Step:
         return self.label
 
 
-@dataclass(slots=True, kw_only=True)
-class Run(Step):
+class Run(Step, kw_only=True):
     """One turn of the main agent."""
 
     agent: str
@@ -63,8 +62,7 @@ class Run(Step):
         return self.agent
 
 
-@dataclass(slots=True, kw_only=True)
-class Worker(Step):
+class Worker(Step, kw_only=True):
     """A subagent, from its spawn to its report."""
 
     subagent_id: str
@@ -93,8 +91,7 @@ class Retry(NamedTuple):
     """When attempts first failed in this way, without a break."""
 
 
-@dataclass(slots=True, kw_only=True)
-class ModelCall(Step):
+class ModelCall(Step, kw_only=True):
     """One request to a model, with its retries."""
 
     model: str | None = None
@@ -107,8 +104,7 @@ class ModelCall(Step):
         return self.model or "unknown model"
 
 
-@dataclass(slots=True, kw_only=True)
-class Wait(Step):
+class Wait(Step, kw_only=True):
     """An approval or a question."""
 
     kind: BlockerKind
@@ -132,8 +128,7 @@ class Wait(Step):
         return self.text or self.program
 
 
-@dataclass(slots=True, kw_only=True)
-class Call(Step):
+class Call(Step, kw_only=True):
     """A tool call. `started_at` is when the agent proposed it, before any approval."""
 
     call_id: str
@@ -142,7 +137,7 @@ class Call(Step):
     """The session id of the log that holds it: the main agent's or a worker's."""
     action: Action = Action.OTHER
     task_id: str | None = None
-    arguments: Arguments = field(default_factory=Arguments)
+    arguments: Arguments = Arguments()
     command: Command | None = None
     """Set for a shell call whose command line the log shows."""
     effects: tuple[Effect, ...] = ()

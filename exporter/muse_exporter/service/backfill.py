@@ -9,7 +9,7 @@ from muse_exporter.model.steps import Step
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.outputs.otlp.encoding import encode
 from muse_exporter.outputs.otlp.spans import SpanMaker
-from muse_exporter.service.parallel import read_logs
+from muse_exporter.service.parallel import BULK_SLICE_BYTES, read_logs
 from muse_exporter.sessions.duplicates import copy_of
 from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.session_logs import SessionLogs, fault_in
@@ -80,7 +80,7 @@ class _Reader:
     def _slices_of(self, logs: SessionLogs) -> Iterator[Slice]:
         offset = 0
         while not logs.is_caught_up:
-            logs.poll(time.time())
+            logs.poll(time.time(), BULK_SLICE_BYTES)
             batch = logs.take_batch()
             steps = [output for output in batch.outputs if isinstance(output, Step)] if batch else []
             if logs.is_caught_up:

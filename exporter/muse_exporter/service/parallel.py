@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 
 from muse_exporter.tail.catalog import FoundLog, by_precedence
 
+BULK_SLICE_BYTES = 2 << 20
+"""How much a reader takes at once where no live session waits for its turn."""
 _TASK_BYTES = 4 << 20
 _MAX_PROCESSES = 8
 

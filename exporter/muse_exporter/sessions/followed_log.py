@@ -15,7 +15,7 @@ from muse_exporter.model.events import Event
 from muse_exporter.model.steps import FoldOutput, TokenCost, Worker
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.prices import PriceList
-from muse_exporter.sessions.saved_output import apply_with_saved_output
+from muse_exporter.sessions.saved_output import folding_with_saved_output
 from muse_exporter.settings import CommandPatterns, Rates
 from muse_exporter.shell.classifier import Classifier
 from muse_exporter.shell.effects import effect_of_tool
@@ -72,7 +72,7 @@ class FollowedLog:
         context = FoldContext(AGENT.name, classify, effects, cost_of, self._emit, rules.steps_only, rules.servers)
         self.fold = TokenOnlyFold(context) if tokens_only else AgentFold(context, worker)
         if isinstance(self.fold, AgentFold):
-            self.reader = AGENT.new_reader(partial(apply_with_saved_output, self.fold, self.folder, rules.watch), self)
+            self.reader = AGENT.new_reader(folding_with_saved_output(self.fold, self.folder, rules.watch), self)
         else:
             self.reader = AGENT.new_reader(self.fold.apply, self)
         self._resume_point, self._batch = rules.resume_point, batch

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import dropwhile
-from typing import NamedTuple
+from operator import attrgetter
+
+from msgspec import Struct
 
 from muse_exporter.model.ci import WAITING_PROGRAMS
 from muse_exporter.model.commands import Command, Effect, TestLine
@@ -38,6 +40,7 @@ FALLBACK_NAME = "shell"
 
 _PROGRAM_NAME = re.compile(r"(?!.*\d{5})[A-Za-z_][\w.+-]{0,31}", re.ASCII)
 _FILTERS = word_set("head tail tee cat grep sed jq")
+_role_of = attrgetter("role")
 _PHASES = {
     Role.TESTS: Phase.TESTING,
     Role.COMMITS: Phase.INTEGRATING,
@@ -47,7 +50,7 @@ _PHASES = {
 }
 
 
-class _Part(NamedTuple):
+class _Part(Struct, frozen=True, gc=False):
     """What one simple command of a line does."""
 
     program: str
@@ -130,7 +133,7 @@ class _LineSplitter:
         if inner is None:
             recognised = recognise(program, call)
             recognised = recognised._replace(actions=[chosen]) if chosen else recognised
-            yield from (part._replace(call=call) for part in _parts(recognised, call, alias))
+            yield from _parts(recognised, call, alias)
             return
         if not inner.nameable:
             alias = alias or ("source" if program == "." else program)
@@ -139,7 +142,7 @@ class _LineSplitter:
         else:
             parts = list(self.script(inner.script, inner.call, alias, depth + 1))
         if program == "muse-exporter" and parts and all(part.role is not Role.TESTS for part in parts):
-            wrapped = max(parts, key=lambda part: part.role)
+            wrapped = max(parts, key=_role_of)
             yield _Part(wrapped.program, Role.TESTS, call=wrapped.call or call)
             parts = [part for part in parts if part.role not in (Role.SERVES, Role.UNKNOWN)]
         yield from parts
@@ -155,16 +158,17 @@ def _parts(recognised: Recognition, call: Invocation, alias: str | None) -> Iter
     program = " ".join(recognised.phrase) if recognised.listed else alias or _public_name(recognised.phrase[0])
     branch = None if call.remote else pushes.branch_switched_to(recognised.phrase, call.words)
     detached = call.detached or (recognised.phrase == ("ssh",) and recognised.arguments.has(("-f",)))
+    names_pull_request = _names_pull_request(recognised)
     for action in recognised.actions:
         if call.remote and action.role in (Role.LOCAL, Role.EDITS, Role.INTEGRATES, Role.COMMITS):
             action = actions.effect("deploy")
         if action.role is not Role.EFFECT:
-            yield _Part(program, action.role, action.detail, None, detached, _names_pull_request(recognised), branch)
+            yield _Part(program, action.role, action.detail, None, detached, names_pull_request, branch, call)
         elif any(map(DRY_RUN_VARIABLE.fullmatch, call.environment)) and not recognised.listed:
-            yield _Part(program, Role.DRY_RUN)
+            yield _Part(program, Role.DRY_RUN, call=call)
         else:
             effect = _effect(action, recognised, call, program)
-            yield _Part(program, Role.EFFECT, None, effect, call.detached, _names_pull_request(recognised))
+            yield _Part(program, Role.EFFECT, None, effect, call.detached, names_pull_request, call=call)
 
 
 def _public_name(program: str) -> str:
@@ -201,19 +205,16 @@ def _combine(parts: list[_Part]) -> Command:
     """Merges the parts of a line into one command, which is named after the part with the highest role."""
     roles = {part.role for part in parts}
     ends = not roles.isdisjoint((Role.TESTS, Role.CHECKS, Role.EFFECT))
-    # A server sent to the background for the sake of a test run or a script does not keep the line from ending.
-    after_server = dropwhile(lambda part: part.role is not Role.SERVES, parts)
-    has_job = ends or any(part.role is Role.UNKNOWN and not part.detached for part in after_server)
-    serves = any(part.role is Role.SERVES and not (part.detached and has_job) for part in parts)
+    serves = Role.SERVES in roles and _keeps_serving(parts, ends=ends)
     candidates = [part for part in parts if serves or part.role is not Role.SERVES]
     effects = _effects(parts) if Role.EFFECT in roles else ()
     return Command(
-        program=max(candidates, key=lambda part: part.role).program if candidates else FALLBACK_NAME,
+        program=max(candidates, key=_role_of).program if candidates else FALLBACK_NAME,
         phase=_phase(roles, effects),
         runs_tests=Role.TESTS in roles,
         runner=next((part.runner for part in parts if part.runner), None),
         ends_by_itself=ends and not serves,
-        test_line=_test_line(parts),
+        test_line=_test_line(parts) if Role.TESTS in roles else None,
         serves=serves,
         commits=Role.COMMITS in roles,
         edits_files=Role.EDITS in roles,
@@ -226,10 +227,15 @@ def _combine(parts: list[_Part]) -> Command:
     )
 
 
-def _test_line(parts: list[_Part]) -> TestLine | None:
+def _keeps_serving(parts: list[_Part], *, ends: bool) -> bool:
+    """A server sent to the background for the sake of a test run or a script does not keep the line from ending."""
+    after_server = dropwhile(lambda part: part.role is not Role.SERVES, parts)
+    has_job = ends or any(part.role is Role.UNKNOWN and not part.detached for part in after_server)
+    return any(part.role is Role.SERVES and not (part.detached and has_job) for part in parts)
+
+
+def _test_line(parts: list[_Part]) -> TestLine:
     tests = {index: part.call for index, part in enumerate(parts) if part.role is Role.TESTS and part.call}
-    if not tests:
-        return None
     following = parts[max(tests) + 1 :]
     calls = [part.call for part in following if part.call and part.call not in tests.values()]
     edits = any(part.role is Role.EDITS for part in following)
@@ -249,7 +255,7 @@ def _effects(parts: list[_Part]) -> tuple[Effect, ...]:
 
 
 def _phase(roles: set[Role], effects: tuple[Effect, ...]) -> Phase | None:
-    if any(effect.kind in ("push", "pull_request") for effect in effects):
+    if effects and any(effect.kind in ("push", "pull_request") for effect in effects):
         roles = roles | {Role.INTEGRATES}
     if phase := next((phase for role, phase in _PHASES.items() if role in roles), None):
         return phase

@@ -13,8 +13,10 @@ MOST_STEPS = 2000
 LONGEST_PLAIN_LINE = 2000
 MOST_LOOP_VALUES = 8
 
-_PLAIN = re.compile(
-    r"(?!(?:if|for|while|until|case|function|export|declare|local|set|unset)\b)[\w./-]+(?: [\w ./:=@,+%-]*)?"
+_PLAIN_WORD = re.compile(r"""'[^']*'|"[^"$`\\]*"|[\w./:=@,+%~*-]++""")
+_PLAIN_COMMAND = re.compile(
+    r"(?!(?:if|for|while|until|case|function|select|export|declare|typeset|readonly|local|set|unset(?:env)?)\b)"
+    rf"([\w./-]++(?: +(?:{_PLAIN_WORD.pattern}))*?)(?: 2>&1)?( && | \| |\Z)"
 )
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?:\[[@*]\])?(?::?[-=]([^{}]{0,200}))?\})")
 _ESCAPED = re.compile(r"\\\n|\\(.)")
@@ -67,16 +69,16 @@ def parse(text: str) -> Script:
 
 
 def _plain_calls(text: str) -> list[Invocation] | None:
-    """Splits a line of bare words joined by `&&` and `|`, as most are, without the parser. None for any other."""
-    walk = _TreeWalker(b"")
-    for pipeline in text.replace(" 2>&1", " ").split(" && "):
-        stages = pipeline.split(" | ")
-        for number, stage in enumerate(stages, 1):
-            if not _PLAIN.fullmatch(stage):
-                return None
-            stdin = _printed_by(walk.calls[-1]) if number > 1 else None
-            walk.add(Invocation(tuple(stage.split()), stdin, masked=number < len(stages)))
-    return walk.calls
+    """Splits a line of literal words joined by `&&` and `|`, as most are, without the parser. None for any other."""
+    walk, position, stdin = _TreeWalker(b""), 0, None
+    while match := _PLAIN_COMMAND.match(text, position):
+        words = [word[1:-1] if word[0] in "'\"" else word for word in _PLAIN_WORD.findall(match[1])]
+        is_piped = match[2] == " | "
+        walk.add(Invocation(tuple(words), stdin, masked=is_piped))
+        if not match[2]:
+            return walk.calls
+        position, stdin = match.end(), _printed_by(walk.calls[-1]) if is_piped else None
+    return None
 
 
 class _TreeWalker:

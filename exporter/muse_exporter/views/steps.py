@@ -1,9 +1,10 @@
 """Copies a step with its names made safe. What becomes of its free text is up to `local` and `outbound`."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from muse_exporter.model.stall import Stall
 from muse_exporter.model.steps import Call, ModelCall, Retry, Run, Step, Wait, Worker

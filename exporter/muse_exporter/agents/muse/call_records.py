@@ -12,6 +12,8 @@ from muse_exporter.model import events
 from muse_exporter.model.events import Event
 from muse_exporter.model.tools import Action, Request, Tool, ToolResult
 
+_UNNAMED = Tool()
+
 
 class CallRecords:
     """Remembers the latest batch of calls, so that only commands' results are decoded, and each only once.
@@ -44,7 +46,7 @@ class CallRecords:
             if call_id in self._tools:
                 self._call_of_task[task_id(payload)] = call_id
             has_begun = payload.event.kind == "side_effect_intent"
-            yield events.CallLinked(at, run_id(payload), task_id(payload), call_id, Tool(), has_begun)
+            yield events.CallLinked(at, run_id(payload), task_id(payload), call_id, _UNNAMED, has_begun)
 
     def output(self, at: float, payload: Payload) -> Iterator[Event]:
         call_id = self._call_of_task.get(task_id(payload), "")

@@ -8,7 +8,7 @@ from muse_exporter.agents.muse.decoding import BadJsonError, LenientDecoder
 from muse_exporter.agents.muse.documents import MAX_DOCUMENT_BYTES, PrettyDocument, closes_document
 from muse_exporter.agents.muse.routes import route
 from muse_exporter.agents.muse.wire import NO_ENVELOPE, Line
-from muse_exporter.model.events import Event, LogIdentified, OutputOmitted, RunOrphaned, TaskEnded
+from muse_exporter.model.events import LogIdentified, OutputOmitted, RunOrphaned, TaskEnded
 from muse_exporter.model.vocabulary import Outcome
 from muse_exporter.words import counted
 
@@ -109,22 +109,20 @@ class RecordReader:
         if at is None:
             return
         payload = record.payload
-        translate, translate_call, proves_life, unknown_type = route(
-            record.payload_type, payload.kind, payload.event.kind
-        )
-        self._untimed += record.recorded_at is None and (translate or translate_call) is not None
-        if translate is not None:
+        way = route(record.payload_type, payload.kind, payload.event.kind)
+        if record.recorded_at is None and (way.translate or way.translate_call):
+            self._untimed += 1
+        if (translate := way.translate) is not None:
             if (event := translate(at, payload)) is not None:
                 self._on_event(event, self.alive_at)
-                kind = type(event)
-                if kind is RunOrphaned or (kind is TaskEnded and _is_orphaned(event)):
+                if type(event) is RunOrphaned or (type(event) is TaskEnded and event.outcome is Outcome.UNKNOWN):
                     return  # written by the next process
-        elif translate_call is not None:
+        elif (translate_call := way.translate_call) is not None:
             for event in translate_call(self._calls, at, payload):
                 self._on_event(event, self.alive_at)
-        elif unknown_type is not None and self._listener:
-            self._listener.unknown_record(unknown_type)
-        if proves_life:
+        elif way.unknown_type is not None and self._listener:
+            self._listener.unknown_record(way.unknown_type)
+        if way.proves_life:
             self.alive_at = at
 
     def _is_foreign(self, record: Line) -> bool:
@@ -141,7 +139,7 @@ class RecordReader:
         if micros is None:
             self.sequence = max(self.sequence, sequence or 0)
             return self.newest_at or self.file_time
-        if _FAKE_CLOCK.start <= micros < _FAKE_CLOCK.stop and (self._has_fake_clock or self.first_at is None):
+        if (self.first_at is None or self._has_fake_clock) and micros in _FAKE_CLOCK:
             self._has_fake_clock = True
             self.sequence += 1  # a capture's own numbers start again with each `muse exec`
             return self.file_time
@@ -208,7 +206,3 @@ class RecordReader:
             is_next = record.payload_type is not None and (record.sequence or 0) > self.sequence
             return record if is_next or record.retained_frame or record.retained_marker else None
         return None
-
-
-def _is_orphaned(event: Event) -> bool:
-    return isinstance(event, TaskEnded) and event.outcome is Outcome.UNKNOWN

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from muse_exporter.agents.muse import inbox_records as inbox
 from muse_exporter.agents.muse import session_records as session
@@ -16,7 +17,7 @@ Translator = Callable[[float, Payload], Event | None]
 CallTranslator = Callable[[CallRecords, float, Payload], Iterator[Event]]
 
 
-class Route(NamedTuple):
+class Route(Struct, frozen=True):
     """How to read one type of record. Bookkeeping has no translator."""
 
     translate: Translator | None = None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue
@@ -53,7 +54,7 @@ def encode(data: SpanData) -> bytes:
         for key, value in event.attributes:
             _set(encoded.attributes.add(key=key).value, value)
     # Concatenated messages merge, so the attributes that most spans share are serialised once.
-    return span.SerializeToString() + b"".join([_attribute(*attribute) for attribute in data.attributes])
+    return span.SerializeToString() + b"".join(starmap(_attribute, data.attributes))
 
 
 def nanoseconds(seconds: float) -> int:
