@@ -69,6 +69,11 @@ def test_a_killed_suite_is_not_finished(store):
     assert (report.tests, report.last_material_change_at) == (AT_84, None)
 
 
+def test_a_suite_that_a_signal_kills_before_any_count_is_no_new_result(store):
+    begin(store).command("pytest", "", exit_code=-9)
+    assert look(store).last_material_change_at is None
+
+
 def test_only_a_test_command_replaces_the_counts(store):
     log = begin(store)
     log.command("pytest", HEAD + MIDDLE + TAIL, exit_code=1)

@@ -214,3 +214,81 @@ def working_through_build_errors(scene):
 @situation(STALLED)
 def circling_on_one_build_error(scene):
     fail_to_build(scene, lambda _: "undefined: rule")
+
+
+def commit(scene, number):
+    scene.log.command(f"git add -A && git commit -m 'Change the rate, take {number}'", f"[main {number:07x}] Change\n")
+
+
+def replace_rate(scene, old, new):
+    scene.log.call("edit_file", path="tax.py", find=f"rate = {old}", replace=f"rate = {new}")
+
+
+@situation(STALLED)
+def flipping_one_line_with_a_commit_in_every_turn(scene):
+    flip = scene.pick(
+        lambda old, new: replace_rate(scene, old, new),
+        lambda _, new: scene.log.call("write_file", path="tax.py", content=f"rate = {new}\n"),
+        lambda old, new: scene.log.command(f"sed -i 's/rate = {old}/rate = {new}/' tax.py"),
+    )
+    for number in turns(scene, 65):
+        flip(number % 2, 1 - number % 2)
+        run_tests(scene, 8)
+        commit(scene, number)
+
+
+@situation(STALLED)
+def committing_one_fix_after_another_and_taking_each_back(scene):
+    by_revert = scene.pick(True, False)
+    for number in turns(scene, 60):
+        replace_rate(scene, 0, number + 1)
+        commit(scene, 2 * number)
+        run_tests(scene, 2)
+        if by_revert:
+            scene.log.command("git revert --no-edit HEAD", f"[main {2 * number + 1:07x}] Revert\n")
+        else:
+            replace_rate(scene, number + 1, 0)
+            commit(scene, 2 * number + 1)
+
+
+@situation()
+def committing_new_work_beside_a_known_failure(scene):
+    one_by_one = scene.pick(True, False)
+    for number in turns(scene, 90):
+        replace_rate(scene, *(("old()", "new()") if one_by_one else (number, number + 1)))
+        run_tests(scene, 1)
+        commit(scene, number)
+        if number % 5 == 4:
+            scene.log.command("git revert --no-edit HEAD", f"[main {1000 + number:07x}] Revert\n")
+
+
+@situation()
+def switching_a_flag_on_and_off_around_new_work(scene):
+    work = scene.pick(
+        lambda _: scene.log.command("./migrate-next-module.sh"),
+        lambda number: scene.log.call("write_file", path=f"module_{number}.py", content="rate = 1\n"),
+    )
+    for number in turns(scene, 90):
+        replace_rate(scene, "FIXED", "DEBUG")
+        work(number)
+        replace_rate(scene, "DEBUG", "FIXED")
+        run_tests(scene, 1)
+        commit(scene, number)
+
+
+@situation()
+def formatting_and_committing_what_workers_wrote(scene):
+    for number in turns(scene, 90):
+        worker = scene.log.spawn_worker()
+        worker.call("write_file", path=f"module_{number}.py", content="rate = 1\n")
+        worker.report()
+        scene.log.command("ruff format")
+        run_tests(scene, 1)
+        commit(scene, number)
+
+
+@situation()
+def reverting_older_commits_one_by_one(scene):
+    for number in turns(scene, 70):
+        scene.log.command(f"git revert --no-edit {0xABC0000 + number:x}", f"[main {number:07x}] Revert\n")
+        run_tests(scene, 1)

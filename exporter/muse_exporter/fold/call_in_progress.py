@@ -6,13 +6,11 @@ from muse_exporter.model.events import MonitorReported
 from muse_exporter.model.report import OpenCall
 from muse_exporter.model.steps import Call
 from muse_exporter.model.tools import Action, Arguments, CommandResult, ToolResult
-from muse_exporter.model.vocabulary import Outcome, SavedCounts, furthest
+from muse_exporter.model.vocabulary import Outcome, SavedCounts, furthest, was_stopped
 from muse_exporter.shell import results
 from muse_exporter.shell.fingerprints import OutputWatch, both_ends
 from muse_exporter.shell.serving import ServingSigns
 
-# `timeout` exits 124; a shell reports SIGHUP, SIGINT, SIGKILL and SIGTERM as 128 plus the signal.
-_STOPPED_FROM_OUTSIDE = frozenset({124, 129, 130, 137, 143})
 _KEPT_OUTPUT = 16_384
 
 
@@ -21,7 +19,6 @@ class CallInProgress:
 
     __slots__ = (
         "_context",
-        "_output",
         "_tests",
         "answered_denied",
         "call",
@@ -29,6 +26,7 @@ class CallInProgress:
         "has_answered",
         "is_empty_poll",
         "last_answer",
+        "output",
         "saved_counts",
         "saved_output",
         "serving",
@@ -60,7 +58,8 @@ class CallInProgress:
         """Kept for a command that may be a server although its name does not say so."""
         self._context = context
         self._tests: TestOutput | None = None
-        self._output = ""
+        self.output = ""
+        """The end of the output, kept only for commands whose output tells something."""
         if call.action is Action.SHELL:
             self._classify()
         elif call.action is Action.OTHER and (effect := context.effect_of_tool(call.tool)):
@@ -76,11 +75,6 @@ class CallInProgress:
                 self.serving = ServingSigns()
             if call.command.runs_tests:
                 self._tests = TestOutput(call.command.runner)
-
-    @property
-    def output(self) -> str:
-        """The end of the output, kept only for commands whose output tells something."""
-        return self._output
 
     @property
     def needs_saved_counts(self) -> bool:
@@ -163,7 +157,7 @@ class CallInProgress:
     def _keep(self, output: str) -> None:
         command = self.call.command
         if command is not None and (command.effects or command.commits or command.program.startswith(("gh", "glab"))):
-            self._output = (self._output + output)[-_KEPT_OUTPUT:]
+            self.output = (self.output + output)[-_KEPT_OUTPUT:]
 
     def _receive(self, result: CommandResult, at: float) -> None:
         self._keep(result.output)
@@ -184,13 +178,13 @@ class CallInProgress:
         if self.has_answered and self.verdict is not None:
             call.result_at = call.ended_at
         code = call.exit_code
-        was_stopped = code is not None and (code < 0 or code in _STOPPED_FROM_OUTSIDE)
+        stopped = code is not None and was_stopped(code)
         if call.effects and call.command is not None:
-            call.timed_out |= was_stopped
-            call.refused = code is not None and not was_stopped and results.is_refusal(call.command, self._output)
-            call.failure_hidden = outcome is Outcome.OK and results.hides_failure(call.command, self._output)
+            call.timed_out |= stopped
+            call.refused = code is not None and not stopped and results.is_refusal(call.command, self.output)
+            call.failure_hidden = outcome is Outcome.OK and results.hides_failure(call.command, self.output)
         if self._tests is not None:
-            ended = outcome in (Outcome.OK, Outcome.ERROR) and not (was_stopped or call.timed_out)
+            ended = outcome in (Outcome.OK, Outcome.ERROR) and not (stopped or call.timed_out)
             saved = self.saved_counts.at_exit if ended else self.saved_counts.so_far
             counts = furthest((saved, self._tests.counts(ended=ended)))
             if counts and self.runner == "go" and call.command and call.command.test_line:

@@ -8,7 +8,7 @@ from muse_exporter.model.effects import EvidenceLevel, evidence_level
 from muse_exporter.model.snapshot import Declaration
 from muse_exporter.model.steps import Call
 from muse_exporter.model.tools import Action, GoalStatus
-from muse_exporter.model.vocabulary import Outcome, Phase
+from muse_exporter.model.vocabulary import OWN_EXIT_CODES, Outcome, Phase
 from muse_exporter.shell import results
 from muse_exporter.shell.pushes import on_branch
 
@@ -105,4 +105,4 @@ class CallTotals:
 
 
 def _test_run_finished(call: Call) -> bool:
-    return call.tests.finished if call.tests else call.exit_code is not None and call.exit_code < 124
+    return call.tests.finished if call.tests else call.exit_code in OWN_EXIT_CODES

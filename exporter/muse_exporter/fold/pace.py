@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Iterable
 
 from muse_exporter.fold.call_in_progress import CallInProgress
 from muse_exporter.fold.circles import Circles
+from muse_exporter.fold.undoing import Undoing
+from muse_exporter.model.progress_record import PROGRESS_FOLDER
 from muse_exporter.model.stall import Loop, Pace, Printing
 from muse_exporter.model.steps import Call
 from muse_exporter.model.test_runs import TestRun
@@ -34,6 +36,7 @@ class PaceKeeper:
         self._trail: deque[Hashable] = deque(maxlen=_RECENT_REQUESTS)
         """The latest calls with what came of them, to compare with another agent's."""
         self._milestones = 0
+        self._undoing = Undoing()
 
     def start_afresh(self, at: float) -> None:
         """Forgets all repeats, because a person has stepped in or a piece of the work is done."""
@@ -62,14 +65,15 @@ class PaceKeeper:
         call, request = current.call, _request(current.call)
         if _only_reports(call) or call.ended_at is None:
             return
-        if _changes_commit(call):
+        goes_back = self._undoing.goes_back(call)
+        if self._moves_to_new_code(call):
             self.afresh_at = max(self.afresh_at, call.ended_at)
             self.circles.start_afresh()
         run = run or _hidden_failure(current)
         if run and not run.passed and _DID_NOT_BUILD.search(current.last_answer):
             run = run._replace(counts=None)  # the errors tell one such run from the next, and the counts do not
         result = _result(run, current.last_answer) if run else None
-        if edits or (call.command and call.command.edits_files):
+        if edits or goes_back or (call.command and call.command.edits_files):
             self.circles.note_edit()
         elif request not in self._outcomes and not (call.command and call.command.runs_tests):
             self.circles.note_look()
@@ -115,6 +119,12 @@ class PaceKeeper:
     def is_in_loop(self, call: Call) -> bool:
         """Whether the call is one of those that the agent is repeating."""
         return self.loop is not None and _request(call) in self._made
+
+    def _moves_to_new_code(self, call: Call) -> bool:
+        """Whether the call has committed new work or bisected, after which the same failure is a new finding."""
+        if call.command and call.command.commits and call.outcome is Outcome.OK:
+            return self._undoing.commit_moves_on()
+        return "git bisect " in (call.arguments.command or "")
 
     def _is_new(self, request: int, current: CallInProgress, result: Hashable, *, waits: bool) -> bool:
         """Whether the request or its outcome is unlike the recent ones.
@@ -163,15 +173,8 @@ def _request(call: Call) -> int:
 
 def _only_reports(call: Call) -> bool:
     """Whether the call only says how the work is going, which is no work."""
-    is_beat = call.label == "muse-exporter beat" or ".muse-progress/" in (call.arguments.path or "")
+    is_beat = call.label == "muse-exporter beat" or f"{PROGRESS_FOLDER}/" in (call.arguments.path or "")
     return is_beat or call.action is Action.REPORT
-
-
-def _changes_commit(call: Call) -> bool:
-    """Whether the call has committed or bisected, after which the same failure is a new finding."""
-    if call.command is None:
-        return False
-    return (call.command.commits and call.outcome is Outcome.OK) or "git bisect " in (call.arguments.command or "")
 
 
 def _is_poll(call: Call) -> bool:

@@ -5,15 +5,14 @@ import re
 from collections.abc import Sequence
 
 from muse_exporter.fold.call_in_progress import CallInProgress
+from muse_exporter.model.progress_record import PROGRESS_FOLDER
 from muse_exporter.model.steps import Call
 from muse_exporter.model.test_runs import Suite, TestRun, after
 from muse_exporter.model.tools import Action
-from muse_exporter.model.vocabulary import Outcome
+from muse_exporter.model.vocabulary import OWN_EXIT_CODES, Outcome
 from muse_exporter.shell.recognition import is_scratch_file
 
 _KEPT_SUITES = 32
-_FAILING_EXIT_CODES = range(1, 124)
-"""Higher ones say that the runner was stopped, or never ran."""
 _PYTEST_RAN_NOTHING = (4, 5)
 _INLINE_WRITE = re.compile(r"""\.write_text\(|\bwriteFileSync\(|\bopen\([^()\n]{1,200}, ?['"]w['"]""")
 
@@ -65,7 +64,7 @@ def edits_workspace(call: Call, workspace: str | None) -> bool:
     if call.action is not Action.EDIT or call.outcome is not Outcome.OK:
         return False
     path = (call.arguments.path or "").removeprefix(f"{workspace}/")
-    return not (".muse-progress/" in path or (path.startswith("/") and is_scratch_file(path)))
+    return not (f"{PROGRESS_FOLDER}/" in path or (path.startswith("/") and is_scratch_file(path)))
 
 
 def has_passed(call: Call, runner: str | None = None) -> bool | None:
@@ -78,7 +77,7 @@ def has_passed(call: Call, runner: str | None = None) -> bool | None:
     ran_nothing = (runner or command.runner) == "pytest" and call.exit_code in _PYTEST_RAN_NOTHING
     if counts or not command.test_line.exit_code_is_own or ran_nothing:
         return None
-    return call.exit_code == 0 if call.exit_code == 0 or call.exit_code in _FAILING_EXIT_CODES else None
+    return call.exit_code == 0 if call.exit_code in OWN_EXIT_CODES else None
 
 
 def as_test_run(current: CallInProgress, workspace: str | None) -> TestRun | None:

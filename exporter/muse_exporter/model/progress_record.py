@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from muse_exporter.model.vocabulary import State, TestCounts
 
+PROGRESS_FOLDER = ".muse-progress"
+"""Where a workspace keeps its records."""
+
 
 @dataclass(frozen=True, slots=True)
 class ProgressRecord:

@@ -48,6 +48,15 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"
 
 
+OWN_EXIT_CODES = range(124)
+"""Any other says that the program was stopped, or never ran."""
+
+
+def was_stopped(exit_code: int) -> bool:
+    """Whether a signal or `timeout` ended a command. A shell gives SIGHUP, SIGINT, SIGKILL and SIGTERM plus 128."""
+    return exit_code < 0 or exit_code in (124, 129, 130, 137, 143)
+
+
 class BlockerKind(StrEnum):
     APPROVAL = "approval"
     QUESTION = "question"

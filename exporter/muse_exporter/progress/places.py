@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from muse_exporter.agents.watched import AGENT
+from muse_exporter.model.progress_record import PROGRESS_FOLDER
 from muse_exporter.probes.files import UnsafeFileError, open_folder
 
-FOLDER_NAME = ".muse-progress"
 SUFFIXES = (".json", ".md", ".txt")
 QUESTIONS_SUFFIX = ".ask"
 
@@ -41,7 +41,7 @@ class Place(NamedTuple):
 
 
 def workspace_place(workspace: Path) -> Place:
-    return Place(workspace, FOLDER_NAME)
+    return Place(workspace, PROGRESS_FOLDER)
 
 
 def session_places(workspace: Path | None) -> list[Place]:

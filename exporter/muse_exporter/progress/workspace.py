@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from muse_exporter.agents.watched import AGENT
+from muse_exporter.model.progress_record import PROGRESS_FOLDER
 from muse_exporter.probes.files import open_regular
-from muse_exporter.progress.places import FOLDER_NAME, SUFFIXES, project_root
+from muse_exporter.progress.places import SUFFIXES, project_root
 
 if TYPE_CHECKING:
     from muse_exporter.model.events import WorkspaceDescribed
@@ -19,7 +20,7 @@ def find_workspace(session_id: str) -> Path:
     """Where the session's record already is, else what its log says, else the top of the project, else here."""
     start = _cwd()
     for folder in (start, *start.parents):
-        if any(os.path.lexists(folder / FOLDER_NAME / f"{session_id}{suffix}") for suffix in SUFFIXES):
+        if any(os.path.lexists(folder / PROGRESS_FOLDER / f"{session_id}{suffix}") for suffix in SUFFIXES):
             return folder
     named = (event.workspace for event in _descriptions(session_id) if event.workspace)
     logged = next((Path(folder) for folder in named if os.path.isabs(folder) and os.path.isdir(folder)), None)

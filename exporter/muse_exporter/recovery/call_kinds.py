@@ -4,12 +4,12 @@ import re
 
 from muse_exporter.agents.watched import AGENT
 from muse_exporter.model.effects import was_cut_off
+from muse_exporter.model.progress_record import PROGRESS_FOLDER
 from muse_exporter.model.steps import Call
 from muse_exporter.model.tools import Action
 from muse_exporter.model.vocabulary import Outcome
-from muse_exporter.progress.places import FOLDER_NAME
 
-BOOKKEEPING_FOLDERS = (AGENT.workspace_folder, FOLDER_NAME)
+BOOKKEEPING_FOLDERS = (AGENT.workspace_folder, PROGRESS_FOLDER)
 """The folders of a workspace whose changes are not the session's work."""
 
 _MOVES_HEAD = re.compile(

@@ -2,6 +2,8 @@
 
 import re
 
+from muse_exporter.test_counts.lines import without_escapes
+
 _LONGEST_LINE = 400
 _ADDRESS = r"(?:https?://(?:localhost|127\.|0\.0\.0\.0|\S+:\d)|(?:localhost|\d+\.\d+\.\d+\.\d+|\]|\s):\d{2,5}\b|port(?:\(s\))?:?\s?\d{2,5}\b)"
 _HINTS = re.compile(r"listen|serv|running|start|ready|available|local:|watch|waiting", re.IGNORECASE)
@@ -34,7 +36,6 @@ _PROGRESS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class ServingSigns:
@@ -50,7 +51,7 @@ class ServingSigns:
         return self.listens and not self._is_under_way
 
     def printed(self, text: str) -> None:
-        lines = [_COLOUR.sub("", line)[:_LONGEST_LINE] for line in text.splitlines() if line.strip()]
+        lines = [without_escapes(line)[:_LONGEST_LINE] for line in text.splitlines() if line.strip()]
         if lines:
             self.listens = self.listens or any(map(_says_it_listens, lines))
             self._is_under_way = bool(_PROGRESS.search(lines[-1])) and not _says_it_listens(lines[-1])
