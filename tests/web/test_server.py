@@ -1,7 +1,9 @@
-"""The server with few files to spare, as on macOS."""
+"""The HTTP server itself, also with few files to spare, as on macOS."""
 
 import socket
+import time
 from contextlib import ExitStack
+from email.utils import parsedate_to_datetime
 
 import httpx
 import pytest
@@ -24,3 +26,9 @@ def test_idle_connections_do_not_starve_a_scrape(tmp_path, sent):
 
         assert httpx.get(f"{exporter.url}/metrics", trust_env=False, timeout=30).status_code == 200
         assert exporter.output.read_text() == said
+
+
+def test_an_answer_carries_the_date(serve):
+    assert parsedate_to_datetime(serve().get("/healthz").headers["date"]).timestamp() == pytest.approx(
+        time.time(), abs=60
+    )

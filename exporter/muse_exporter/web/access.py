@@ -1,6 +1,7 @@
 """Who may use the pages and the API, and the headers that keep log text from becoming code."""
 
 import hmac
+from email.utils import formatdate
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI
@@ -34,7 +35,7 @@ def protect(app: FastAPI, settings: Settings, token: str | None) -> None:
 
 
 class Guard:
-    """Refuses a foreign host name, another site's request or a missing token, and adds the security headers."""
+    """Refuses a foreign host name, another site's request or a missing token, and adds the common headers."""
 
     def __init__(self, app: ASGIApp, settings: Settings, token: str | None) -> None:
         self._app = app
@@ -52,6 +53,7 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                headers["Date"] = formatdate(usegmt=True)
                 for name, value in SECURITY_HEADERS.items():
                     headers.setdefault(name, value)
                 if self._is_token(request.query_params.get("token")):

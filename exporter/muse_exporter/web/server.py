@@ -5,10 +5,6 @@ import resource
 import signal
 import socket
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
@@ -19,6 +15,7 @@ from muse_exporter.settings import Address
 
 # asyncio accepts this many connections before it lets any be closed.
 _ACCEPTED_AT_ONCE = 8
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 class _BoundedProtocol(H11Protocol):
@@ -40,8 +37,6 @@ class _BoundedProtocol(H11Protocol):
 
 
 class _QuietServer(uvicorn.Server):
-    _wake: Callable[[], object] | None = None
-
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         for listener in sockets or ():
@@ -50,18 +45,12 @@ class _QuietServer(uvicorn.Server):
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     async def main_loop(self) -> None:
-        # Uvicorn's own loop wakes ten times a second, which is a third of what an idle exporter costs.
-        stopping, loop = asyncio.Event(), asyncio.get_running_loop()
-        self._wake = partial(loop.call_soon_threadsafe, stopping.set)
-        while not await self.on_tick(0):  # which renews the Date header
-            with suppress(TimeoutError):
-                await asyncio.wait_for(stopping.wait(), 1)
-        self._wake = None
-
-    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        super().handle_exit(sig, frame)
-        if self._wake:
-            self._wake()
+        """Sleeps until a signal comes. Uvicorn's own loop wakes ten times a second."""
+        stopping = asyncio.Event()
+        for number in _STOP_SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        if not self.should_exit:  # unless one came during the start
+            await stopping.wait()
 
 
 def listen(address: Address) -> socket.socket:
@@ -79,6 +68,7 @@ def serve(app: FastAPI, listener: socket.socket) -> None:
         log_config=None,
         access_log=False,
         server_header=False,
+        date_header=False,  # only its own loop renews it; the guard adds it instead
         lifespan="off",
         timeout_graceful_shutdown=2,
         http=_BoundedProtocol,
@@ -86,6 +76,8 @@ def serve(app: FastAPI, listener: socket.socket) -> None:
     )
     server = _QuietServer(config)
     # Uvicorn raises the signal again once it has stopped, which by default would skip our own shutdown.
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in _STOP_SIGNALS:
         signal.signal(number, server.handle_exit)
     server.run([listener])
+    for number in _STOP_SIGNALS:  # asyncio has put the defaults back
+        signal.signal(number, server.handle_exit)
