@@ -30,7 +30,7 @@ from muse_exporter.service.publisher import Publisher
 from muse_exporter.service.timelines import Timelines
 from muse_exporter.sessions.desk import Desk
 from muse_exporter.sessions.reading import read_session
-from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.sessions.timeline import Preview, Timeline
 from muse_exporter.settings import Settings
 from muse_exporter.storage import database
 from muse_exporter.storage.outbox import Outbox, OutboxStats
@@ -136,8 +136,14 @@ class Sidecar:
     def channel_troubles(self) -> dict[str, str]:
         return self.notifier.troubles() if self.notifier else {}
 
+    def report(self, session: str) -> SessionReport | None:
+        return self._timelines.report(session, self._publisher.published)
+
     def timeline(self, session: str) -> Timeline | None:
-        return self._timelines.get(session, self._publisher.published)
+        return self._timelines.timeline(session, self._publisher.published)
+
+    def timeline_or_preview(self, session: str) -> Timeline | Preview | None:
+        return self._timelines.timeline_or_preview(session, self._publisher.published)
 
     def metrics(self) -> bytes:
         reports, now = self.reports(), time.time()

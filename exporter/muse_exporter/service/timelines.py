@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from muse_exporter.assess.declared import Job
 from muse_exporter.assess.fleet import assess_beside, assess_one
@@ -12,14 +13,25 @@ from muse_exporter.model.report import SessionReport
 from muse_exporter.service.publisher import Published
 from muse_exporter.sessions.reading import report_beside
 from muse_exporter.sessions.store import Match
-from muse_exporter.sessions.timeline import Timeline, TimelineLogs
+from muse_exporter.sessions.timeline import Preview, Timeline, TimelineLogs
 from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from muse_exporter.storage.ledger import Ledger
 
+_PREVIEW_AFTER = 1.0
 _KEPT_SESSIONS = 32
 _KEPT_STEPS = 250_000
 _KEPT_FOR = 120.0
+_IN_VIEW_FOR = 20.0  # a hidden tab asks every 15 s
+
+
+class _Found(NamedTuple):
+    """A session or a job, before any log is read for it."""
+
+    path: str | None
+    report: SessionReport | None
+    """None for a session that is not listed."""
+    listed: list[Observation]
 
 
 @dataclass
@@ -31,28 +43,46 @@ class _Kept:
     def __del__(self) -> None:
         self.logs.forget()
 
+    def read_for(self, seconds: float) -> bool:
+        """Reads on, or waits for the thread that does, and returns whether the end was reached in time."""
+        deadline = time.monotonic() + seconds
+        if not self.lock.acquire(timeout=seconds):
+            return False
+        try:
+            self.logs.poll(time.time())
+            while not self.logs.is_caught_up and time.monotonic() < deadline:
+                self.logs.poll(time.time())
+            return self.logs.is_caught_up
+        finally:
+            self.lock.release()
+
 
 class Timelines:
-    """Gives any thread the timeline of any session in the store. Reading one keeps no other waiting."""
+    """Gives any thread the timeline of any session in the store. Reading one keeps no other waiting.
+
+    Each answer is None unless exactly one session has the id, part of an id or name that is `wanted`.
+    """
 
     def __init__(self, settings: Settings, tracker: Tracker) -> None:
         self._settings, self._roster, self._ledger = settings, tracker.roster, tracker.ledger
         self._kept: dict[tuple[str, bool], _Kept] = {}
         self._lock = threading.Lock()
 
-    def get(self, wanted: str, published: Published) -> Timeline | None:
-        """None unless exactly one session has this id, part of an id or name."""
-        listed = {each.log.session_id: each for each in published.subjects if isinstance(each, Observation)}
-        if (match := self._find(wanted, listed, published)) is None:
-            return None
-        observation, others = listed.get(match.session_id), list(listed.values())
-        report = observation and assess_beside(observation, others, time.time())
-        if match.path is None:
-            return Timeline.of_job(report or assess_one(published.jobs[match.session_id], time.time()))
-        kept = self._keep(match.path, steps_only=report is not None)
-        with kept.lock:
-            kept.logs.read_to_end()
-            return kept.logs.timeline(report or self._judge(kept.logs, others), self._ledger.answers)
+    def report(self, wanted: str, published: Published) -> SessionReport | None:
+        """Reads no log for a session that is listed."""
+        found = self._find(wanted, published)
+        return found and (found.report or self._timeline(found).report)
+
+    def timeline(self, wanted: str, published: Published) -> Timeline | None:
+        found = self._find(wanted, published)
+        return found and self._timeline(found)
+
+    def timeline_or_preview(self, wanted: str, published: Published) -> Timeline | Preview | None:
+        """A preview if a second of reading is not enough. The next call reads on."""
+        found = self._find(wanted, published)
+        if found and found.path and not (kept := self._keep(found)).read_for(_PREVIEW_AFTER):
+            return self._preview(found.report, kept.logs)
+        return found and self._timeline(found)
 
     def release_idle(self) -> None:
         """Lets go of the sessions that nobody has asked for lately. It never waits for a page."""
@@ -60,7 +90,17 @@ class Timelines:
             oldest_kept = time.monotonic() - _KEPT_FOR
             self._kept = {key: kept for key, kept in self._kept.items() if kept.asked_at > oldest_kept}
 
-    def _find(self, wanted: str, listed: dict[str, Observation], published: Published) -> Match | None:
+    def _find(self, wanted: str, published: Published) -> _Found | None:
+        listed = {each.log.session_id: each for each in published.subjects if isinstance(each, Observation)}
+        if (match := self._match(wanted, listed, published)) is None:
+            return None
+        observation, others = listed.get(match.session_id), list(listed.values())
+        report = observation and assess_beside(observation, others, time.time())
+        if match.path is None:
+            report = report or assess_one(published.jobs[match.session_id], time.time())
+        return _Found(match.path, report, others)
+
+    def _match(self, wanted: str, listed: dict[str, Observation], published: Published) -> Match | None:
         named = [session_id for session_id, each in listed.items() if wanted in (session_id, each.log.name)]
         named += (each.job_id for each in published.subjects if isinstance(each, Job) and each.job_id == wanted)
         if len(named) == 1:
@@ -70,19 +110,36 @@ class Timelines:
         except UsageError:
             return None
 
-    def _keep(self, path: str, *, steps_only: bool) -> _Kept:
+    def _timeline(self, found: _Found) -> Timeline:
+        if found.report and not found.path:
+            return Timeline.of_job(found.report)
+        kept = self._keep(found)
+        with kept.lock:
+            kept.logs.read_to_end()
+            return kept.logs.timeline(found.report or self._judge(kept.logs, found.listed), self._ledger.answers)
+
+    def _preview(self, report: SessionReport | None, logs: TimelineLogs) -> Preview:
+        session = report and self._roster.find(report.session_id)
+        newest = session.logs.newest.of_run(report.run_id) if report and session else []
+        return Preview(report, newest, logs.has_real_times, logs.main.lines.offset, logs.main.lines.stamp.size)
+
+    def _keep(self, found: _Found) -> _Kept:
         """Finds or makes room for a session, by letting go of those that were asked for longest ago."""
+        assert found.path is not None
+        key = path, steps_only = found.path, found.report is not None
         with self._lock:
-            rules = self._roster.rules._replace(steps_only=steps_only)
-            kept = self._kept.pop((path, steps_only), None) or _Kept(TimelineLogs(path, rules))
-            while len(self._kept) >= _KEPT_SESSIONS or self._steps_kept > _KEPT_STEPS:
+            kept = self._kept.pop(key, None)
+            kept = kept or _Kept(TimelineLogs(path, self._roster.rules._replace(steps_only=steps_only)))
+            while len(self._kept) >= _KEPT_SESSIONS or self._has_steps_to_spare:
                 del self._kept[next(iter(self._kept))]
-            self._kept[path, steps_only], kept.asked_at = kept, time.monotonic()
+            self._kept[key], kept.asked_at = kept, time.monotonic()
             return kept
 
     @property
-    def _steps_kept(self) -> int:
-        return sum(len(kept.logs.closed) for kept in self._kept.values())
+    def _has_steps_to_spare(self) -> bool:
+        """A session in view is never spare, or two very long ones would keep each other from being read."""
+        is_full = sum(len(kept.logs.closed) for kept in self._kept.values()) > _KEPT_STEPS
+        return is_full and time.monotonic() - next(iter(self._kept.values())).asked_at > _IN_VIEW_FOR
 
     def _judge(self, logs: TimelineLogs, others: list[Observation]) -> SessionReport:
         """Judges a session that is not listed, as `status SESSION` does."""

@@ -5,7 +5,7 @@ from typing import Protocol
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.vocabulary import Problem
 from muse_exporter.sessions.desk import Desk
-from muse_exporter.sessions.timeline import Timeline
+from muse_exporter.sessions.timeline import Preview, Timeline
 
 
 class View(Protocol):
@@ -32,5 +32,11 @@ class View(Protocol):
     def channel_troubles(self) -> dict[str, str]:
         """Why the last try failed, by the name of each notification channel for which it did."""
 
+    def report(self, session: str) -> SessionReport | None:
+        """Of any session, by its id, a unique part of it or its name. It reads the log of one that is not listed."""
+
     def timeline(self, session: str) -> Timeline | None:
-        """Of any session, by its id, a unique part of it or its name. It may read a whole log."""
+        """Of any session too. It may read a whole log."""
+
+    def timeline_or_preview(self, session: str) -> Timeline | Preview | None:
+        """A preview if a second of reading is not enough. The next call reads on."""

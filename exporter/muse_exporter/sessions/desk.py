@@ -3,7 +3,7 @@
 import hmac
 import threading
 import time
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from muse_exporter.assess.subject import Subject
 from muse_exporter.errors import ExporterError, NotFoundError
@@ -17,6 +17,8 @@ from muse_exporter.settings import Settings
 Wish = AckRequest | UndoRequest | Finding | AnswerRequest
 """What a person asks to have recorded."""
 
+_T = TypeVar("_T")
+
 
 class LiveSessions(Protocol):
     """The running service, as the desk needs it."""
@@ -26,6 +28,8 @@ class LiveSessions(Protocol):
 
     def refresh(self) -> None:
         """Waits until the logs and the state file have been read again."""
+
+    def report(self, session: str) -> SessionReport | None: ...
 
     def timeline(self, session: str) -> Timeline | None: ...
 
@@ -45,20 +49,18 @@ class Desk:
             raise ExporterError("the first pass over the logs is not done; try again in a moment")
         with self._lock:
             self._sessions.refresh()
-            if (timeline := self._sessions.timeline(session)) is None:
-                raise NotFoundError("no such session")
-            report, state_dir, now = timeline.report, self._settings.state_dir, time.time()
+            report, state_dir, now = _found(self._sessions.report(session)), self._settings.state_dir, time.time()
             match wish:
                 case AckRequest():
                     acknowledge(state_dir, self._sessions.subject(report.session_id), report, wish, now)
                 case UndoRequest():
                     undo(state_dir, report, wish, now)
                 case Finding():
-                    record_finding(state_dir, timeline, wish, now)
+                    record_finding(state_dir, _found(self._sessions.timeline(session)), wish, now)
                 case AnswerRequest():
                     answer(self._settings, self._sessions.subject(report.session_id), report, wish, now)
             self._sessions.refresh()
-            return (self._sessions.timeline(report.session_id) or timeline).report
+            return self._sessions.report(report.session_id) or report
 
     def signature(self, text: str) -> str:
         """Shows that a form or a button came from this exporter. It outlasts a restart."""
@@ -66,3 +68,9 @@ class Desk:
 
     def has_signed(self, text: str, signature: str) -> bool:
         return hmac.compare_digest(self.signature(text).encode(), signature.encode(errors="replace"))
+
+
+def _found(session: _T | None) -> _T:
+    if session is None:
+        raise NotFoundError("no such session")
+    return session

@@ -41,6 +41,8 @@ class Rules(NamedTuple):
     resume_point: ResumePoint
     watch: Callable[[AgentFold, Event], None] | None = None
     """Is shown each agent just before each of its events."""
+    note_output: Callable[[FoldOutput], None] | None = None
+    """Is shown all that the fold yields, whether or not it is new."""
     steps_only: bool = False
     """For a reader that takes no snapshot and counts no cost, and is the faster for it."""
     servers: Container[str | None] = ()
@@ -75,7 +77,7 @@ class FollowedLog:
             self.reader = AGENT.new_reader(folding_with_saved_output(self.fold, self.folder, rules.watch), self)
         else:
             self.reader = AGENT.new_reader(self.fold.apply, self)
-        self._resume_point, self._batch = rules.resume_point, batch
+        self._resume_point, self._batch, self._note_output = rules.resume_point, batch, rules.note_output
         self._line = 0
         self._listed: list[Problem] = []
         self._unlisted = 0
@@ -195,6 +197,8 @@ class FollowedLog:
             self._advance_mark()
 
     def _emit(self, output: FoldOutput) -> None:
+        if self._note_output:
+            self._note_output(output)
         if not (self._is_new or self._is_past_the_mark()):
             return
         if self._tokens_mark is None or not isinstance(output, TokenCost) or self._is_past(self._tokens_mark):

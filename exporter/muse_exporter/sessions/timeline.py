@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import workspace_path
@@ -83,6 +84,19 @@ class Timeline:
     @classmethod
     def of_job(cls, report: SessionReport) -> "Timeline":
         return cls(report, (), (), (), None, report.started_at, (), (), True, {}, ())
+
+
+class Preview(NamedTuple):
+    """What the tracker knows of a session, for as long as its timeline is being read."""
+
+    report: SessionReport | None
+    """None for a session that is not listed, since none is judged from the middle of its log."""
+    newest: list[Step]
+    """The steps of the report's run that ended last."""
+    has_real_times: bool
+    bytes_read: int
+    size: int
+    """Of the main log."""
 
 
 class TimelineLogs(SessionLogs):

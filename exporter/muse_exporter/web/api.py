@@ -1,6 +1,7 @@
 """The routes that read: JSON, and those for Prometheus and for supervisors."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Response
@@ -8,12 +9,12 @@ from fastapi.responses import PlainTextResponse
 
 from muse_exporter.recovery.advice import advise
 from muse_exporter.service.view import View
-from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
 from muse_exporter.views.session_json import session_json, sessions_json
 from muse_exporter.views.session_schema import SessionJson, SessionsJson
 
 _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+_T = TypeVar("_T")
 _Responses = dict[int | str, dict[str, Any]]
 _NOT_READY: _Responses = {503: {"description": "The first pass over the logs is not done."}}
 _NOT_FOUND: _Responses = {404: {"description": "No one session has this id, part of an id or name."}, **_NOT_READY}
@@ -26,11 +27,11 @@ def router(view: View, settings: Settings) -> APIRouter:
         if not view.ready:
             raise HTTPException(503, "The first pass over the logs is not done.", {"Retry-After": "1"})
 
-    def timeline_of(session_id: str) -> Timeline:
+    def look_up(find: Callable[[str], _T | None], session_id: str) -> _T:
         require_ready()
-        if (timeline := view.timeline(session_id)) is None:
+        if (found := find(session_id)) is None:
             raise HTTPException(404, "No such session.")
-        return timeline
+        return found
 
     @routes.get("/api/sessions", responses=_NOT_READY)
     def sessions() -> SessionsJson:
@@ -41,14 +42,12 @@ def router(view: View, settings: Settings) -> APIRouter:
     @routes.get("/api/sessions/{session_id}", responses=_NOT_FOUND)
     def session(session_id: str) -> SessionJson:
         """One session, however old."""
-        require_ready()
-        report = next((report for report in view.reports() if report.session_id == session_id), None)
-        return session_json(report or timeline_of(session_id).report)
+        return session_json(look_up(view.report, session_id))
 
     @routes.get("/api/sessions/{session_id}/recovery", responses=_NOT_FOUND)
     def recovery(session_id: str, assume_stopped: bool = False) -> dict[str, Any]:
         """The verdict of `muse-exporter recover --json`."""
-        advice = advise(timeline_of(session_id), settings, assume_stopped=assume_stopped)
+        advice = advise(look_up(view.timeline, session_id), settings, assume_stopped=assume_stopped)
         return dict(msgspec.to_builtins(advice))
 
     # These run on the event loop, so that page requests that fill the thread pool cannot hold them up.

@@ -9,10 +9,10 @@ from fastapi.responses import RedirectResponse
 from muse_exporter.durations import DAY
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.model.decision import Way
+from muse_exporter.model.report import SessionReport
 from muse_exporter.service.view import View
 from muse_exporter.sessions.acknowledging import MAX_NAME, MAX_NOTE, mark_of
 from muse_exporter.sessions.findings import MAX_RESULT_ID
-from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.views import safe
 from muse_exporter.web.bodies import AckBody, AnswerBody, CallBody, from_form, read_form
 from muse_exporter.web.errors import status_of
@@ -23,13 +23,13 @@ _NAME_COOKIE = "muse_exporter_name"
 _BODIES: dict[str, type[AckBody | AnswerBody | CallBody]] = {"ack": AckBody, "answer": AnswerBody, "call": CallBody}
 
 
-def form_values(request: Request, view: View, timeline: Timeline) -> dict[str, object]:
+def form_values(request: Request, view: View, report: SessionReport) -> dict[str, object]:
     """What forms.html needs. Another site cannot read `key`, and so cannot send a form."""
     return {
-        "action": _page_of(request, safe.identifier(timeline.report.session_id)),
+        "action": _page_of(request, safe.identifier(report.session_id)),
         "key": view.desk.signature(_SIGNED),
         "name": unquote(request.cookies.get(_NAME_COOKIE, "")),
-        "marks": " ".join(map(mark_of, timeline.report.alerts)),
+        "marks": " ".join(map(mark_of, report.alerts)),
         "limits": {"by": MAX_NAME, "note": MAX_NOTE, "result_id": MAX_RESULT_ID},
     }
 

@@ -49,6 +49,7 @@ class Renderer:
             failing_tests=wording.failing_tests,
             session_cost=cost.session_cost,
             number="{:,}".format,
+            megabytes=lambda size: f"{size / 1e6:,.0f}",
             percent="{:.2%}".format,
             segment=lambda text: quote(text, safe="", errors="replace"),
             element_id=element_id,

@@ -4,25 +4,26 @@ import time
 from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
-from typing import Annotated
+from typing import Annotated, Any
 from weakref import WeakKeyDictionary
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
+from muse_exporter.model.report import SessionReport
 from muse_exporter.model.steps import trace_id_of
 from muse_exporter.model.vocabulary import State
 from muse_exporter.recovery.advice import advise
 from muse_exporter.service.view import View
 from muse_exporter.sessions.decisions import with_logged_decisions
-from muse_exporter.sessions.timeline import Reading, Timeline
+from muse_exporter.sessions.timeline import Preview, Reading
 from muse_exporter.settings.model import Settings
 from muse_exporter.views import local, safe
 from muse_exporter.views.quoting import exporter_command
 from muse_exporter.web.forms import form_values
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.outline import Outline
-from muse_exporter.web.pages.waterfall import Show
-from muse_exporter.web.rendering import Renderer, element_id
+from muse_exporter.web.pages.waterfall import RunRows, Show
+from muse_exporter.web.rendering import Renderer
 
 STATES_WITH_ADVICE = frozenset({State.STALE_UNKNOWN, State.FAILED, State.INTERRUPTED})
 MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -44,12 +45,6 @@ def asset(name: str) -> Response:
         if file.name == name:
             return Response(file.read_bytes(), media_type=MEDIA_TYPES.get(name.rpartition(".")[2]))
     raise HTTPException(404)
-
-
-def _has_advice(timeline: Timeline) -> bool:
-    report = timeline.report
-    has_effect_to_check = bool(report.unconfirmed_effects or report.repeated_effects) and not report.work_open
-    return bool(timeline.logs) and (report.state in STATES_WITH_ADVICE or has_effect_to_check)
 
 
 class Pages:
@@ -80,30 +75,29 @@ class Pages:
         request: Request,
         session: str,
         run: str | None = None,
-        show: Show = Show.ALL,
+        show: Show | None = None,
         first: Annotated[int | None, Query(alias="from")] = None,
     ) -> Response:
-        timeline = self._view.timeline(session)
+        """An address that chooses rows waits for the whole log, since a preview may not have them."""
+        chooses_rows = run or show or first is not None
+        timeline = self._view.timeline(session) if chooses_rows else self._view.timeline_or_preview(session)
         if timeline is None:
             return self._no_such_session(request, session)
-        charts = self._outlines.setdefault(timeline.reading, Outline()).charts(
-            timeline, run, show, first, self._clock()
-        )
+        if isinstance(timeline, Preview):
+            return self._preview(request, timeline)
+        outline, show = self._outlines.setdefault(timeline.reading, Outline()), show or Show.ALL
+        charts = outline.charts(timeline, run, show, first, self._clock())
         if run and charts.runs is None:
             return self._renderer.page(request, "missing.html", status=404, what="run", name=safe.line(run))
         return self._renderer.page(
             request,
             "session.html",
             view=self._view,
-            has_log=bool(timeline.logs),
+            **self._head(request, timeline.report, has_log=bool(timeline.logs)),
             has_real_times=timeline.has_real_times,
-            answers_id=element_id(str(timeline.call_answers)),
+            call_answers=timeline.call_answers,
             problems=list(map(local.problem, timeline.problems)),
-            report=local.report(timeline.report),
-            forms=form_values(request, self._view, timeline),
-            ack_command=exporter_command(self._settings, "ack", timeline.report.session_id),
             decisions=list(map(local.decision, with_logged_decisions(timeline.report.decisions, charts.waits))),
-            has_advice=_has_advice(timeline),
             phases=charts.phases,
             runs=charts.runs,
             show=show,
@@ -111,6 +105,31 @@ class Pages:
             waterfall=charts.waterfall,
             trace_id=trace_id_of(charts.run_id) if charts.run_id is not None else None,
         )
+
+    def _preview(self, request: Request, preview: Preview) -> Response:
+        return self._renderer.page(
+            request,
+            "preview.html",
+            view=self._view,
+            **(self._head(request, preview.report, has_log=True) if preview.report else {"report": None}),
+            has_real_times=preview.has_real_times,
+            call_answers={},
+            running_tests=None,
+            waterfall=RunRows().page(preview.newest, [], Show.ALL, None, self._clock()),
+            bytes_read=preview.bytes_read,
+            size=preview.size,
+        )
+
+    def _head(self, request: Request, report: SessionReport, *, has_log: bool) -> dict[str, Any]:
+        """The values for the top of a session's page, which needs none of its steps."""
+        has_effect_to_check = bool(report.unconfirmed_effects or report.repeated_effects) and not report.work_open
+        return {
+            "report": local.report(report),
+            "has_log": has_log,
+            "has_advice": has_log and (report.state in STATES_WITH_ADVICE or has_effect_to_check),
+            "forms": form_values(request, self._view, report),
+            "ack_command": exporter_command(self._settings, "ack", report.session_id),
+        }
 
     def recovery(self, request: Request, session: str, assume_stopped: bool = False) -> Response:
         timeline = self._view.timeline(session)
@@ -123,7 +142,7 @@ class Pages:
             report=local.report(timeline.report),
             advice=advice,
             assume_stopped=assume_stopped,
-            forms=form_values(request, self._view, timeline),
+            forms=form_values(request, self._view, timeline.report),
         )
 
     def _no_such_session(self, request: Request, session: str) -> Response:

@@ -34,12 +34,17 @@ async function refresh() {
   clearTimeout(giveUp);
   if (mine !== request) return;
 
-  const rest = Math.min(LONGEST_REST_MS, Math.max(EVERY_MS, REST_PER_WORK * (performance.now() - began)));
-  timer = setTimeout(refresh, document.hidden ? EVERY_MS_WHILE_HIDDEN : rest);
+  timer = setTimeout(refresh, restAfter(answer?.page, performance.now() - began));
   const fresh = answer?.page.getElementById("main");
   if (answer?.status === 401) showOffline("The exporter no longer accepts this browser's token. Reload to enter it.");
   else if (fresh) showFresh(fresh, answer.page.title);
   else showOffline();
+}
+
+function restAfter(page, workMs) {
+  if (page?.getElementById("reading")) return 0; // the exporter reads a long log only while it is asked
+  if (document.hidden) return EVERY_MS_WHILE_HIDDEN;
+  return Math.min(LONGEST_REST_MS, Math.max(EVERY_MS, REST_PER_WORK * workMs));
 }
 
 function showFresh(fresh, title) {
@@ -130,6 +135,6 @@ if ("live" in main.dataset) {
   addEventListener("popstate", followAddress);
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
   showOnline();
-  timer = setTimeout(refresh, EVERY_MS);
+  timer = setTimeout(refresh, restAfter(document, 0));
   keepFilters();
 }
