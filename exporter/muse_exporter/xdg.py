@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 
 
-def _xdg_folder(variable: str, fallback: str) -> Path:
-    # XDG on macOS too, like the agent's own store.
+def xdg_folder(variable: str, fallback: str) -> Path:
+    """The folder that an XDG variable names, or else its default below home. Muse and we follow XDG on macOS too."""
     return Path(os.environ.get(variable) or Path.home() / fallback)
 
 
 def default_state_dir() -> Path:
-    return _xdg_folder("XDG_STATE_HOME", ".local/state") / "muse-exporter"
+    return xdg_folder("XDG_STATE_HOME", ".local/state") / "muse-exporter"
 
 
 def default_config_file() -> Path:
-    return _xdg_folder("XDG_CONFIG_HOME", ".config") / "muse-exporter" / "config.toml"
+    return xdg_folder("XDG_CONFIG_HOME", ".config") / "muse-exporter" / "config.toml"

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -202,7 +201,7 @@ def test_a_job_ends_and_runs_again(beat, tmp_path):
 
 def test_writers_at_once_lose_nothing(beat, record, session_id):
     def reach(number):
-        RecordWriter(session_id, None, pytest.fail).update(Beat(at=time.time(), completed=(f"m{number}",)).apply)
+        RecordWriter(session_id, None, pytest.fail).update(Beat(at=time.time(), completed=(f"m{number}",)))
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(reach, range(20)))
@@ -233,10 +232,10 @@ def test_a_fallback_record_of_an_earlier_release_is_read_and_carried_on(tmp_path
     assert read_jobs(jobs)["nightly"].phase == "TESTING"
     try:
         writer = RecordWriter("nightly", jobs, lambda _: None)
-        writer.update(lambda record: replace(record, heartbeat_at=time.time(), branch="main"))
+        writer.update(Beat(at=time.time(), pr="#12"))
         record = read_jobs(jobs)["nightly"]
-        assert (record.phase, record.branch) == ("TESTING", "main")
-        assert "main" not in (older / "nightly.json").read_text()
+        assert (record.phase, record.pr) == ("TESTING", "#12")
+        assert "#12" not in (older / "nightly.json").read_text()
     finally:
         for place in temp_places(Place(jobs)):
             shutil.rmtree(place.path)

@@ -183,7 +183,7 @@ def test_an_unwritable_record_is_one_warning(wrap, workspace, counts):
 
 def test_silence_writes_nothing_and_the_last_count_keeps_the_time_of_its_output():
     records = [ProgressRecord(0, tests=TestCounts(99))]
-    reporter = ProgressReporter(lambda change: records.append(change(records[-1])), pytest.fail)
+    reporter = ProgressReporter(lambda beat: records.append(beat.apply(records[-1])), pytest.fail)
     reporter.start(100)
     assert (records[-1].phase, records[-1].tests) == ("TESTING", None)
     reporter.feed(output_of_pytest("..", 9).encode(), 100.125)

@@ -1,14 +1,7 @@
 import pytest
 
 from muse_exporter.model.vocabulary import Phase
-from muse_exporter.settings.model import CommandPatterns
-from muse_exporter.shell.classifier import Classifier
-
-classify = Classifier(CommandPatterns()).classify
-
-
-def lines(text):
-    return [line.strip() for line in text.strip().splitlines()]
+from tests.support.commands import classify, lines
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 import pytest
 
 from muse_exporter.settings.model import CommandPatterns
-from muse_exporter.shell.classifier import Classifier
 from muse_exporter.shell.effects import HOW_TO_CHECK, effect_of_tool
-
-classify = Classifier(CommandPatterns()).classify
+from tests.support.commands import classify, lines
 
 EFFECTS = {
     "push": """
@@ -170,10 +168,6 @@ NO_EFFECTS = """
     systemctl restart app
     python -c "print('git push')"
 """
-
-
-def lines(text):
-    return [line.strip() for line in text.strip().splitlines()]
 
 
 @pytest.mark.parametrize(("kind", "line"), [(kind, line) for kind, text in EFFECTS.items() for line in lines(text)])

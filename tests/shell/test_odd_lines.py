@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from muse_exporter.settings.model import CommandPatterns
 from muse_exporter.shell.classifier import Classifier
-
-classify = Classifier(CommandPatterns()).classify
+from tests.support.commands import classify
 
 
 @pytest.mark.parametrize(

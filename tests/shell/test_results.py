@@ -2,12 +2,9 @@ import subprocess
 
 import pytest
 
-from muse_exporter.settings.model import CommandPatterns
-from muse_exporter.shell.classifier import Classifier
 from muse_exporter.shell.results import commits_in, hides_failure, is_refusal, pull_request_in
+from tests.support.commands import classify
 from tests.support.programs import program
-
-classify = Classifier(CommandPatterns()).classify
 
 REJECTED = "To example.com:a.git\n ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs\n"
 ACCEPTED = "To example.com:a.git\n   4d2e9f1..9a8b7c6  main -> main\n"

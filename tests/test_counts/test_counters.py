@@ -9,15 +9,13 @@ from pathlib import Path
 import pytest
 
 from muse_exporter.model.vocabulary import TestCounts
-from muse_exporter.settings.model import CommandPatterns
-from muse_exporter.shell.classifier import Classifier
 from muse_exporter.test_counts import TestCounter, runner_named_in
 from muse_exporter.test_counts.counter import READERS
 from muse_exporter.test_counts.lines import LONGEST_LINE
+from tests.support.commands import classify
 
 FOLDER = Path(__file__).with_name("output")
 CASES = tomllib.loads((FOLDER / "expected.toml").read_text())
-classify = Classifier(CommandPatterns()).classify
 
 # Until their summary, these overcount (reruns, tests that print results) or look complete (a first suite of two).
 CORRECTED_LATER = {

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from muse_exporter.model.evidence import Evidence
 from muse_exporter.model.report import Blocker, Subagent
 from muse_exporter.model.snapshot import Snapshot
+from muse_exporter.model.steps import ASK_PROGRAM
 from muse_exporter.model.vocabulary import BlockerKind
 
-_ASK = "muse-exporter ask"
 _OUT_OF_SIGHT = (
     "The agent has run `muse-exporter ask`, but this exporter cannot see the workspace that holds the question. "
     "Read it with `muse-exporter status` and answer it with `muse-exporter answer`, where the agent runs."
@@ -22,5 +22,5 @@ def asked_blockers(log: Snapshot, evidence: Evidence) -> Iterator[Blocker]:
         yield Blocker(BlockerKind.QUESTION, since, check_in.about_to, "check-in", check_in, stops, worker, question_id)
     if not evidence.sees_workspace and not evidence.questions:
         for call in log.open_calls:
-            if call.label == _ASK and call.is_running:
+            if call.label == ASK_PROGRAM and call.is_running:
                 yield Blocker(BlockerKind.QUESTION, call.since, _OUT_OF_SIGHT, "check-in")

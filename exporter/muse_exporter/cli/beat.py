@@ -65,4 +65,4 @@ def command(
         remaining=remaining or None,
         **declared,
     )
-    open_record(session, progress).update(beat.apply)
+    open_record(session, progress).update(beat)

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 WAITING_PROGRAMS = ("gh run watch", "gh pr checks")
-"""They wait for CI: the second with `--watch`, or when it is polled."""
+"""Commands that wait for CI, by themselves or because the agent polls with them."""
 
 
 class CiState(StrEnum):

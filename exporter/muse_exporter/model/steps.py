@@ -16,6 +16,7 @@ from muse_exporter.model.cost import Cost, Usage
 from muse_exporter.model.tools import Action, Arguments
 from muse_exporter.model.vocabulary import BlockerKind, Outcome, Phase, TestCounts
 
+ASK_PROGRAM = "muse-exporter ask"
 _PHASES = {Action.READ: Phase.READING, Action.EDIT: Phase.IMPLEMENTING}
 
 
@@ -170,7 +171,7 @@ class Call(Step, kw_only=True):
     @property
     def asks_person(self) -> bool:
         """Whether it is our own `ask`, which does nothing but wait for an answer."""
-        return self.label == "muse-exporter ask"
+        return self.label == ASK_PROGRAM
 
     @property
     def phase(self) -> Phase | None:

@@ -17,7 +17,7 @@ class Suite(NamedTuple):
     place: str = ""
     """The folder that it runs in."""
     targets: tuple[str, ...] = ()
-    """Files, folders, packages or tests. None means all."""
+    """Files, folders, packages or tests. Empty means all."""
     filters: tuple[str, ...] = ()
     """Patterns for names. One that leaves tests out has the word `not`."""
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from muse_exporter.model.progress_record import ProgressRecord
 from muse_exporter.probes.files import read_regular, stamp
+from muse_exporter.progress.beat import Beat
 from muse_exporter.progress.folder_writes import hide_from_git, lock, replacing
 from muse_exporter.progress.places import SESSION_ID, SUFFIXES, Place, older_temp_places, temp_places, workspace_place
 from muse_exporter.progress.record_format.codec import (
@@ -22,8 +23,6 @@ from muse_exporter.progress.record_format.codec import (
 from muse_exporter.progress.redaction import redacted_record
 from muse_exporter.progress.versions import newest, with_change_times
 from muse_exporter.progress.workspace import find_workspace
-
-Change = Callable[[ProgressRecord], ProgressRecord]
 
 UNNAMED = "progress"
 
@@ -42,22 +41,22 @@ class RecordWriter:
         self._fallbacks = temp_places(None if is_unique else self._place)
         self._older_fallbacks = [] if is_unique else older_temp_places(self._place)
 
-    def update(self, change: Change) -> None:
-        """Applies `change` to the record, or else to its fallbacks. `change` may thus be called more than once."""
+    def update(self, beat: Beat) -> None:
+        """Applies the beat to the record, or else to its fallbacks."""
         try:
-            self._update(self._place, change)
+            self._update(self._place, beat)
         except OSError as error:
-            written = [place for place in self._fallbacks if self._try_update(place, change)]
+            written = [place for place in self._fallbacks if self._try_update(place, beat)]
             outcome = f"wrote {written[0].path / self._name} instead" if written else "progress was not recorded"
             self._warn_once(f"cannot write {self._place.path / self._name}: {error.strerror}; {outcome}")
 
-    def _try_update(self, place: Place, change: Change) -> bool:
+    def _try_update(self, place: Place, beat: Beat) -> bool:
         with suppress(OSError):
-            self._update(place, change)
+            self._update(place, beat)
             return True
         return False
 
-    def _update(self, place: Place, change: Change) -> None:
+    def _update(self, place: Place, beat: Beat) -> None:
         with suppress(FileExistsError):
             place.path.mkdir(0o700 if place.private else 0o777, parents=self._is_job and not place.private)
         with place.open() as folder:
@@ -65,7 +64,7 @@ class RecordWriter:
             if not self._is_job:
                 hide_from_git(folder)
             present, _, extra = self._current_record(place, folder)
-            data = dump_record(redacted_record(change(redacted_record(present))), extra)
+            data = dump_record(redacted_record(beat.apply(redacted_record(present))), extra)
             if len(data) > MAX_RECORD_BYTES:
                 raise OSError(errno.EFBIG, f"it would be larger than the limit of {MAX_RECORD_BYTES:,} bytes")
             with replacing(folder, self._name) as file:

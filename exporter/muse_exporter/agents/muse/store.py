@@ -1,19 +1,18 @@
 """The layout of Muse's store: `sessions/YYYY/MM/DD/<session id>/`."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from muse_exporter.agents.adapter import StoreLayout
+from muse_exporter.xdg import xdg_folder
 
 _SESSIONS = "sessions"
 _OUTPUTS = "tool-outputs"
 
 
 def _default_root() -> Path:
-    # Muse follows XDG on macOS too.
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "muse"
+    return xdg_folder("XDG_DATA_HOME", ".local/share") / "muse"
 
 
 def _folders_of(session_id: str) -> Iterator[Path]:

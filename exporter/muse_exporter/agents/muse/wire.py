@@ -120,7 +120,6 @@ class Question(Struct, frozen=True, gc=False):
 
 
 class Facet(Struct, frozen=True, gc=False):
-    kind: str | None = None
     operation: str | None = None
     attempt: Count | None = None
     max_attempts: Count | None = None
@@ -142,7 +141,6 @@ class Origin(Struct, frozen=True, gc=False):
 
 
 class Subject(Struct, frozen=True, gc=False):
-    raw_command: str | None = None
     origin: Origin | None = None
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from muse_exporter.model.vocabulary import Phase, TestCounts
 from muse_exporter.progress.beat import Beat
-from muse_exporter.progress.writer import Change
 from muse_exporter.test_counts import TestCounter
 
 WRITE_EVERY = 0.5
@@ -13,9 +12,7 @@ WRITE_EVERY = 0.5
 class ProgressReporter:
     """Writes a test command's counts to its record. Only output is a heartbeat, so a silent suite goes stale."""
 
-    def __init__(
-        self, update: Callable[[Change], None], warn: Callable[[str], None], runner: str | None = None
-    ) -> None:
+    def __init__(self, update: Callable[[Beat], None], warn: Callable[[str], None], runner: str | None = None) -> None:
         self._update = update
         self._warn = warn
         self._counter: TestCounter | None = TestCounter(runner)
@@ -49,7 +46,7 @@ class ProgressReporter:
     def _write(self, beat: Beat, now: float) -> None:
         self._written_at, self._has_new_output = now, False
         try:
-            self._update(beat.apply)
+            self._update(beat)
         except Exception as error:  # no fault of ours may end the user's tests
             self._warn(f"progress was not recorded: {type(error).__name__}")
 
