@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from muse_exporter.model.vocabulary import Liveness
-from muse_exporter.probes.processes import ProcessProbe
+from muse_exporter.probes.processes import ProcessProbe, lock_holders
 from tests.support.exporter import wait_for
 from tests.support.processes import kill_without_reaping
 
@@ -135,6 +135,24 @@ def test_live_folders_are_picked_out(new_probe, folder, tmp_path, spawn):
     write_lock(tmp_path)
     probe = new_probe()
     assert [probe.is_locked(each) for each in (str(folder), tmp_path, tmp_path / "missing")] == [True, False, False]
+
+
+@needs_proc_locks
+def test_one_search_of_the_kernels_table_serves_a_rounds_old_locks_but_not_a_new_one(tmp_path, hold_locks, monkeypatch):
+    old = [tmp_path / f"old-{number}" for number in range(20)]
+    for folder in old:
+        folder.mkdir()
+        write_lock(folder)
+    readings, read_bytes = [], Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: readings.append(path.name) or read_bytes(path))
+    monkeypatch.setattr(lock_holders, "_SETTLES_WITHIN", 0.02)
+    time.sleep(0.05)
+    probe = ProcessProbe(HOST)
+    probe.refresh(time.time())
+    assert {probe.observe(each.name, each, (), time.time()).liveness for each in old} == {Liveness.GONE}
+    assert readings.count("locks") <= 3
+    hold_locks(tmp_path)
+    assert probe.observe("new", tmp_path, (), time.time()).liveness is Liveness.ALIVE
 
 
 @needs_proc_locks

@@ -1,7 +1,9 @@
 """Finds who holds a lock without trying to take it: a resume that meets a held lock hangs."""
 
+import math
 import os
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -20,6 +22,7 @@ UNKNOWN_PID = 0
 # A process that only waits for a lock has `->` before the lock's kind, and so does not match.
 _HELD = re.compile(rb"^\d+: (?:FLOCK|POSIX|OFDLCK) +\w+ +\w+ +(-?\d+) ([0-9a-f]+):([0-9a-f]+):(\d+) ", re.MULTILINE)
 _SEARCH_EVERY = 5.0
+_SETTLES_WITHIN = 5.0
 
 
 class LockHolders(Protocol):
@@ -45,9 +48,10 @@ class KernelLocks:
         self._table = table
         self._visibility = visibility
         self._by_inode: dict[int, dict[int, int]] | None = None
+        self._searched_at = -math.inf
 
     def refresh(self, now: float) -> None:
-        self._by_inode = None
+        self._by_inode, self._searched_at = None, -math.inf
 
     def cached_holder(self, path: str, found: Stamp) -> int | None:
         if self._by_inode is None:
@@ -63,16 +67,17 @@ class KernelLocks:
         return by_device.get(self._visibility.mount_of(path, found.device).device)
 
     def find_holder(self, lock: LockFile) -> int | None:
-        # The table is read a page at a time, and skips a line if another lock is released in between.
-        for _ in range(2):
-            self._by_inode = self._read()
-            if (pid := self.cached_holder(lock.path, lock.stamp)) is not None:
-                return pid
+        # Reading the table stalls the host's locks, so one search serves the round's older lock files too.
+        if lock.stamp.changed_at > self._searched_at - _SETTLES_WITHIN:
+            self._by_inode, self._searched_at = self._read(times=2), time.time()
+        if (pid := self.cached_holder(lock.path, lock.stamp)) is not None:
+            return pid
         return lock.pid if lock.pid and self._descriptor_is_locked(lock.pid, lock.stamp) else None
 
-    def _read(self) -> dict[int, dict[int, int]]:
+    def _read(self, times: int = 1) -> dict[int, dict[int, int]]:
+        """The table is read a page at a time, and one reading skips a line if another lock is released in between."""
         by_inode: dict[int, dict[int, int]] = {}
-        for pid, major, minor, inode in _HELD.findall(self._table.read_bytes()):
+        for pid, major, minor, inode in _HELD.findall(b"".join(self._table.read_bytes() for _ in range(times))):
             device = os.makedev(int(major, 16), int(minor, 16))
             by_inode.setdefault(int(inode), {})[device] = max(int(pid), UNKNOWN_PID)
         return by_inode
