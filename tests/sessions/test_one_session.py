@@ -7,10 +7,13 @@ import pytest
 
 from muse_exporter.service.sidecar import running_sidecar
 from muse_exporter.sessions import store as store_module
+from muse_exporter.sessions.reading import read_session
+from muse_exporter.sessions.roster import Roster
 from muse_exporter.settings import Settings
 from muse_exporter.tail.catalog import Catalog
 from tests.support.exporter import cli, cli_json, wait_for
 from tests.support.sessions import begin
+from tests.support.writer import SessionWriter
 
 MONTH = 30 * 24 * 60
 
@@ -39,6 +42,31 @@ def test_status_of_one_session_shows_what_the_list_does(store, again):
     assert between_sessions(alone) == between_sessions(listed[log.session_id]) == expected
     text = cli("status", log.session_id, "--logs", store).stdout
     assert re.search(rf"Repeated effects +git push.*Shared with +{expected[1][0]}", text, re.DOTALL)
+
+
+def test_status_of_one_session_reads_only_those_that_bear_on_it(store, workspace, tmp_path, monkeypatch):
+    (workspace / "api").mkdir()
+    (workspace / "web").mkdir()
+    (link := tmp_path / "link").symlink_to(workspace)
+    log = begin(store, workspace=workspace / "api")
+    sibling, linked = begin(store, workspace=workspace / "web"), begin(store, workspace=link)
+    moved, elsewhere = begin(store, workspace=tmp_path / "other"), begin(store, workspace=tmp_path / "other")
+    moved.command("cat notes.txt", "a long line\n" * 10_000)
+    moved.fact("runtime.session.metadata", "metadata", workspace_root=str(workspace / "api"))
+    for each in (log, sibling, linked, moved, elsewhere):
+        each.call("write_file", path="a.py", content="x")
+    worker = log.spawn_worker()
+    stray = SessionWriter(store, session_id=worker.session_id, header=False)
+    stray.run_id = worker.run_id
+    stray.announce_command("make clean").request_approval()
+    followed, follow = [], Roster.follow
+    monkeypatch.setattr(Roster, "follow", lambda self, path: followed.append(path) or follow(self, path))
+
+    report = read_session(Settings(logs=(store,), state_dir=tmp_path / "state"), log.session_id).timeline.report
+
+    assert set(report.shares_workspace_with) == {sibling.session_id, linked.session_id, moved.session_id}
+    assert [blocker.program for blocker in report.blockers] == ["make clean"]
+    assert str(elsewhere.path) not in followed
 
 
 def test_the_api_and_the_page_of_one_session_show_what_the_list_does(serve, again):

@@ -3,6 +3,7 @@
 import os
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +15,14 @@ from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.vocabulary import Problem
+from muse_exporter.probes.git import read_git
+from muse_exporter.sessions.duplicates import worker_ids
 from muse_exporter.sessions.evidence_collector import AskCi
 from muse_exporter.sessions.followed import Followed
+from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.retention import may_be_active
 from muse_exporter.sessions.session_logs import SessionLogs
+from muse_exporter.sessions.store import mentions
 from muse_exporter.sessions.timeline import Timeline, TimelineLogs
 from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
@@ -80,7 +85,8 @@ def read_session(
         return NamedSession(job, timeline, [*problems, *tracker.collector.problems])
     logs = TimelineLogs(match.path, tracker.roster.rules, keep_steps=keep_steps)
     session = tracker.roster.follow_named(logs)
-    for path in _active_since(tracker, found, time.time() - settings.retain):
+    tracker.read_to_end()
+    for path in _bearing_on(logs, _active_since(tracker, found, time.time() - settings.retain), tracker.roster.rules):
         tracker.roster.follow(path)
     tracker.catch_up()
     session.observation = _with_ci(_observation(session), ask_ci)
@@ -133,6 +139,19 @@ def _survey(settings: Settings) -> tuple[Tracker, list[FoundLog]]:
 def _active_since(tracker: Tracker, found: list[FoundLog], since: float) -> list[str]:
     now = time.time()
     return [each.path for each in found if may_be_active(each, since, tracker.collector.processes, now)]
+
+
+def _bearing_on(logs: SessionLogs, paths: list[str], rules: Rules) -> Iterator[str]:
+    """The logs that can alter a session's report: its workers' stray ones, and those in its working tree."""
+    workspace, workers = workspace_path(logs.family.main.facts.workspace), worker_ids([logs])
+    git = workspace and read_git(workspace)
+    here = workspace and Path(os.path.realpath(git.root if git else workspace))
+    for path in paths:
+        other = SessionLogs(path, rules)
+        # One that began elsewhere may have been resumed here.
+        is_near = here and (_works_near(other, here) or mentions(path, os.fsencode(f'"{workspace}"'), whole=True))
+        if is_near or other.session_id in workers:
+            yield path
 
 
 def _works_near(logs: SessionLogs, here: Path) -> bool:

@@ -82,7 +82,7 @@ class Store:
         named: dict[str, str] = {}
         for rank, path in enumerate(newest_first):
             # A session is named at its start; only recent ones are searched for a later renaming.
-            if _mentions(path, wanted.encode(errors="replace"), whole=rank < _SEARCHED_WHOLE):
+            if mentions(path, wanted.encode(errors="replace"), whole=rank < _SEARCHED_WHOLE):
                 logs = SessionLogs(path, self._rules, count_tokens=False)
                 logs.read_to_end()
                 if logs.family.main.facts.name == wanted or match_id(wanted, [logs.session_id]):
@@ -99,7 +99,8 @@ def match_id(wanted: str, ids: Iterable[str], what: str = "sessions") -> str | N
     return _only(wanted, [each for each in known if each.startswith(parts) or each.endswith(parts)], what)
 
 
-def _mentions(path: str, text: bytes, *, whole: bool) -> bool:
+def mentions(path: str, text: bytes, *, whole: bool) -> bool:
+    """Whether the log, or without `whole` its start, holds the text. No line is decoded."""
     follower = LineFollower(path)
     try:
         while follower.has_news():

@@ -53,16 +53,21 @@ class Tracker:
         self._read_faults: dict[Followed, Problem] = {}
         self._review_faults: dict[Followed, Problem] = {}
 
-    def catch_up(self, beside: Sequence[Snapshot] = ()) -> None:
-        """Reads the roster's sessions to their end and reviews them, for a command that then exits.
-
-        `beside` are sessions that another tracker follows, which may have the better claim to a progress record.
-        """
-        behind = sessions = list(self.roster)
+    def read_to_end(self) -> None:
+        """Reads the roster's sessions, for a command that then exits."""
+        behind = list(self.roster)
         while behind:
             for session in behind:
                 self._read(session)
             behind = list(filter(self._is_behind, behind))
+
+    def catch_up(self, beside: Sequence[Snapshot] = ()) -> None:
+        """Reads the roster's sessions to their end, and reviews them.
+
+        `beside` are sessions that another tracker follows, which may have the better claim to a progress record.
+        """
+        self.read_to_end()
+        sessions = list(self.roster)
         for session in sessions:
             self.roster.join_strays(session)
         self.collector.introduce([*(each.observation.log for each in sessions if each.observation), *beside])
