@@ -156,7 +156,8 @@ class Records:
         """Appends it, unless one with its key is on record."""
         row = session_id, decision.key, msgspec.json.encode(decision).decode()
         self._execute("INSERT OR IGNORE INTO decisions (session_id, key, decision) VALUES (?, ?, ?)", row)
-        self._execute("DELETE FROM decisions WHERE id <= (SELECT max(id) FROM decisions) - ?", (MAX_DECISIONS,))
+        self._keep_newest("decisions", MAX_DECISIONS)
+        self.save_fact("answers_version", os.urandom(8).hex())
 
     def save_acknowledgement(self, session_id: str, given: Acknowledgement) -> None:
         listed = None if given.incidents is None else msgspec.json.encode(sorted(given.incidents)).decode()
@@ -183,26 +184,28 @@ class Records:
         """Appends them, and brings the standings up to date."""
         for each in transitions:
             row = each.session_id, msgspec.json.encode((each.at, each.before, each.after)).decode()
-            number = self._execute("INSERT INTO transitions (session_id, transition) VALUES (?, ?)", row).lastrowid
-            self._execute("DELETE FROM transitions WHERE id <= ? - ?", (number, MAX_TRANSITIONS))
+            self._execute("INSERT INTO transitions (session_id, transition) VALUES (?, ?)", row)
             if each.after is None:
                 self._execute("DELETE FROM standings WHERE session_id = ?", (each.session_id,))
             else:
                 row = each.session_id, msgspec.json.encode(each.after).decode()
                 self._execute("REPLACE INTO standings VALUES (?, ?)", row)
+        self._keep_newest("transitions", MAX_TRANSITIONS)
 
     def answers_version(self) -> str | None:
-        """Changes with each answer of a person's, and not with the commits of a sender."""
+        """Changes with each decision, and so with each answer of a person's, but with no other commit."""
         return self.fact("answers_version")
+
+    def _keep_newest(self, table: str, count: int) -> None:
+        self._execute(f"DELETE FROM {table} WHERE id <= (SELECT max(id) FROM {table}) - ?", (count,))
 
 
 @contextmanager
 def open_records(state_dir: Path) -> Iterator[Records]:
-    """Opens the state file for a person's answer, beside any `serve` that is using it. The block is a transaction."""
+    """Opens the state file beside any `serve` that is using it. The block is a transaction."""
     try:
         with closing(connect(state_dir)) as connection, transaction(connection):
-            yield (records := Records(connection))
-            records.save_fact("answers_version", os.urandom(8).hex())
+            yield Records(connection)
     except sqlite3.Error as error:
         raise ExporterError(f"cannot write the state file in {state_dir}: {error}") from error
 

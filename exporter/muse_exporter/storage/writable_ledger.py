@@ -154,8 +154,6 @@ class WritableLedger(Ledger):
             return
         if not self.is_writable:
             logger.info("The state file can be written again")
-        if self._unsaved.decisions:
-            self._answers_version = ""  # our own commits do not change it
         self.is_writable, self._next_commit_at, self._unsaved = True, now + _COMMIT_EVERY, _Unsaved()
         for output in outputs:
             output.mark_saved()
