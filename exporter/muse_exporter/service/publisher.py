@@ -75,7 +75,7 @@ class Publisher:
             self._list_problems()
             self._look_for_roots()
         self._health = Health(
-            lag_bytes=sum(session.logs.unread for session in tracker.behind),
+            lag_bytes=sum(session.logs.unread for session in tracker.behind) if tracker.is_ready else 0,
             visible_evidence=self._visible_evidence() if was_round else self._health.visible_evidence,
             sessions={"dormant": max(0, len(tracker.roster.dormant) - len(tracker.attention.resting))},
             problems=len(self._problems),

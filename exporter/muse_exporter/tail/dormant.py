@@ -11,7 +11,7 @@ from contextlib import suppress
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.tail.events import FileEvents
 
-SWEPT_BESIDE_EVENTS = 100
+SWEPT_BESIDE_EVENTS = 50
 SWEPT_WITHOUT_EVENTS = 8000
 """At most. Up to twice as many logs are all checked within two seconds."""
 
