@@ -1,8 +1,7 @@
 """What `Outbound` lets through at each content level."""
 
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from muse_exporter.model.report import Blocker, OpenCall, SessionReport
 from muse_exporter.model.steps import Worker

@@ -124,7 +124,9 @@ def planted_report(blocker_kind):
     report = planted(SessionReport)
     blockers = (replace(report.blockers[0], kind=blocker_kind),)
     # The lane comes from the settings, and the trace id is a digest.
-    return replace(report, lane="default", trace_id="ab", reason=f"It said: {DIRTY}.", blockers=blockers)
+    return msgspec.structs.replace(
+        report, lane="default", trace_id="ab", reason=f"It said: {DIRTY}.", blockers=blockers
+    )
 
 
 @pytest.mark.parametrize("blocker_kind", BlockerKind)

@@ -1,6 +1,6 @@
 """Splits the alerts that hold into those that are raised and those that an acknowledgement stops."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from muse_exporter.assess import incidents
 from muse_exporter.assess.declared import Job

@@ -1,6 +1,8 @@
 """Where a session stands. Times are Unix seconds. Text is raw: `views` makes it fit to show or send."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+from msgspec import Struct, field
 
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
@@ -58,9 +60,8 @@ class OpenCall:
     waits_for_ci: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SessionReport:
-    """A session as it was judged at one moment, from its logs and the evidence."""
+class SessionReport(Struct, frozen=True, kw_only=True):
+    """A session as it was judged at one moment. A struct, since each scrape builds and copies one for each session."""
 
     session_id: str
     state: State

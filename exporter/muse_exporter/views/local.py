@@ -4,7 +4,8 @@ Each function returns a copy whose text is redacted and cut. A copy is for showi
 """
 
 from dataclasses import replace
-from typing import NewType
+
+from msgspec import structs
 
 from muse_exporter.model.acknowledgement import Acknowledgement
 from muse_exporter.model.alerts import Alert
@@ -19,15 +20,17 @@ from muse_exporter.views import safe
 from muse_exporter.views.safe import optional
 from muse_exporter.views.steps import LOCAL, AnyStep, safe_retry, safe_stall, safe_tests, without_free_text
 
-ShownReport = NewType("ShownReport", SessionReport)
-
 _MAX_MILESTONES = 200
+
+
+class ShownReport(SessionReport, frozen=True, kw_only=True):
+    """A report whose every text is fit to show."""
 
 
 def report(raw: SessionReport) -> ShownReport:
     """A session's report with every text made safe."""
     quote = safe.line(raw.reason_quote)
-    shown = replace(
+    shown = structs.replace(
         raw,
         session_id=safe.identifier(raw.session_id),
         run_id=optional(safe.identifier, raw.run_id),
@@ -66,7 +69,7 @@ def report(raw: SessionReport) -> ShownReport:
         repeated_effects=tuple(map(safe.name, raw.repeated_effects)),
         shares_workspace_with=tuple(map(safe.identifier, raw.shares_workspace_with)),
     )
-    return ShownReport(shown)
+    return ShownReport(**structs.asdict(shown))
 
 
 def step(raw: AnyStep) -> AnyStep:

@@ -1,8 +1,9 @@
 """Copies of a report whose texts are fit for this machine, or fit to leave it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from muse_exporter.model.account import (
     Account,
