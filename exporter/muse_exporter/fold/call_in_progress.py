@@ -174,7 +174,7 @@ class CallInProgress:
         call = self.call
         if outcome is Outcome.OK and call.exit_code:
             outcome = Outcome.ERROR
-        call.outcome, call.ended_at = outcome, max(at, call.started_at)
+        call.close(outcome, at)
         if self.has_answered and self.verdict is not None:
             call.result_at = call.ended_at
         code = call.exit_code

@@ -79,7 +79,7 @@ class Family:
                 continue
             for step, verdict in steps:
                 ended = copy(step)
-                ended.outcome, ended.ended_at = verdict or Outcome.UNKNOWN, max(agent.alive_at, step.started_at)
+                ended.close(verdict or Outcome.UNKNOWN, agent.alive_at)
                 yield ended
 
 

@@ -45,7 +45,7 @@ class ModelCalls:
 
     def close(self, task_id: str, outcome: Outcome, at: float) -> None:
         call = self.by_task.pop(task_id)
-        call.outcome, call.ended_at = outcome, max(at, call.started_at)
+        call.close(outcome, at)
         self.retry = None
         self._emit(call)
 

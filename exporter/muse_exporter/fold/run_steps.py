@@ -65,7 +65,7 @@ class Runs:
         run = self.latest
         assert run is not None
         run.verdict, run.reason = (ending.verdict, ending.reason) if ending else (None, None)
-        run.outcome, run.ended_at = ending.outcome if ending else Outcome.UNKNOWN, max(at, run.started_at)
+        run.close(ending.outcome if ending else Outcome.UNKNOWN, at)
         if self.owes_span:
             self._emitted.add(self.latest_id or "")
             self._emit(copy(run))  # a later record may reopen the run or bring its verdict, but a span is final

@@ -91,7 +91,7 @@ class Waits:
 
     def _close(self, wait_id: str, outcome: Outcome, at: float) -> None:
         wait, current = self._open.pop(wait_id)
-        wait.outcome, wait.ended_at = outcome, max(at, wait.started_at)
+        wait.close(outcome, at)
         if current is not None and wait.kind is BlockerKind.APPROVAL:
-            current.call.approval_wait += wait.ended_at - wait.started_at
+            current.call.approval_wait += max(0.0, at - wait.started_at)
         self._emit(wait)

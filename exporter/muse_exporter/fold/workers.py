@@ -62,7 +62,7 @@ class Workers:
     def close(self, subagent_id: str, outcome: Outcome, at: float) -> bool:
         if (worker := self._open.pop(subagent_id, None)) is None:
             return False
-        worker.outcome, worker.ended_at = outcome, max(at, worker.started_at)
+        worker.close(outcome, at)
         self._emit(worker)
         return True
 

@@ -33,6 +33,10 @@ class Step(Struct, kw_only=True):
     outcome: Outcome | None = None
     """None while the step is open."""
 
+    def close(self, outcome: Outcome, at: float) -> None:
+        """Ends the step, never before its start."""
+        self.outcome, self.ended_at = outcome, max(at, self.started_at)
+
     @property
     def label(self) -> str:
         """A short name without arguments."""
