@@ -1,6 +1,5 @@
 """`muse-exporter backfill`."""
 
-import gc
 import math
 import os
 import sys
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 
 import click
 
+from muse_exporter.cli.importing import importing
 from muse_exporter.cli.options import sending_options
 from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.settings import Settings
@@ -26,15 +26,15 @@ def command(settings: Settings, since: str | None) -> None:
 
     Nothing is sent for work that is still open. Exits 1 if any span was not accepted.
     """
-    from muse_exporter.outputs.otlp.config import load_otlp_config
-    from muse_exporter.outputs.otlp.one_off import deliver_all
-    from muse_exporter.service.backfill import Backfill
+    with importing():
+        from muse_exporter.outputs.otlp.config import load_otlp_config
+        from muse_exporter.outputs.otlp.one_off import deliver_all
+        from muse_exporter.service.backfill import Backfill
 
     require_paths(settings)
     if (otlp := load_otlp_config(settings, os.environ)) is None:
         raise UsageError("--otlp-endpoint: backfill needs a backend to send to")
     backfill = Backfill(settings, -math.inf if since is None else parse_since(since))
-    gc.freeze()  # the collector would otherwise walk every imported module again and again
     slices = backfill.start()
     with _progress_bar(backfill.total_bytes) as advance:
         tally = deliver_all(otlp, backfill.spans(slices, advance))

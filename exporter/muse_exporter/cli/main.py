@@ -55,7 +55,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(20_000, 3, 3)  # importing and reading make many objects, and few cycles
     try:
         sys.exit(cli.main(prog_name="muse-exporter", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -1,10 +1,9 @@
 """`muse-exporter report`."""
 
-import gc
-
 import click
 
 from muse_exporter.cli.github import ask_ci
+from muse_exporter.cli.importing import importing
 from muse_exporter.cli.options import reading_options
 from muse_exporter.errors import UsageError
 from muse_exporter.settings import Settings
@@ -22,12 +21,12 @@ def command(settings: Settings, session: str | None, since: str | None, as_json:
 
     With SESSION, list all that this one did. Its Markdown is a checkpoint to resume from.
     """
-    from muse_exporter.service.reporting import read_period, start_of
+    with importing():
+        from muse_exporter.service.reporting import read_period, start_of
 
     if as_json and as_markdown:
         raise UsageError("give --json or --markdown, not both")
     require_paths(settings)
-    gc.freeze()  # the collector would otherwise walk every imported module again and again
     period = read_period(settings, start_of(since, session), session, ask_ci(settings))
     if as_json:
         from muse_exporter.views.period.json import period_json

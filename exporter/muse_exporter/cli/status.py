@@ -8,6 +8,7 @@ from collections import Counter
 import click
 
 from muse_exporter.cli.github import ask_ci
+from muse_exporter.cli.importing import importing
 from muse_exporter.cli.options import reading_options
 from muse_exporter.settings import Settings
 
@@ -26,7 +27,8 @@ def command(settings: Settings, session: str | None, as_json: bool, as_line: boo
     if as_json and as_line:
         raise click.UsageError("give either --json or --line")
 
-    from muse_exporter.sessions.reading import Overview, read_overview, read_session
+    with importing():
+        from muse_exporter.sessions.reading import Overview, read_overview, read_session
 
     if as_line:
         logging.disable()  # a prompt has no room for warnings

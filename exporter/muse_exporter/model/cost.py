@@ -1,7 +1,5 @@
 """Tokens, and what they cost as far as their models have a price."""
 
-from dataclasses import dataclass
-
 from msgspec import Struct
 
 DIGITS = 10
@@ -27,8 +25,7 @@ class Usage(Struct, frozen=True, gc=False):
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Cost:
+class Cost(Struct, frozen=True, gc=False):
     """An estimate at list prices, in US dollars. Costs add up with `+`."""
 
     usd: float | None = None
@@ -37,8 +34,9 @@ class Cost:
     """The models whose tokens `usd` leaves out."""
 
     def __add__(self, other: "Cost") -> "Cost":
-        known = [usd for usd in (self.usd, other.usd) if usd is not None]
-        return Cost(round(sum(known), DIGITS) if known else None, self.unpriced | other.unpriced)
+        is_known = self.usd is not None or other.usd is not None
+        usd = round((self.usd or 0.0) + (other.usd or 0.0), DIGITS) if is_known else None
+        return Cost(usd, self.unpriced | other.unpriced)
 
     @property
     def is_partial(self) -> bool:

@@ -24,8 +24,10 @@ class PriceList:
         if not usage.input and not usage.output:
             return Cost()
         name = (model or "unknown")[:_LONGEST_NAME]
-        tariff = next((each for each in reversed(self._tariffs(name)) if each.holds(request_size, at)), None)
-        return Cost(_dollars(usage, tariff.rates)) if tariff else Cost(unpriced=frozenset({name}))
+        for tariff in reversed(self._tariffs(name)):
+            if tariff.holds(request_size, at):
+                return Cost(_dollars(usage, tariff.rates))
+        return Cost(unpriced=frozenset({name}))
 
     def has_price(self, model: str) -> bool:
         return bool(self._tariffs(model[:_LONGEST_NAME]))

@@ -132,7 +132,7 @@ class _LineSplitter:
         inner = unwrap(program, call) if chosen is None and depth < MOST_WRAPPERS else None
         if inner is None:
             recognised = recognise(program, call)
-            recognised = recognised._replace(actions=[chosen]) if chosen else recognised
+            recognised.actions = [chosen] if chosen else recognised.actions
             yield from _parts(recognised, call, alias)
             return
         if not inner.nameable:
@@ -257,6 +257,7 @@ def _effects(parts: list[_Part]) -> tuple[Effect, ...]:
 def _phase(roles: set[Role], effects: tuple[Effect, ...]) -> Phase | None:
     if effects and any(effect.kind in ("push", "pull_request") for effect in effects):
         roles = roles | {Role.INTEGRATES}
-    if phase := next((phase for role, phase in _PHASES.items() if role in roles), None):
-        return phase
+    for role, phase in _PHASES.items():
+        if role in roles:
+            return phase
     return Phase.READING if roles - {Role.HARMLESS} == {Role.READS} else None

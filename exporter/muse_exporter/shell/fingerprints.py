@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import lru_cache
 
 from muse_exporter.model.stall import Printing
 from muse_exporter.test_counts.lines import without_escapes
@@ -48,12 +49,14 @@ def of_text(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
+@lru_cache(maxsize=8)  # asked for at each stage of a call
 def of_command(command: str) -> int:
     """A number that is equal for commands which differ only in waits, temporary names, captions or lines shown."""
     may_be_noisy = any(sign in command for sign in ("sleep ", "timeout ", "tmp", "|", "2>", "#", "echo "))
     return of_text(_COMMAND_NOISE.sub("", command) if may_be_noisy else command)
 
 
+@lru_cache(maxsize=32)  # a repeat mostly prints the very same, and the noise is slow to find
 def of_output(output: str, command: str = "") -> int:
     """A number that is equal for outputs that say the same. In a list of processes, no number says anything."""
     text = _without_noise(output)

@@ -1,7 +1,8 @@
 """Finds what one simple command does, from the tables or else from its name. Its wrappers are already removed."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from muse_exporter.shell.arguments import Arguments, unbundled
 from muse_exporter.shell.clients import CLIENTS
@@ -36,7 +37,7 @@ _LONGEST_PHRASE = max(map(len, _PHRASES))
 
 DRY_RUN_VARIABLE = re.compile(r"DRY_?RUN=(?:1|true|yes)")
 
-_HELP = word_set("--help -help --version")
+_HELP = word_set("--help -help -h --version")
 _DRY_RUN_OPTIONS = word_set(
     "--dry-run --dryrun --dry -dry-run --dry_run --dryRun --noop --what-if -WhatIf -DdryRun --pretend --preview-only "
     "--no-execute --no-execute-changeset"
@@ -57,7 +58,7 @@ _EXTENSION = re.compile(r"\.(?:sh|bash|py|[cm]?[jt]s|rb|pl|php)$")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|spec|e2e)/(?:run|all|main)[^/]*$")
 
 
-class Recognition(NamedTuple):
+class Recognition(Struct, gc=False):
     """A simple command's program and subcommands, and what they do."""
 
     phrase: Phrase
@@ -93,8 +94,9 @@ def recognise(program: str, call: Invocation) -> Recognition:
             arguments,
             False,
         )
-    start = (program, *arguments.operands[: _LONGEST_PHRASE - 1])
-    phrase = next((start[:length] for length in range(len(start), 1, -1) if start[:length] in _PHRASES), (program,))
+    phrase = (program, *arguments.operands[: _LONGEST_PHRASE - 1])
+    while len(phrase) > 1 and phrase not in _PHRASES:
+        phrase = phrase[:-1]
     operands = arguments.operands[len(phrase) - 1 :]
     found = _apply_common_options(_listed_actions(phrase, operands, arguments, call), arguments)
     if phrase in _TASK_RUNNERS or phrase in _SCRIPT_RUNNERS:
@@ -180,7 +182,7 @@ def _apply_common_options(found: list[Action], arguments: Arguments) -> list[Act
     if not arguments.options or found[0].role <= Role.READS:
         return found
     # After a package or chart, `--version` takes a value and asks for nothing.
-    if arguments.words[-1] in (*_HELP, "-h") or arguments.has(("--help",)):
+    if arguments.words[-1] in _HELP or arguments.has(("--help",)):
         return [actions.READS]
     if arguments.has(_DRY_RUN_OPTIONS):
         return [actions.DRY_RUN]

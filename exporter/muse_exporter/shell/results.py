@@ -11,8 +11,9 @@ READ_AT_EACH_END = 32 * 1024
 LINES_OF_A_REFUSAL = 12
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
+def _any_of(*patterns: str) -> str:
+    """One pattern, left for `re` to compile on first use, since most runs meet no outside effect."""
+    return "(?im)" + "|".join(patterns)
 
 
 _OUTCOME_UNKNOWN = _any_of(
@@ -87,10 +88,10 @@ def is_refusal(command: Command, output: str) -> bool:
     if not command.effects or len(output) > 2 * READ_AT_EACH_END:
         return False
     text = _without_commit_subjects(output)
-    if _OUTCOME_UNKNOWN.search(text) or _PUSHED.search(text) or _ACCEPTED.search(text):
+    if re.search(_OUTCOME_UNKNOWN, text) or re.search(_PUSHED, text) or re.search(_ACCEPTED, text):
         return False
     first, *others = command.effects
-    if first.program == "git push" and _PUSH_REFUSED.search(text):
+    if first.program == "git push" and re.search(_PUSH_REFUSED, text):
         # Only `&&` keeps the later effects from running, and a second push may be the one that was refused.
         return not others or not (first.masked or any(other.program == "git push" for other in others))
     return not others and (_never_started(first, text) or _was_refused(first, text))
@@ -107,7 +108,7 @@ def _was_refused(effect: Effect, text: str) -> bool:
     program, *subcommands = effect.program.split()
     runs_script = program in ("npm", "pnpm", "yarn") and subcommands != ["publish"]
     ending = "\n".join(text.rstrip().rsplit("\n", LINES_OF_A_REFUSAL)[-LINES_OF_A_REFUSAL:])
-    return effect.last and program in _SINGLE_STEP and not runs_script and bool(_REFUSED.search(ending))
+    return effect.last and program in _SINGLE_STEP and not runs_script and bool(re.search(_REFUSED, ending))
 
 
 def hides_failure(command: Command, output: str) -> bool:
@@ -116,12 +117,12 @@ def hides_failure(command: Command, output: str) -> bool:
     if not masked:
         return False
     text = _without_commit_subjects(output)
-    if masked == ["git push"] and _PUSHED.search(text):
+    if masked == ["git push"] and re.search(_PUSHED, text):
         # The push reported its own result, so other errors belong to other commands.
-        return bool(_PUSH_REFUSED.search(text) or _OUTCOME_UNKNOWN.search(text))
+        return bool(re.search(_PUSH_REFUSED, text) or re.search(_OUTCOME_UNKNOWN, text))
     if any(effect.unobserved for effect in command.effects):
         return True
-    return any(pattern.search(text) for pattern in (_ERROR, _OUTCOME_UNKNOWN, _REFUSED, _PUSH_REFUSED))
+    return any(re.search(pattern, text) for pattern in (_ERROR, _OUTCOME_UNKNOWN, _REFUSED, _PUSH_REFUSED))
 
 
 def pull_request_in(command: Command, output: str) -> str | None:

@@ -7,8 +7,8 @@ from muse_exporter.test_counts.lines import without_escapes
 _LONGEST_LINE = 400
 _ADDRESS = r"(?:https?://(?:localhost|127\.|0\.0\.0\.0|\S+:\d)|(?:localhost|\d+\.\d+\.\d+\.\d+|\]|\s):\d{2,5}\b|port(?:\(s\))?:?\s?\d{2,5}\b)"
 _HINTS = re.compile(r"listen|serv|running|start|ready|available|local:|watch|waiting", re.IGNORECASE)
-_LISTENS = re.compile(
-    rf"""
+# The long patterns are compiled on first use, since few commands run in the background.
+_LISTENS = rf"""(?ix)
       \b(?:listening|serving)\b .* {_ADDRESS}
     | \blistening \ (?:on|at) \ (?:\d{{2,5}}\b|unix:|/)
     | \b(?:running|started|ready) \ (?:on|at) \b .* {_ADDRESS}
@@ -16,26 +16,20 @@ _LISTENS = re.compile(
     | \blocal: \s+ https?://
     | \bready \ to \ accept \ connections
     | \b(?:watching|waiting) \ for \ (?:file\ )?changes
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-_ON_THE_SIDE = re.compile(
-    r"\b(?:debugger|devtools|inspector|profiler|pprof|metrics|dashboard|tensorboard|temporary|callback|oauth|connect(?:ed|ing)"
+    """
+_ON_THE_SIDE = (
+    r"(?i)\b(?:debugger|devtools|inspector|profiler|pprof|metrics|dashboard|tensorboard|temporary|callback|oauth|connect(?:ed|ing)"
     r"|(?:mock|stub|fake|test|fixture) (?:\w+ )?server|until|(?:not|no longer|nothing(?: is)?) (?:yet )?\w+ing)\b"
-    r"|\bwaiting for (?!(?:file )?changes|connections|requests)",
-    re.IGNORECASE,
+    r"|\bwaiting for (?!(?:file )?changes|connections|requests)"
 )
-_PROGRESS = re.compile(
-    r"""
+_PROGRESS = r"""(?ix)
       (?<![\w/.:]) (\d+) \s?(?:/|of)\s? (?!\1\b) \d+ (?![\w/.])
     | (?<![\w.%]) \d{1,2} (?:\.\d+)? % (?!\w)
     | (?<![\w/?&]) (?:epoch|step|page|batch|chunk|iteration|shard) \s \#? \d
     | ^\W* (?:processing|downloading|uploading|fetching|training|migrating|importing|exporting|crawling|scraping
         |rendering|seeding|running \b .* \b(?:tests?|checks?|benchmarks?|migrations?))\b
     | \b(?:server|listener) \ (?:stopped|closed|shut\ down)
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
+    """
 
 
 class ServingSigns:
@@ -54,8 +48,8 @@ class ServingSigns:
         lines = [without_escapes(line)[:_LONGEST_LINE] for line in text.splitlines() if line.strip()]
         if lines:
             self.listens = self.listens or any(map(_says_it_listens, lines))
-            self._is_under_way = bool(_PROGRESS.search(lines[-1])) and not _says_it_listens(lines[-1])
+            self._is_under_way = bool(re.search(_PROGRESS, lines[-1])) and not _says_it_listens(lines[-1])
 
 
 def _says_it_listens(line: str) -> bool:
-    return bool(_HINTS.search(line) and _LISTENS.search(line)) and not _ON_THE_SIDE.search(line)
+    return bool(_HINTS.search(line) and re.search(_LISTENS, line)) and not re.search(_ON_THE_SIDE, line)

@@ -211,12 +211,12 @@ class Exported(Struct, frozen=True, gc=False):
 class Line(Struct, frozen=True, gc=False):
     """An envelope, a frame of envelopes, a marker, or a whole export."""
 
-    payload_type: str | None = None
-    payload: Payload = Payload()
+    schema_version: Count | None = None
     stream: Stream = Stream()
     sequence: Count | None = None
     recorded_at: Micros | None = None
-    schema_version: Count | None = None
+    payload_type: str | None = None
+    payload: Payload = Payload()
     retained_frame: str | None = None
     children: tuple[Child, ...] = ()
     retained_marker: str | None = None
