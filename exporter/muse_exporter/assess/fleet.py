@@ -28,7 +28,7 @@ def assess_all(subjects: Iterable[Subject], now: float) -> list[SessionReport]:
     """Most urgent first."""
     fleet = Fleet()
     for subject in subjects:
-        fleet.add(subject, now)
+        fleet.add(subject, _report(subject, now))
     return sorted((fleet.report(session_id, now) for session_id in fleet.members), key=lambda report: report.urgency)
 
 
@@ -37,8 +37,8 @@ def assess_beside(observation: Observation, others: Iterable[Observation], now: 
     session_id, tree, fleet = observation.log.session_id, _tree_of(observation), Fleet()
     for other in others if tree else ():
         if _tree_of(other) == tree and other.log.session_id != session_id:
-            fleet.add(other, now)
-    fleet.add(observation, now)
+            fleet.add(other, _report(other, now))
+    fleet.add(observation, _report(observation, now))
     return fleet.report(session_id, now)
 
 
@@ -85,9 +85,9 @@ class Fleet:
         self.members: dict[str, _Member] = {}
         self._trees: defaultdict[str, _Tree] = defaultdict(_Tree)
 
-    def add(self, subject: Subject, now: float) -> set[str]:
-        report, tree = _report(subject, now), _tree_of(subject)
-        session_id, earlier = report.session_id, self.members.get(report.session_id)
+    def add(self, subject: Subject, report: SessionReport) -> set[str]:
+        """Takes a subject as it was judged by itself."""
+        session_id, tree, earlier = report.session_id, _tree_of(subject), self.members.get(report.session_id)
         concerned = self.remove(session_id) if earlier and earlier.tree != tree else {session_id}
         self.members[session_id] = _Member(subject, report, tree)
         if tree and isinstance(subject, Observation):

@@ -1,7 +1,7 @@
 """Joins a snapshot, the evidence and the time into the report that every output shows."""
 
 from dataclasses import replace
-from pathlib import PurePath
+from posixpath import basename, normpath
 from typing import NamedTuple
 
 from muse_exporter.assess.declared import declared_blockers
@@ -81,7 +81,7 @@ def assess(observation: Observation, now: float) -> SessionReport:
         model=log.model,
         muse_version=log.muse_version,
         workspace=log.workspace,
-        repo=log.workspace and PurePath(git.root or log.workspace).name,
+        repo=log.workspace and basename(normpath(git.root or log.workspace)),
         branch=_first(git.branch, log.branch, record.branch),
         base_sha=record.base_sha or log.base_sha,
         head_sha=_first(git.head_sha, record.head_sha if is_record_newer else None, log.head and log.head[1]),

@@ -1,6 +1,7 @@
 """A frozen view of what a session's logs say, which other threads can judge at any time."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -124,6 +125,7 @@ class Snapshot:
     """When the person quit with `/exit`, until work goes on."""
 
 
+@lru_cache(maxsize=1024)
 def workspace_path(workspace: str | None) -> Path | None:
     """A logged workspace as a path; None where the log names nothing that could be one."""
     return Path(workspace) if workspace and "\0" not in workspace else None

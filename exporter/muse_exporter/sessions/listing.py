@@ -27,11 +27,11 @@ class Listing:
     def has_transitions(self) -> bool:
         return bool(self._outdated)
 
-    def judge(self, session_id: str, subject: Subject, now: float) -> None:
-        """Lists a subject, or brings its report up to date."""
+    def update(self, session_id: str, subject: Subject, report: SessionReport) -> None:
+        """Lists a subject as it was just judged by itself."""
         self.subjects[session_id] = subject
         self._unconfirmed.discard(session_id)
-        self._outdated |= self._fleet.add(subject, now)
+        self._outdated |= self._fleet.add(subject, report)
 
     def remove(self, session_id: str) -> None:
         if self.subjects.pop(session_id, None) is not None:

@@ -206,9 +206,9 @@ class LiveTracker(Tracker):
             self._unlist(session)
         if observation and name:
             self._listed_as[session] = name
-            if session not in self._review_faults:
+            if session.report and session not in self._review_faults:
                 with self._isolated(session, self._review_faults):
-                    self.listing.judge(name, observation, now)
+                    self.listing.update(name, observation, session.report)
         self._unread.pop(session, None)
         if session.report is None or logs.main.error:
             self._unread[session] = logs.session_id
@@ -225,7 +225,7 @@ class LiveTracker(Tracker):
     def _visit_job(self, name: str, now: float) -> float:
         job = self.update_job(name)
         if job and is_retained(report := assess_one(job, now), self._retain, now):
-            self.listing.judge(name, job, now)
+            self.listing.update(name, job, report)
             is_awaited = report.work_open and report.state is not State.STALE_UNKNOWN  # the host may sleep
             threshold = schedule.next_threshold(job, report, self._retain, now)
             return min(threshold, schedule.in_whole_seconds(schedule.AWAITED_EVERY, now) if is_awaited else math.inf)

@@ -10,7 +10,7 @@ from prometheus_client.utils import floatToGoString
 
 Labels = tuple[str | None, ...]
 
-_number: Callable[[float], str] = lru_cache(maxsize=256)(floatToGoString)  # most values are 0 or 1
+_number: Callable[[float], str] = lru_cache(maxsize=4096)(floatToGoString)  # few change between two scrapes
 
 
 class Gauge(NamedTuple):
@@ -34,12 +34,10 @@ class GaugeWriter:
 
     def _lines(self, gauge: Gauge) -> list[str]:
         samples, known = dict(gauge.samples), self._series.get(gauge.name, {})
-        new = [labels for labels in samples if labels not in known]
-        if new or gauge.name not in self._headers:
-            known |= self._render(gauge, new)
-        self._series[gauge.name] = {labels: known[labels] for labels in samples}
-        values = (f"{known[labels]} {_number(value)}\n" for labels, value in samples.items())
-        return [self._headers[gauge.name], *values]
+        if samples.keys() != known.keys() or gauge.name not in self._headers:
+            known |= self._render(gauge, [labels for labels in samples if labels not in known])
+            self._series[gauge.name] = {labels: known[labels] for labels in samples}
+        return [self._headers[gauge.name], *[f"{known[each]} {_number(value)}\n" for each, value in samples.items()]]
 
     def _render(self, gauge: Gauge, new: list[Labels]) -> dict[Labels, str]:
         """Notes the gauge's header, and returns the name and labels of each new series."""

@@ -1,6 +1,8 @@
 """The gauges that describe each session, built at the scrape."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import StrEnum
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -102,8 +104,9 @@ def _info(fields: tuple[str, ...]) -> Callable[[_Session], Rows]:
     return lambda session: [(read(session.text), 1)]
 
 
-def _one_of(choices: Iterable[str], chosen: str) -> Rows:
-    return (((choice,), choice == chosen) for choice in choices)
+@cache
+def _one_of(choices: type[StrEnum], chosen: str) -> Rows:
+    return [((choice,), choice == chosen) for choice in choices]
 
 
 def _phase(session: _Session) -> Rows:
@@ -143,7 +146,8 @@ def _milestones(session: _Session) -> Rows:
 
 
 def _blockers(session: _Session) -> Rows:
-    return (((kind,), sum(blocker.kind is kind for blocker in session.report.blockers)) for kind in BlockerKind)
+    kinds = [blocker.kind for blocker in session.report.blockers]
+    return [((kind,), kinds.count(kind)) for kind in BlockerKind]
 
 
 def _blocked_since(session: _Session) -> Rows:
@@ -164,8 +168,8 @@ def _decisions(session: _Session) -> Rows:
 
 
 def _silenced(session: _Session) -> Rows:
-    raised, silenced = ({alert.name for alert in group} for group in (session.report.alerts, session.report.silenced))
-    return (((name,), 1) for name in sorted(silenced - raised))
+    raised = {alert.name for alert in session.report.alerts}
+    return [((name,), 1) for name in sorted({alert.name for alert in session.report.silenced} - raised)]
 
 
 def _retry(session: _Session) -> Rows:
