@@ -27,6 +27,7 @@ MEASUREMENTS = {
         throughput.large_backfill,
         history.large_idle,
         history.large_finished,
+        long_sessions.large_children,
         pages.large_page,
     )
 }

@@ -4,12 +4,21 @@ import random
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks import corpus
 from benchmarks.corpus import MB
 from benchmarks.rig import Result, Served, serving
 from muse_exporter.demo.writer import SessionWriter
 from muse_exporter.durations import DAY
+
+
+class _Cost(NamedTuple):
+    start: float
+    """In CPU seconds."""
+    work: float
+    """The percent of a core while the session makes five calls a second."""
+    megabytes: float
 
 
 def write_family(store: Path, children: int) -> SessionWriter:
@@ -37,25 +46,33 @@ def _cpu_seconds(served: Served) -> float:
     return sum(served.process.cpu_times()[:4])
 
 
-def _start_and_work(log: SessionWriter, store: Path) -> tuple[float, float]:
-    """The CPU seconds of a start, and then the percent of a core while the session makes five calls a second."""
+def _start_and_work(log: SessionWriter, store: Path) -> _Cost:
     with serving(store, store.with_suffix(".state")) as served:
         at_start, started = _cpu_seconds(served), time.monotonic()
         for _ in range(25):
             log.command("ls", seconds=0)
             time.sleep(0.2)
-        return at_start, 100 * (_cpu_seconds(served) - at_start) / (time.monotonic() - started)
+        work = 100 * (_cpu_seconds(served) - at_start) / (time.monotonic() - started)
+        return _Cost(at_start, work, served.megabytes)
 
 
 def children(folder: Path) -> Iterator[Result]:
-    for count in (700, 7000):
-        store, plain_store = folder / f"family-{count}", folder / f"plain-{count}"
-        family = write_family(store, count)
-        size = sum(path.stat().st_size for path in store.rglob("*.jsonl"))
-        plain = corpus.write_session(plain_store, size, seed=count)
-        plain.clock.go_live()
-        plain.start_run()
-        (start, work), (plain_start, plain_work) = _start_and_work(family, store), _start_and_work(plain, plain_store)
-        measure = f"start on a {size / MB:.0f} MB session with {count:,} children, and on one log as large"
-        yield Result(measure, f"{start:.2f} and {plain_start:.2f} CPU seconds", "2 times", start <= 2 * plain_start)
-        yield Result("then, at five calls a second", f"{work:.1f}% and {plain_work:.1f}% of a core")
+    yield from beside_one_log(folder, 7000)
+
+
+def large_children(folder: Path) -> Iterator[Result]:
+    yield from beside_one_log(folder, 70_000)
+
+
+def beside_one_log(folder: Path, count: int) -> Iterator[Result]:
+    store, plain_store = folder / "family", folder / "plain"
+    family = write_family(store, count)
+    size = sum(path.stat().st_size for path in store.rglob("*.jsonl"))
+    plain = corpus.write_session(plain_store, size, seed=count)
+    plain.clock.go_live()
+    plain.start_run()
+    many, one = _start_and_work(family, store), _start_and_work(plain, plain_store)
+    measure = f"start on a {size / MB:.0f} MB session with {count:,} children, and on one log as large"
+    yield Result(measure, f"{many.start:.2f} and {one.start:.2f} CPU seconds", "2 times", many.start <= 2 * one.start)
+    yield Result("then, at five calls a second", f"{many.work:.1f}% and {one.work:.1f}% of a core")
+    yield Result("memory then", f"{many.megabytes:.0f} MB and {one.megabytes:.0f} MB")
