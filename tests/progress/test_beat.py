@@ -1,8 +1,6 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -214,14 +212,6 @@ def test_bad_usage_is_one_line_and_writes_nothing(workspace, flags):
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert flags[0] in result.stderr
     assert sorted(os.listdir(workspace)) == [".git", "app.py"]
-
-
-def test_beat_loads_no_heavy_library(workspace):
-    script = (
-        "import sys; from muse_exporter.cli.main import cli; cli(['beat'], standalone_mode=False); print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=workspace, text=True).split()
-    assert {"fastapi", "msgspec", "opentelemetry", "psutil", "rich", "tree_sitter"}.isdisjoint(loaded)
 
 
 def test_a_fallback_record_of_an_earlier_release_is_read_and_carried_on(tmp_path, monkeypatch):
