@@ -41,7 +41,7 @@ def alerts_of(
 
 
 def _of_silence(subject: Subject, report: SessionReport, now: float) -> Iterator[Alert]:
-    lane, last_sign_at = subject.lane, report.last_heartbeat_at or report.active_at
+    lane, last_sign_at = subject.lane, report.last_sign_at
     if report.heartbeat is Heartbeat.HEARTBEAT_OVERDUE and report.state is not State.BLOCKED:
         yield Alert(alerts.HEARTBEAT_OVERDUE, last_sign_at + lane.overdue_after, incidents.silence(subject))
     if report.state is not State.STALE_UNKNOWN:
@@ -66,7 +66,7 @@ def _is_explained(report: SessionReport, lane: Lane, now: float) -> bool:
 
 
 def _of_ending(subject: Subject, report: SessionReport, now: float) -> Iterator[Alert]:
-    ended_at = report.ended_at or report.last_heartbeat_at or report.active_at
+    ended_at = report.ended_at or report.last_sign_at
     if report.ci and report.has_left_ci_failing:
         yield Alert(alerts.CI_FAILED, ended_at, incidents.named("ci", report.ci.sha))
     if report.state is State.FAILED:

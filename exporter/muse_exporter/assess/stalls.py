@@ -118,7 +118,7 @@ def _waiting(movement: Movement, pace: Pace, advanced_at: float) -> Stall | None
 def _overrun(movement: Movement) -> Stall | None:
     """Past its deadline, output excuses a command only if it can be read and is new."""
     log, evidence, lane, tests_moved_at, now = movement
-    call = next((call for call in log.open_calls if call.is_command and call.is_running and call.is_work), None)
+    call = next((call for call in log.open_calls if call.is_awaited_command), None)
     if call is None or now - call.since <= lane.command_deadline:
         return None
     printed = (each.news_at for each in (*(pace.printing for pace in log.paces), evidence.output.printing) if each)

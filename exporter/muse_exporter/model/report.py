@@ -59,6 +59,10 @@ class OpenCall:
     """False for a dev server or another background command that nobody waits for."""
     waits_for_ci: bool = False
 
+    @property
+    def is_awaited_command(self) -> bool:
+        return self.is_command and self.is_running and self.is_work
+
 
 class SessionReport(Struct, frozen=True, kw_only=True):
     """A session as it was judged at one moment. A struct, since each scrape builds and copies one for each session."""
@@ -151,6 +155,11 @@ class SessionReport(Struct, frozen=True, kw_only=True):
         return self.heartbeat is not None
 
     @property
+    def last_sign_at(self) -> float:
+        """When a silence began: at the last heartbeat, or else at the last sign of anything."""
+        return self.last_heartbeat_at or self.active_at
+
+    @property
     def tests_mislead(self) -> bool:
         """Whether the latest test result is outdated, or leaves an earlier failure standing."""
         return bool(self.earlier_failures or (self.tests and self.tests.caveats))
@@ -166,8 +175,7 @@ class SessionReport(Struct, frozen=True, kw_only=True):
     @property
     def command_started_at(self) -> float | None:
         """When the oldest running command that is open work started."""
-        running = (call for call in self.open_calls if call.is_command and call.is_running and call.is_work)
-        return min((call.since for call in running), default=None)
+        return min((call.since for call in self.open_calls if call.is_awaited_command), default=None)
 
     @property
     def waits_for_ci(self) -> bool:

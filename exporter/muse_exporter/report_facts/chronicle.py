@@ -133,7 +133,7 @@ class Chronicle(SessionLogs):
         for loss in (*self.family.main.losses, *self.family.losses_of_workers()):
             yield Claim.NO_SIGN, loss.last_alive_at, loss.noticed_at
         if report.state is State.STALE_UNKNOWN:
-            yield Claim.NO_SIGN, report.last_heartbeat_at or report.active_at, math.inf
+            yield Claim.NO_SIGN, report.last_sign_at, math.inf
 
     def _approvals(self) -> Iterator[Approvals]:
         for wait in self._waits:

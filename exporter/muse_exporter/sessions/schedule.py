@@ -46,7 +46,7 @@ def next_threshold_of_session(session: Followed, retain: float, now: float) -> f
 
 def next_threshold(subject: Subject, report: SessionReport, retain: float, now: float) -> float:
     """When time alone next changes a report or ends its retention. A stall is found by polling."""
-    lane, last_sign_at = subject.lane, report.last_heartbeat_at or report.active_at
+    lane, last_sign_at = subject.lane, report.last_sign_at
     times = [report.active_at + retain, report.active_at + ATTENTION_SPAN]
     times += (blocker.since + lane.approval_deadline for blocker in report.blockers)
     if report.work_open:

@@ -84,7 +84,7 @@ class SessionGauges:
 
     def collect(self, reports: Sequence[SessionReport], now: float) -> Iterator[Gauge]:
         def heartbeat_age(report: SessionReport) -> float | None:
-            return max(0.0, now - (report.last_heartbeat_at or report.active_at)) if report.work_open else None
+            return max(0.0, now - report.last_sign_at) if report.work_open else None
 
         texts = map(self._outbound.session, reports)
         sessions = [((text.session_id, text.lane), _Session(r, text)) for r, text in zip(reports, texts, strict=True)]
