@@ -16,7 +16,7 @@ from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import Snapshot
 from muse_exporter.model.vocabulary import Problem, State
 from muse_exporter.report_facts.chronicle import Chronicle
-from muse_exporter.service.parallel import read_logs
+from muse_exporter.service.parallel import BULK_SLICE_BYTES, read_logs
 from muse_exporter.sessions.duplicates import waits_in, worker_ids
 from muse_exporter.sessions.evidence_collector import AskCi
 from muse_exporter.sessions.followed_log import Rules
@@ -136,7 +136,7 @@ class _Reader:
 
     def _read(self, logs: Chronicle) -> _Read:
         tracker = self._tracker
-        logs.read_to_end()
+        logs.read_to_end(BULK_SLICE_BYTES)
         if logs.main.reader.log_id is None:
             return _Read(logs.problems)
         session = tracker.roster.follow_named(logs)

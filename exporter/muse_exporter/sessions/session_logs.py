@@ -39,7 +39,7 @@ class SessionLogs:
 
     def _start_over(self) -> None:
         self.newest = NewestSteps()
-        rules = self._rules._replace(note_output=self.newest.add)
+        rules = self._rules._replace(note_output=None if self._rules.steps_only else self.newest.add)
         self.main = FollowedLog(self.path, rules, self._open_batch)
         assert isinstance(self.main.fold, AgentFold)
         self.family = Family(self.main.fold)
@@ -125,10 +125,10 @@ class SessionLogs:
             self.newest.drop_if_short()
         return changed
 
-    def read_to_end(self) -> None:
-        self.poll(time.time())
+    def read_to_end(self, limit: int = SLICE_BYTES) -> None:
+        self.poll(time.time(), limit)
         while not self.is_caught_up:
-            self.poll(time.time())
+            self.poll(time.time(), limit)
 
     def read_until(self, is_enough: Callable[[], object]) -> None:
         """Reads the main log until `is_enough` returns something true, or the log ends."""

@@ -76,7 +76,7 @@ class Record(Struct, frozen=True, gc=False):
     commit: Id | None = None
     exit_reason: str | None = None
     payload_type: str | None = None
-    command: str | None = None
+    command: str | Kind | None = None
     call_id: Id | None = None
     task_id: Id | None = None
     tool_name: Id | None = None

@@ -16,6 +16,8 @@ from muse_exporter.settings import Settings
 from muse_exporter.views import names
 from muse_exporter.views.outbound import Outbound
 
+_outbound_for = lru_cache(maxsize=1)(Outbound)  # slower to make than a span, and there is a maker for each batch
+
 
 @lru_cache(maxsize=64)  # most spans share their parent
 def span_id_of(session_id: str, key: str) -> bytes:
@@ -27,7 +29,7 @@ class SpanMaker:
 
     def __init__(self, settings: Settings, session_id: str, *, has_real_times: bool = True) -> None:
         self._session_id = session_id
-        self._outbound = Outbound(settings.content, settings.allowed_url_hosts)
+        self._outbound = _outbound_for(settings.content, settings.allowed_url_hosts)
         self._common: list[Attribute] = [("gen_ai.conversation.id", names.identifier(session_id))]
         if not has_real_times:
             self._common.append(("muse.clock", "file_mtime"))
