@@ -87,7 +87,7 @@ def seconds_of_retiring_passes(settings: Settings) -> Iterator[float]:
             while not publisher.poll():
                 pass
             ahead = settings.retain
-            while publisher.tracker.listing.reports:
+            while publisher.tracker.listing.subjects:
                 started = time.thread_time()
                 publisher.poll()
                 yield time.thread_time() - started

@@ -3,7 +3,7 @@
 import heapq
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from muse_exporter.assess.declared import Job
@@ -31,7 +31,7 @@ class Published:
     subjects: tuple[Subject, ...] = ()
     """The exported sessions and jobs."""
     paths: Mapping[str, str] = field(default_factory=dict)
-    """Each listed session's log, by its id."""
+    """Each exported session's log, by its id."""
     jobs: Mapping[str, Job] = field(default_factory=dict)
     """However old."""
     problems: tuple[Problem, ...] = ()
@@ -94,14 +94,14 @@ class Publisher:
         self._git.close()
 
     def _put_together(self) -> Published:
-        subjects, reports = self.tracker.listing.subjects.copy(), self.tracker.listing.reports.copy()
-        exported: Iterable[str] = subjects
+        subjects, urgencies = self.tracker.listing.subjects.copy(), self.tracker.listing.urgencies.copy()
+        exported: Collection[str] = subjects
         if omitted := max(0, len(subjects) - self._max_sessions):
-            judged = (name for name in subjects if name in reports)
-            exported = heapq.nsmallest(self._max_sessions, judged, key=lambda name: reports[name].urgency)
+            judged = filter(subjects.__contains__, urgencies)
+            exported = heapq.nsmallest(self._max_sessions, judged, key=urgencies.__getitem__)
         counts = {"exported": len(subjects) - omitted, "omitted": omitted, **self._health.sessions}
         health = replace(self._health, sessions=counts)
-        paths = {name: session.logs.path for name in subjects if (session := self.tracker.roster.find(name))}
+        paths = {name: session.logs.path for name in exported if (session := self.tracker.roster.find(name))}
         shown = tuple(subjects[name] for name in exported)
         return Published(shown, paths, self.tracker.jobs.copy(), self._problems, health)
 

@@ -15,7 +15,7 @@ class Listing:
 
     def __init__(self, ledger: Ledger) -> None:
         self.subjects: dict[str, Subject] = {}
-        self.reports: dict[str, SessionReport] = {}
+        self.urgencies: dict[str, tuple[bool, bool, float]] = {}
         """As of the last `take_transitions`."""
         self._fleet = Fleet()
         self._ledger = ledger
@@ -49,10 +49,11 @@ class Listing:
         transitions = []
         for session_id in outdated:
             if session_id in self.subjects:
-                report = self.reports[session_id] = self._fleet.report(session_id, now)
+                report = self._fleet.report(session_id, now)
+                self.urgencies[session_id] = report.urgency
             else:
                 report = None
-                self.reports.pop(session_id, None)
+                self.urgencies.pop(session_id, None)
             before, after = self._ledger.standings.get(session_id), Standing.of(report) if report else None
             transitions.append(Transition(session_id, now, before, after, report))
             if after != before:
