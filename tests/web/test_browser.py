@@ -176,3 +176,20 @@ def test_long_text_never_makes_a_phone_scroll_sideways(page, serve, store):
     for path in ("/", f"/sessions/{log.session_id}"):
         page.goto(exporter.url + path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_a_page_that_is_still_being_read_asks_again_without_a_pause(page, serve, store):
+    log = running(store)
+    address = f"{serve().url}/sessions/{log.session_id}"
+
+    def as_preview(route):
+        whole = route.fetch()
+        route.fulfill(response=whole, body=whole.text().replace('id="waterfall"', 'id="reading"'))
+
+    page.route(address, as_preview, times=1)
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    page.goto(address)
+    page.clock.run_for(10)
+
+    expect(page.locator("#waterfall")).to_be_visible()

@@ -92,3 +92,13 @@ def test_ten_thousand_changes_make_a_small_chart():
 
 def test_no_phase_makes_no_chart():
     assert build_phase_chart([(0, None)], now=5) is None
+
+
+def test_a_row_is_made_again_only_if_its_step_is_open_or_has_changed():
+    closed, still_open, rows = [step(Call, 1, 2), step(Call, 3, 4)], [step(Call, 5, None)], RunRows()
+    before = rows.page(closed, still_open, Show.ALL, None, 100).bars
+    closed[1].exit_code = 3
+    after = rows.page(closed, still_open, Show.ALL, None, 101).bars
+
+    assert [old.shown is new.shown for old, new in zip(before, after, strict=True)] == [True, False, False]
+    assert after[1].shown.step.exit_code == 3

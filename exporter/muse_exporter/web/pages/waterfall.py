@@ -16,7 +16,6 @@ from muse_exporter.views.timeline.waterfall import Layout, Row, place_of
 
 ROWS_PER_PAGE = 200
 NARROWEST_BAR = 0.003
-DEEPEST_INDENT = 5
 
 _REMEMBERED_ROWS = 5 * ROWS_PER_PAGE
 _PROBLEMS = frozenset(Outcome) - {Outcome.OK}
@@ -50,10 +49,10 @@ class ShownStep:
     kind: str
     _markup: dict[Hashable, str] = field(default_factory=dict)
 
-    def markup(self, macro: Macro, *depends_on: Hashable) -> str:
-        """What the macro makes of the step. It runs again only if `depends_on` has changed."""
-        if (key := (macro.name, *depends_on)) not in self._markup:
-            self._markup[key] = macro(self.step, self.kind)
+    def markup(self, macro: Macro, *arguments: Hashable) -> str:
+        """What the macro makes of the step, its kind and these arguments, on which alone it may depend."""
+        if (key := (macro.name, *arguments)) not in self._markup:
+            self._markup[key] = macro(self.step, self.kind, *arguments)
         return self._markup[key]
 
 
@@ -166,4 +165,4 @@ def _bar(row: Row, shown: ShownStep, start: float, end: float, now: float, *, is
     left = min(place(step.started_at), 1 - NARROWEST_BAR)
     width = max(place(ended_at) - left, NARROWEST_BAR)
     seconds = ended_at - step.started_at
-    return Bar(shown, min(row.depth, DEEPEST_INDENT), seconds, left, width, is_context)
+    return Bar(shown, row.depth, seconds, left, width, is_context)

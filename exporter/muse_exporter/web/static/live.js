@@ -27,7 +27,7 @@ async function refresh() {
   request?.abort();
   const mine = (request = new AbortController());
   const began = performance.now();
-  const warning = setTimeout(showOffline, PATIENCE_MS);
+  const warning = setTimeout(showOffline, isReading(document) ? GIVE_UP_MS : PATIENCE_MS);
   const giveUp = setTimeout(() => mine.abort(), GIVE_UP_MS);
   const answer = await fetchPage(location.href, mine.signal).catch(() => null);
   clearTimeout(warning);
@@ -41,8 +41,13 @@ async function refresh() {
   else showOffline();
 }
 
+// The exporter reads a long log only while it is asked, and the last of those answers takes the longest.
+function isReading(page) {
+  return Boolean(page?.getElementById("reading"));
+}
+
 function restAfter(page, workMs) {
-  if (page?.getElementById("reading")) return 0; // the exporter reads a long log only while it is asked
+  if (isReading(page)) return 0;
   if (document.hidden) return EVERY_MS_WHILE_HIDDEN;
   return Math.min(LONGEST_REST_MS, Math.max(EVERY_MS, REST_PER_WORK * workMs));
 }
