@@ -26,6 +26,7 @@ from muse_exporter.views.terminal import output
 from muse_exporter.views.terminal.record import progress_record
 from muse_exporter.views.wording import step_title
 from muse_exporter.web import pages
+from muse_exporter.web.rendering import Renderer
 from tests.support.exporter import cli, wait_for
 from tests.support.receiver import Receiver
 from tests.support.writer import SessionWriter
@@ -145,11 +146,11 @@ def test_no_field_of_a_report_reaches_the_terminal_or_a_page_raw(blocker_kind, c
     assert found(NOWHERE, shown) == []
 
     timeline = replace(Timeline.of_job(report), problems=(planted(Problem),))
-    view = SimpleNamespace(ready=True, healthy=True, reports=lambda: [report], timeline=lambda _: timeline)
+    view = SimpleNamespace(ready=True, healthy=True, reports=lambda: [report], timeline_or_preview=lambda _: timeline)
     view.problems, view.channel_troubles = lambda: timeline.problems, dict
     view.desk = SimpleNamespace(signature=lambda text: "signed")
     app = FastAPI()
-    app.include_router(pages.router(view, Settings()))
+    app.include_router(pages.router(view, Settings(), Renderer(Settings())))
     for path in ("/", "/sessions/any"):
         assert found(NOWHERE, TestClient(app).get(path).raise_for_status().content) == [], path
 

@@ -9,6 +9,7 @@ from muse_exporter.errors import ExporterError
 from muse_exporter.settings import Address, Settings
 from muse_exporter.web import access
 from muse_exporter.web.access_token import token_for
+from muse_exporter.web.rendering import Renderer
 
 EVERYWHERE = Address("0.0.0.0", 19477)
 TOKEN = "a; token é"
@@ -18,7 +19,7 @@ HTML = {"accept": "text/html"}
 def client(token=None, url="http://127.0.0.1:19477", **settings):
     app = FastAPI()
     app.add_api_route("/{path:path}", lambda: "private")
-    access.protect(app, Settings(**settings), token)
+    app.add_middleware(access.Guard, settings=Settings(**settings), token=token, renderer=Renderer(Settings()))
     return TestClient(app, base_url=url)
 
 

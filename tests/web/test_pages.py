@@ -16,6 +16,7 @@ from muse_exporter.model.report import Blocker, SessionReport
 from muse_exporter.model.vocabulary import BlockerKind, Problem, State, TestCounts
 from muse_exporter.settings.model import Settings
 from muse_exporter.web import pages
+from muse_exporter.web.rendering import Renderer
 from tests.support.writer import SessionWriter
 
 
@@ -25,7 +26,7 @@ class FixedView:
         self.channel_troubles = dict
         self.reports = lambda: list(reports)
         self.problems = lambda: list(problems)
-        self.timeline = lambda session: None
+        self.timeline = self.timeline_or_preview = lambda session: None
 
 
 def report(name, state=State.RUNNING, lane="default", reason="Because.", **fields):
@@ -33,8 +34,8 @@ def report(name, state=State.RUNNING, lane="default", reason="Because.", **field
 
 
 def get(view, path="/", demo=False, **settings):
-    app = FastAPI()
-    app.include_router(pages.router(view, Settings(**settings), demo=demo, clock=lambda: 10_000))
+    app, settings = FastAPI(), Settings(**settings)
+    app.include_router(pages.router(view, settings, Renderer(settings, demo=demo, clock=lambda: 10_000)))
     return TestClient(app).get(path)
 
 

@@ -4,7 +4,6 @@ import hmac
 from email.utils import formatdate
 from urllib.parse import urlsplit
 
-from fastapi import FastAPI
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
@@ -30,19 +29,15 @@ SECURITY_HEADERS = {
 }
 
 
-def protect(app: FastAPI, settings: Settings, token: str | None) -> None:
-    app.add_middleware(Guard, settings=settings, token=token)
-
-
 class Guard:
     """Refuses a foreign host name, another site's request or a missing token, and adds the common headers."""
 
-    def __init__(self, app: ASGIApp, settings: Settings, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, token: str | None, renderer: Renderer) -> None:
         self._app = app
         self._token = token
         self._checks_host = token is None or is_loopback(settings.listen.host)
         self._external = urlsplit(settings.external_url or "")
-        self._renderer = Renderer(settings)
+        self._renderer = renderer
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -12,13 +12,13 @@ from muse_exporter.web.rendering import Renderer
 def create_app(view: View, settings: Settings, token: str | None, *, demo: bool = False) -> FastAPI:
     # The interactive API pages load their scripts from a CDN.
     app = FastAPI(title="muse-exporter", version=__version__, docs_url=None, redoc_url=None)
-    app.include_router(api.router(view, settings))
-    app.include_router(pages.router(view, settings, demo=demo))
     renderer = Renderer(settings, demo=demo)
+    app.include_router(api.router(view, settings))
+    app.include_router(pages.router(view, settings, renderer))
     app.include_router(deciding.router(view))
     app.include_router(forms.router(view, renderer))
     app.include_router(report.router(view, settings, renderer))
     app.include_router(runbooks.router(renderer))
     errors.explain_with_pages(app, renderer)
-    access.protect(app, settings, token)
+    app.add_middleware(access.Guard, settings=settings, token=token, renderer=renderer)
     return app

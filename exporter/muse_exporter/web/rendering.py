@@ -23,7 +23,7 @@ class Renderer:
     """Renders the templates. They have no filter that redacts, so they are given only what `views.local` returns."""
 
     def __init__(self, settings: Settings, *, demo: bool = False, clock: Callable[[], float] = time.time) -> None:
-        self._clock = clock
+        self.clock = clock
         self._templates = Environment(
             loader=PackageLoader("muse_exporter.web"),
             autoescape=True,
@@ -61,7 +61,7 @@ class Renderer:
             query = {**request.query_params, "token": None, **changes}
             return "?" + urlencode({key: value for key, value in query.items() if value not in (None, "")})
 
-        now = self._clock()
+        now = self.clock()
         html = self._templates.get_template(template).render(
             root=way_to_root(request), link=link, now=now, zone=time.localtime(now).tm_zone, **values
         )

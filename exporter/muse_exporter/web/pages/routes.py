@@ -1,7 +1,5 @@
 """The handlers of the pages, which hand the templates only text that is safe to show."""
 
-import time
-from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
 from typing import Annotated, Any
@@ -29,8 +27,8 @@ STATES_WITH_ADVICE = frozenset({State.STALE_UNKNOWN, State.FAILED, State.INTERRU
 MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def router(view: View, settings: Settings, *, demo: bool = False, clock: Callable[[], float] = time.time) -> APIRouter:
-    pages = Pages(view, settings, Renderer(settings, demo=demo, clock=clock), clock)
+def router(view: View, settings: Settings, renderer: Renderer) -> APIRouter:
+    pages = Pages(view, settings, renderer)
     routes = APIRouter(include_in_schema=False)
     add = partial(routes.add_api_route, methods=["GET", "HEAD"])
     add("/", pages.sessions)
@@ -50,11 +48,10 @@ def asset(name: str) -> Response:
 class Pages:
     """The handlers. They block, so FastAPI runs them in threads and `/metrics` never waits for one."""
 
-    def __init__(self, view: View, settings: Settings, renderer: Renderer, clock: Callable[[], float]) -> None:
+    def __init__(self, view: View, settings: Settings, renderer: Renderer) -> None:
         self._view = view
         self._settings = settings
         self._renderer = renderer
-        self._clock = clock
         self._outlines: WeakKeyDictionary[Reading, Outline] = WeakKeyDictionary()
 
     def sessions(
@@ -86,7 +83,7 @@ class Pages:
         if isinstance(timeline, Preview):
             return self._preview(request, timeline)
         outline, show = self._outlines.setdefault(timeline.reading, Outline()), show or Show.ALL
-        charts = outline.charts(timeline, run, show, first, self._clock())
+        charts = outline.charts(timeline, run, show, first, self._renderer.clock())
         if run and charts.runs is None:
             return self._renderer.page(request, "missing.html", status=404, what="run", name=safe.line(run))
         return self._renderer.page(
@@ -115,7 +112,7 @@ class Pages:
             has_real_times=preview.has_real_times,
             call_answers={},
             running_tests=None,
-            waterfall=RunRows().page(preview.newest, [], Show.ALL, None, self._clock()),
+            waterfall=RunRows().page(preview.newest, [], Show.ALL, None, self._renderer.clock()),
             bytes_read=preview.bytes_read,
             size=preview.size,
         )
