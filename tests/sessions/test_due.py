@@ -50,7 +50,7 @@ def finished(store, verdict="completed", **options):
 
 def judged(running, log):
     """The report that outputs were last given, which is not judged again when it is read."""
-    return running.publisher.tracker.listing.reports[log.session_id]
+    return running.publisher.tracker.listing.fleet.members[log.session_id].alone
 
 
 def ack(running, store, log, **request):
@@ -145,8 +145,8 @@ def test_a_job_goes_stale_and_leaves_by_the_clock_alone(store, tmp_path):
     (jobs / "nightly.json").write_text('{"state": "RUNNING"}')
     (jobs / "old.json").write_text(json.dumps({"lastHeartbeatAt": format_instant(time.time() - 30 * DAY)}))
     with service(store, progress=(jobs,)) as running:
-        listed = running.settle(HOUR).publisher.tracker.listing.reports
-        assert {name: report.state for name, report in listed.items()} == {"nightly": "STALE_UNKNOWN"}
+        listed = running.settle(HOUR).publisher.tracker.ledger.standings
+        assert {name: standing.state for name, standing in listed.items()} == {"nightly": "STALE_UNKNOWN"}
         assert (running.settle(8 * DAY).reports(), set(running.published.jobs)) == ({}, {"nightly", "old"})
 
 

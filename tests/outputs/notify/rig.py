@@ -79,7 +79,7 @@ class Rig:
             log.clock.set(self.now)
 
     def acknowledge(self, log, **request):
-        tracker = self.publisher.tracker
-        subject, report = tracker.listing.subjects[log.session_id], tracker.listing.reports[log.session_id]
+        listing = self.publisher.tracker.listing
+        subject, report = listing.subjects[log.session_id], listing.fleet.report(log.session_id, self.now)
         acknowledge(self.settings.state_dir, subject, report, AckRequest(**request), self.now)
         self.wait()
