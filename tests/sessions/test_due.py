@@ -49,8 +49,8 @@ def finished(store, verdict="completed", **options):
 
 
 def judged(running, log):
-    """The report that outputs were last given, which is not judged again when it is read."""
-    return running.publisher.tracker.listing.fleet.members[log.session_id].alone
+    """The report as of the tracker's last visit, whose state is not judged again when it is read."""
+    return running.publisher.tracker.listing.fleet.report(log.session_id, running.now())
 
 
 def ack(running, store, log, **request):
