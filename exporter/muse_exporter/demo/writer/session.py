@@ -36,12 +36,13 @@ class ParentWriter(AgentWriter):
 
     def spawn_reminder(self) -> AgentWriter:
         """A reminder agent, with its run open."""
-        child_id = self.new_id()
+        reminder = self.new_worker()
         task = Task(self, "reminder.agent.skill-reminder")
         task.propose()
-        self.run_event("memory_reminder_child_session_linked", task_id=task.task_id, child_session_id=child_id)
+        self.run_event(
+            "memory_reminder_child_session_linked", task_id=task.task_id, child_session_id=reminder.session_id
+        )
         task.close("completed")
-        reminder = AgentWriter(self.child_path(child_id), child_id, self.clock, self.ids, self.model)
         reminder.start_run("Decide whether to remind the agent.")
         return reminder
 
