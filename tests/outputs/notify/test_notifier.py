@@ -1,5 +1,7 @@
 """What a person is told, and when."""
 
+import fcntl
+import os
 import shutil
 import time
 from dataclasses import replace
@@ -225,6 +227,15 @@ def test_a_long_run_says_once_how_it_stands(rig, inbox):
     rig.wait()
     assert inbox.story == [("firing", "Finished")]
     assert "tests are failing; 2 milestones left.\nTests 127 / 127, 4 failed" in inbox.notices[0].text
+
+
+def test_a_wait_in_a_live_terminal_is_told_only_the_advice_that_fits(rig, inbox):
+    log = rig.session(pid=os.getpid())
+    with log.write_lock_file().open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        log.announce_command("git push origin refunds").request_approval()
+        rig.wait(2 * MINUTE)
+    assert [notice.advice for notice in inbox.notices] == ["Answer in the session's terminal."]
 
 
 def test_a_finished_run_says_that_it_asks_something(rig, inbox):

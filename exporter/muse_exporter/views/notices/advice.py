@@ -3,6 +3,7 @@
 from muse_exporter.model import alerts
 from muse_exporter.model.incident import Sighting
 from muse_exporter.model.question import answer_command
+from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.views.notices.sightings import blocker_of, place_of
 
 _GO_ON = "To go on, run `muse-exporter recover` with the session's id on its host, and resume it."
@@ -29,7 +30,11 @@ def advice_for(sighting: Sighting) -> str:
     if blocker and blocker.question_id and not report.process.supervision.given_up_on:
         command = answer_command(place_of(report).session_id, blocker.question_id)
         return f"Answer on the session's page, or on its host with `{command}`. No answer is not a yes."
-    return _headless_advice(sighting) if report.process.is_headless else kind.advice
+    if report.process.is_headless:
+        return _headless_advice(sighting)
+    if kind is alerts.BLOCKED and report.process.liveness is Liveness.ALIVE:  # so it is known not to be headless
+        return "Answer in the session's terminal."
+    return kind.advice
 
 
 def _headless_advice(sighting: Sighting) -> str:
