@@ -78,7 +78,7 @@ class HiddenProcess(NamedTuple):
 
     def _is_shell_of(self, command: LoggedCommand) -> bool:
         line = command.line.strip()
-        return bool(line and self.words) and _is_shell(self.words[0]) and any(line in word for word in self.words[1:])
+        return bool(line and self.words) and is_shell(self.words[0]) and any(line in word for word in self.words[1:])
 
     def _is_program(self, words: tuple[str, ...]) -> bool:
         """A script's process has its interpreter in front."""
@@ -94,13 +94,14 @@ def _programs(line: str) -> tuple[tuple[str, ...], ...]:
     return tuple(call.words for call in (*calls, *(each.call for each in wrapped if each)) if call.words)
 
 
-def _is_shell(word: str) -> bool:
+def is_shell(word: str) -> bool:
+    """Whether a process's first word names a shell. A login shell's starts with a dash."""
     return program_of(word).removeprefix("-") in _SHELLS
 
 
 def _is_prompt(words: tuple[str, ...]) -> bool:
     """Whether a shell was given neither a script nor a command."""
-    return bool(words) and _is_shell(words[0]) and all(word.startswith("-") for word in words[1:])
+    return bool(words) and is_shell(words[0]) and all(word.startswith("-") for word in words[1:])
 
 
 def _is_inside(path: str, folder: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import psutil
 
+from muse_exporter.probes.processes.hidden import is_shell
 from muse_exporter.probes.processes.process_table import TrackedProcess
 from muse_exporter.probes.processes.psutil_errors import ask
 
@@ -17,7 +18,7 @@ def is_listening(members: Sequence[TrackedProcess]) -> bool:
 
     A port that the system chose is mostly a helper's, such as a browser driver's, so it counts only for a lone program.
     """
-    is_alone = sum(not _is_shell(member.process) for member in members) == 1
+    is_alone = sum(not is_shell(ask(member.process.name) or "") for member in members) == 1
     ports = {port for member in members for port in _listening_ports(member.process)} - _SIDE_PORTS
     return any(is_alone or port < _FIRST_EPHEMERAL_PORT for port in ports)
 
@@ -25,7 +26,3 @@ def is_listening(members: Sequence[TrackedProcess]) -> bool:
 def _listening_ports(process: psutil.Process) -> list[int]:
     connections = ask(lambda: process.net_connections("tcp")) or []
     return [each.laddr.port for each in connections if each.status == psutil.CONN_LISTEN and each.laddr]
-
-
-def _is_shell(process: psutil.Process) -> bool:
-    return ask(process.name) in ("sh", "bash", "dash", "zsh")
