@@ -49,8 +49,8 @@ def finished(store, verdict="completed", **options):
 
 
 def judged(running, log):
-    """The report as of the tracker's last visit, whose state is not judged again when it is read."""
-    return running.publisher.tracker.listing.fleet.report(log.session_id, running.now())
+    """The report that outputs were last given, which is not judged again when it is read."""
+    return running.last_given[log.session_id]
 
 
 def ack(running, store, log, **request):

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
@@ -62,7 +63,13 @@ class Service:
         self.counters = CounterOutput(Records(connection))
         self.span_output = SpanOutput(settings, Outbox(connection, settings.outbox_max_mb << 20), lambda: None)
         self.ledger = WritableLedger(connection, [self.counters, self.span_output], self.now())
-        self.publisher = Publisher(settings, self.ledger, self.now)
+        notifier = SimpleNamespace(outbox=SimpleNamespace(), review=self._note)
+        self.publisher = Publisher(settings, self.ledger, self.now, notifier)
+        self.last_given = {}
+        """The report that each session's latest transition carried."""
+
+    def _note(self, transitions, unread):
+        self.last_given |= {each.session_id: each.report for each in transitions}
 
     @property
     def published(self):

@@ -17,7 +17,7 @@ class Listing:
         self.subjects: dict[str, Subject] = {}
         self.urgencies: dict[str, tuple[bool, bool, float]] = {}
         """As of the last `take_transitions`."""
-        self.fleet = Fleet()
+        self._fleet = Fleet()
         self._ledger = ledger
         self._outdated: set[str] = set()
         self._unconfirmed = set(ledger.standings)
@@ -31,11 +31,11 @@ class Listing:
         """Lists a subject as it was just judged by itself."""
         self.subjects[session_id] = subject
         self._unconfirmed.discard(session_id)
-        self._outdated |= self.fleet.add(subject, report)
+        self._outdated |= self._fleet.add(subject, report)
 
     def remove(self, session_id: str) -> None:
         if self.subjects.pop(session_id, None) is not None:
-            self._outdated |= self.fleet.remove(session_id)
+            self._outdated |= self._fleet.remove(session_id)
 
     def give_up_on_the_missing(self, unread: Container[str]) -> None:
         """Lets those leave that were listed before this start, and have not been found."""
@@ -49,7 +49,7 @@ class Listing:
         transitions = []
         for session_id in outdated:
             if session_id in self.subjects:
-                report = self.fleet.report(session_id, now)
+                report = self._fleet.report(session_id, now)
                 self.urgencies[session_id] = report.urgency
             else:
                 report = None

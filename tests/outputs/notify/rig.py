@@ -3,6 +3,7 @@
 import time
 from contextlib import closing
 
+from muse_exporter.assess.fleet import assess_all
 from muse_exporter.demo.writer import Clock
 from muse_exporter.model.vocabulary import Content
 from muse_exporter.outputs.delivery.reply import Reply, Verdict
@@ -79,7 +80,8 @@ class Rig:
             log.clock.set(self.now)
 
     def acknowledge(self, log, **request):
-        listing = self.publisher.tracker.listing
-        subject, report = listing.subjects[log.session_id], listing.fleet.report(log.session_id, self.now)
+        subjects = self.publisher.tracker.listing.subjects
+        subject = subjects[log.session_id]
+        report = next(each for each in assess_all(subjects.values(), self.now) if each.session_id == log.session_id)
         acknowledge(self.settings.state_dir, subject, report, AckRequest(**request), self.now)
         self.wait()
