@@ -33,7 +33,7 @@ def _view(served: Served, log: SessionWriter, newest: str, *, whole: bool = True
     """The seconds until the page has a row for the newest call and, if `whole`, the waterfall with its totals."""
 
     def is_shown() -> bool:
-        page = served.get(f"/sessions/{log.session_id}")
+        page = served.get(f"/sessions/{log.session_id}", accept="text/html")
         return f'class="text">{newest}<' in page and ('id="waterfall"' in page or not whole)
 
     return seconds_until(is_shown)

@@ -51,11 +51,11 @@ class Served:
         self.process, self._port = process, port
         self.ready_after = seconds_until(lambda: self.get("/readyz"), pause=0.05)
 
-    def get(self, path: str) -> str:
+    def get(self, path: str, accept: str = "*/*") -> str:
         """Empty unless the answer is 200."""
         try:
             with closing(http.client.HTTPConnection("127.0.0.1", self._port, timeout=30)) as connection:
-                connection.request("GET", path)
+                connection.request("GET", path, headers={"Accept": accept})
                 response = connection.getresponse()
                 return response.read().decode() if response.status == 200 else ""
         except ConnectionError:

@@ -48,7 +48,7 @@ def parts(first, last, word="part"):
 
 
 def view(client, log, query=""):
-    return client.get(f"/sessions/{log.session_id}{query}").raise_for_status().text
+    return client.get(f"/sessions/{log.session_id}{query}", headers={"Accept": "text/html"}).raise_for_status().text
 
 
 def calls_in(page):
@@ -177,6 +177,14 @@ def test_without_a_script_the_page_goes_on_to_an_address_that_waits(store):
         page = view(client, log, query)
 
     assert (calls_in(page), "http-equiv" in page) == (parts(0, 40), False)
+
+
+def test_a_program_that_asks_once_gets_the_whole_page(store):
+    log = work(begin(store, 2))
+    with client_of(store) as client:
+        page = client.get(f"/sessions/{log.session_id}").text
+
+    assert (is_whole(page), calls_in(page)) == (True, parts(0, 40))
 
 
 def test_the_json_routes_give_whole_answers_at_once(store):

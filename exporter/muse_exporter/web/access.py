@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from muse_exporter.durations import DAY
 from muse_exporter.settings.model import Settings
 from muse_exporter.settings.values import is_loopback
-from muse_exporter.web.rendering import Renderer
+from muse_exporter.web.rendering import Renderer, is_from_browser
 
 OPEN_PATHS = frozenset({"/metrics", "/healthz", "/readyz"})
 COOKIE_LIFETIME = 90 * DAY
@@ -70,7 +70,7 @@ class Guard:
         if self._token is None or path.startswith("/static/") or self._has_token(request):
             return None
         challenge = {"WWW-Authenticate": "Bearer"}
-        if "text/html" not in request.headers.get("accept", ""):
+        if not is_from_browser(request):
             return JSONResponse({"detail": "Send the token as `Authorization: Bearer TOKEN`."}, 401, challenge)
         query = [(name, value) for name, value in request.query_params.multi_items() if name != "token"]
         refused = "token" in request.query_params

@@ -81,6 +81,11 @@ def element_id(key: str) -> str:
     return hashlib.blake2s(key.encode(errors="replace"), digest_size=6).hexdigest()
 
 
+def is_from_browser(request: Request) -> bool:
+    """Whether it asks for HTML by name, as browsers and live.js do and programs such as curl do not."""
+    return "text/html" in request.headers.get("accept", "")
+
+
 def way_to_root(request: Request) -> str:
     """The relative path to the front page. Links are relative, to work behind a proxy that adds a prefix."""
     path: bytes = request.scope.get("raw_path") or request.scope["path"].encode()

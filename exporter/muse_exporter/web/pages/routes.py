@@ -21,7 +21,7 @@ from muse_exporter.web.forms import form_values
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.outline import Outline
 from muse_exporter.web.pages.waterfall import RunRows, Show
-from muse_exporter.web.rendering import Renderer
+from muse_exporter.web.rendering import Renderer, is_from_browser
 
 STATES_WITH_ADVICE = frozenset({State.STALE_UNKNOWN, State.FAILED, State.INTERRUPTED})
 MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -75,9 +75,9 @@ class Pages:
         show: Show | None = None,
         first: Annotated[int | None, Query(alias="from")] = None,
     ) -> Response:
-        """An address that chooses rows waits for the whole log, since a preview may not have them."""
-        chooses_rows = run or show or first is not None
-        timeline = self._view.timeline(session) if chooses_rows else self._view.timeline_or_preview(session)
+        """A preview is no use to a program, which asks only once, nor for an address that chooses rows."""
+        must_be_whole = not is_from_browser(request) or run or show or first is not None
+        timeline = self._view.timeline(session) if must_be_whole else self._view.timeline_or_preview(session)
         if timeline is None:
             return self._no_such_session(request, session)
         if isinstance(timeline, Preview):
