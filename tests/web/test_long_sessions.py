@@ -3,7 +3,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partialmethod
 
 import pytest
 from fastapi.testclient import TestClient
@@ -23,8 +22,9 @@ MONTH = 30 * 24 * 60
 @pytest.fixture(autouse=True)
 def small_scale(monkeypatch):
     """A request reads about four calls, a session of ten steps is long, and five are kept."""
+    poll = TimelineLogs.poll
     monkeypatch.setattr(timelines, "_PREVIEW_AFTER", 0)
-    monkeypatch.setattr(TimelineLogs, "poll", partialmethod(TimelineLogs.poll, limit=20_000))
+    monkeypatch.setattr(TimelineLogs, "poll", lambda self, now, limit=None: poll(self, now, 20_000))
     monkeypatch.setattr(newest_steps, "LONG_SESSION", 10)
     monkeypatch.setattr(newest_steps, "KEPT", 5)
 

@@ -18,7 +18,7 @@ from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from muse_exporter.storage.ledger import Ledger
 
-_PREVIEW_AFTER = 1.0
+_PREVIEW_AFTER = 0.5
 _KEPT_SESSIONS = 32
 _KEPT_STEPS = 250_000
 _KEPT_FOR = 120.0
@@ -78,7 +78,7 @@ class Timelines:
         return found and self._timeline(found)
 
     def timeline_or_preview(self, wanted: str, published: Published) -> Timeline | Preview | None:
-        """A preview if a second of reading is not enough. The next call reads on."""
+        """A preview if half a second of reading is not enough. The next call reads on."""
         found = self._find(wanted, published)
         if found and found.path and not (kept := self._keep(found)).read_for(_PREVIEW_AFTER):
             return self._preview(found.report, kept.logs)

@@ -39,4 +39,4 @@ class View(Protocol):
         """Of any session too. It may read a whole log."""
 
     def timeline_or_preview(self, session: str) -> Timeline | Preview | None:
-        """A preview if a second of reading is not enough. The next call reads on."""
+        """A preview if half a second of reading is not enough. The next call reads on."""
