@@ -210,3 +210,8 @@ def test_nearly_all_random_keys_go_without_any_hint(encode, size, share):
 
 def test_an_aws_key_after_its_id_goes_however_much_it_looks_like_a_path():
     assert redact(f"login AKIA{'EXAMPLE7' * 2} {'some/words' * 4} now") == "login [redacted] [redacted] now"
+
+
+def test_a_long_run_of_capitals_is_searched_once():
+    zeros_in_base64 = "UEsDBBQ" + "A" * 200_000
+    assert redact(zeros_in_base64) == zeros_in_base64

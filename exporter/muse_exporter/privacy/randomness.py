@@ -31,7 +31,7 @@ def _is_random_base64(text: str) -> bool:
     if not re.search(r"[A-Z]{2}|[0-9][A-Za-z]+[0-9]|[+=]", text):  # camelCase, however short its words
         return False
     text = re.sub(r"(?<![A-Za-z0-9])(?:[0-9a-f]{4,}|[0-9A-F]{4,})(?![A-Za-z0-9])", "", text)
-    in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{2}(?=[A-Z][a-z])|[A-Z]{3,}[_/-]|[_/-]", text)))
+    in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{2}(?=[A-Z][a-z])|(?<![A-Z])[A-Z]{3,}+[_/-]|[_/-]", text)))
     turns = len(re.findall(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])|[A-Z](?=[0-9])", text))
     lower, upper = sum(map(str.islower, text)), sum(map(str.isupper, text))
     mixed = min(lower, upper) >= 0.13 * len(text)
