@@ -8,6 +8,7 @@ from muse_exporter.privacy.rule import Extent
 _SHORTEST = 24
 _CANDIDATE = re.compile(rf"[A-Za-z0-9+/_-]{{{_SHORTEST},}}={{0,2}}")
 _PUBLIC_ID = r"(?:call|toolu|msg|resp|req|fc|run|chatcmpl|sha(?:1|256|384|512))[_-]"
+_WORD = r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{2}(?=[A-Z][a-z])|(?<![A-Z])[A-Z]{3,}+[_/-]|[_/-]"
 _LONGEST_DIGEST = 64
 
 
@@ -31,7 +32,7 @@ def _is_random_base64(text: str) -> bool:
     if not re.search(r"[A-Z]{2}|[0-9][A-Za-z]+[0-9]|[+=]", text):  # camelCase, however short its words
         return False
     text = re.sub(r"(?<![A-Za-z0-9])(?:[0-9a-f]{4,}|[0-9A-F]{4,})(?![A-Za-z0-9])", "", text)
-    in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|[A-Z][a-z]{2}(?=[A-Z][a-z])|(?<![A-Z])[A-Z]{3,}+[_/-]|[_/-]", text)))
+    in_words = sum(map(len, re.findall(_WORD, text)))
     turns = len(re.findall(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])|[A-Z](?=[0-9])", text))
     lower, upper = sum(map(str.islower, text)), sum(map(str.isupper, text))
     mixed = min(lower, upper) >= 0.13 * len(text)
