@@ -55,9 +55,8 @@ def _read_repository(workspace: Path) -> _Reading:
         reference = ask_git(workspace, "symbolic-ref", "--quiet", "HEAD")
         sources |= _stamps(shared / reference)
         branch = reference.removeprefix("refs/heads/")
-    sha, _, seconds = ask_git(workspace, "log", "-1", "--format=%H %ct", "--ignore-missing", "HEAD", "--").partition(
-        " "
-    )
+    head = ask_git(workspace, "log", "-1", "--format=%H %ct", "--ignore-missing", "HEAD", "--")
+    sha, _, seconds = head.partition(" ")
     # The committer chooses a commit's date, but it cannot truly be later than the branch moved.
     moved_at = max((found.changed_at for found in sources.values() if found), default=0.0)
     committed_at = min(float(seconds), moved_at) if seconds.isdecimal() else None
