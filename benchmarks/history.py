@@ -17,6 +17,9 @@ from muse_exporter.settings import Settings
 from muse_exporter.storage.database import connect
 from muse_exporter.storage.records import set_first_start
 from muse_exporter.storage.writable_ledger import WritableLedger
+from muse_exporter.tail.catalog import Catalog
+from muse_exporter.tail.dormant import DormantLogs
+from muse_exporter.tail.events import FileEvents
 
 SETTLES_FOR = 35
 AVERAGED_OVER = 30
@@ -61,6 +64,18 @@ def beside_old(folder: Path, count: int, *, has_targets: bool) -> Iterator[Resul
         yield result("memory", served.megabytes, "{:.0f} MB", 90)
     seconds = statistics.median(seconds_to_run([EXPORTER, "status", "--logs", store]) for _ in range(5))
     yield result("status", seconds, "{:.2f} s", 1.5)
+    sweep = _percent_of_sweep_without_events(store)
+    yield Result("the sweep where there are no file events", f"{sweep:.1f}% of a core")
+
+
+def _percent_of_sweep_without_events(store: Path, seconds: int = 10) -> float:
+    dormant = DormantLogs(FileEvents())
+    for found in Catalog([store]).discover(time.time()):
+        dormant.add(found.path, found.stamp)
+    started = time.thread_time()
+    for _ in range(seconds):
+        list(dormant.changed(sweeps=True))
+    return 100 * (time.thread_time() - started) / seconds
 
 
 def beside_finished(folder: Path, count: int) -> Iterator[Result]:
