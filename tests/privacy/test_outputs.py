@@ -16,7 +16,7 @@ from muse_exporter.model.steps import Call, ModelCall, Run, Wait, Worker
 from muse_exporter.model.supervision import Supervision
 from muse_exporter.model.vocabulary import BlockerKind, Content, Outcome, Problem
 from muse_exporter.outputs.otlp.spans import SpanMaker
-from muse_exporter.outputs.prometheus.exposition import GaugeWriter
+from muse_exporter.outputs.prometheus.exposition import TextWriter
 from muse_exporter.outputs.prometheus.sessions import SessionGauges
 from muse_exporter.sessions.timeline import Timeline
 from muse_exporter.settings import Settings
@@ -158,7 +158,7 @@ def test_no_field_of_a_report_reaches_the_terminal_or_a_page_raw(blocker_kind, c
 @pytest.mark.parametrize("content", Content)
 def test_no_field_of_a_report_reaches_the_metrics_raw(content):
     gauges = SessionGauges(Settings(content=content)).collect([planted_report(kind) for kind in BlockerKind], 2.0)
-    assert found(NOWHERE, GaugeWriter().write(gauges)) == []
+    assert found(NOWHERE, TextWriter().write(gauges)) == []
 
 
 @pytest.mark.parametrize("content", Content)

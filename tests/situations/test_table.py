@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from muse_exporter.model.alerts import Severity, one_of_each
-from muse_exporter.outputs.prometheus.exposition import GaugeWriter
+from muse_exporter.outputs.prometheus.exposition import TextWriter
 from muse_exporter.outputs.prometheus.sessions import SessionGauges
 from muse_exporter.settings import Settings
 from tests.situations.frame import TABLE, Scene
@@ -58,7 +58,7 @@ def test_the_shipped_rules_agree(variants_of, tmp_path):
     for kind in TABLE:
         for number, (report, now) in enumerate(variants_of(kind)):
             instance = f"{kind.name}-{number}"
-            exposition = GaugeWriter().write(SessionGauges(Settings()).collect([report], now))
+            exposition = TextWriter().write(SessionGauges(Settings()).collect([report], now))
             scrapes.append(Scrape(instance, exposition.decode(), now))
             expected += ((instance, report.session_id, each.name, each.severity) for each in one_of_each(report.alerts))
     assert_rules_raise(tmp_path, scrapes, expected)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from itertools import chain
 
 from prometheus_client import ProcessCollector
 from prometheus_client.core import Metric
@@ -23,7 +24,7 @@ from muse_exporter.outputs.otlp.config import OtlpConfig
 from muse_exporter.outputs.otlp.sender_thread import Sender
 from muse_exporter.outputs.otlp.span_output import SpanOutput
 from muse_exporter.outputs.prometheus.counter_output import CounterOutput
-from muse_exporter.outputs.prometheus.exposition import FamilyWriter, GaugeWriter
+from muse_exporter.outputs.prometheus.exposition import TextWriter
 from muse_exporter.outputs.prometheus.health import health_metrics, outbox_metrics
 from muse_exporter.outputs.prometheus.sessions import SessionGauges
 from muse_exporter.service.publisher import Publisher
@@ -60,8 +61,7 @@ class Sidecar:
             settings, WritableLedger(connection, outputs, time.time()), time.time, self.notifier
         )
         self.tracker, self.github = self._publisher.tracker, self._publisher.github
-        self._gauges, self._gauge_writer = SessionGauges(settings), GaugeWriter()
-        self._family_writer = FamilyWriter()
+        self._gauges, self._writer = SessionGauges(settings), TextWriter()
         self._process = ProcessCollector(registry=None)
         self._timelines = Timelines(settings, self.tracker)
         self._stopping = threading.Event()
@@ -147,8 +147,7 @@ class Sidecar:
 
     def metrics(self) -> bytes:
         reports, now = self.reports(), time.time()
-        gauges = self._gauge_writer.write(self._gauges.collect(reports, now))
-        return gauges + self._family_writer.write(self._other_metrics(now))
+        return self._writer.write(chain(self._gauges.collect(reports, now), self._other_metrics(now)))
 
     @property
     def has_unsaved_spans(self) -> bool:

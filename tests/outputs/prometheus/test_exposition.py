@@ -5,9 +5,9 @@ import re
 import subprocess
 from pathlib import Path
 
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
-from muse_exporter.outputs.prometheus.exposition import FamilyWriter, Gauge, GaugeWriter, text_of
+from muse_exporter.outputs.prometheus.exposition import Gauge, TextWriter, text_of
 from muse_exporter.storage.records import set_first_start
 from tests.support.exporter import wait_for
 from tests.support.programs import ROOT, program
@@ -71,7 +71,7 @@ def test_hostile_text_stays_a_bounded_label(store, serve):
 
 
 def test_kept_series_read_as_the_library_writes_them_and_leave_with_their_session():
-    writer, awkward = GaugeWriter(), 'a "b" 1\n\\\u2028'
+    writer, awkward = TextWriter(), 'a "b" 1\n\\\u2028'
     for samples in ([(("x",), 1), ((awkward,), 1.7e9)], [((awkward,), 2.5), ((None,), True)], []):
         family = GaugeMetricFamily("g", "Help.", labels=["id"])
         for (label,), value in samples:
@@ -80,7 +80,10 @@ def test_kept_series_read_as_the_library_writes_them_and_leave_with_their_sessio
 
 
 def test_a_kept_family_is_written_again_when_a_value_changes():
-    writer = FamilyWriter()
-    for value in (1, 1, 2, 1):
-        families = [GaugeMetricFamily("g", "Help.", value=value), GaugeMetricFamily("h", "Help.", value=7)]
+    writer = TextWriter()
+    for value, tools in ((1, "a"), (1, "a"), (2, "ab"), (1, "b")):
+        histogram = HistogramMetricFamily("h", "Help.", labels=["tool"])
+        for tool in tools:
+            histogram.add_metric([tool], [("1.0", 0), ("+Inf", value)], 2.5 * value)
+        families = [CounterMetricFamily("c_total", "Help.", value=value), histogram]
         assert writer.write(families) == text_of(families)

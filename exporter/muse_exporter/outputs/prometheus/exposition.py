@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from prometheus_client import generate_latest
-from prometheus_client.core import GaugeMetricFamily, Metric, Sample
+from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
 Labels = tuple[str | None, ...]
@@ -22,47 +22,40 @@ class Gauge(NamedTuple):
     samples: Iterable[tuple[Labels, float]]
 
 
-class GaugeWriter:
-    """prometheus-client writes each series' name and labels once. They are kept for as long as the series lasts."""
+class TextWriter:
+    """Has prometheus-client write each series' name and labels once, and keeps them for as long as the series lasts."""
 
     def __init__(self) -> None:
         self._headers: dict[str, str] = {}
         self._series: dict[str, dict[Labels, str]] = {}
 
-    def write(self, gauges: Iterable[Gauge]) -> bytes:
-        return "".join([line for gauge in gauges for line in self._lines(gauge)]).encode()
+    def write(self, families: Iterable[Gauge | Metric]) -> bytes:
+        return "".join([line for family in families for line in self._lines(family)]).encode()
 
-    def _lines(self, gauge: Gauge) -> list[str]:
-        samples, known = dict(gauge.samples), self._series.get(gauge.name, {})
-        if samples.keys() != known.keys() or gauge.name not in self._headers:
-            known |= self._render(gauge, [labels for labels in samples if labels not in known])
-            self._series[gauge.name] = {labels: known[labels] for labels in samples}
-        return [self._headers[gauge.name], *[f"{known[each]} {_number(value)}\n" for each, value in samples.items()]]
+    def _lines(self, family: Gauge | Metric) -> list[str]:
+        samples, known = _values_of(family), self._series.get(family.name, {})
+        if samples.keys() != known.keys() or family.name not in self._headers:
+            known |= self._render(family, [labels for labels in samples if labels not in known])
+            self._series[family.name] = {labels: known[labels] for labels in samples}
+        return [self._headers[family.name], *[f"{known[each]} {_number(value)}\n" for each, value in samples.items()]]
 
-    def _render(self, gauge: Gauge, new: list[Labels]) -> dict[Labels, str]:
-        """Notes the gauge's header, and returns the name and labels of each new series."""
-        family = GaugeMetricFamily(gauge.name, gauge.help, labels=gauge.labels)
-        for labels in new:
-            family.add_metric([value or "" for value in labels], 0)
+    def _render(self, family: Gauge | Metric, new: list[Labels]) -> dict[Labels, str]:
+        """Notes the family's header, and returns the name and labels of at least the new series."""
+        if isinstance(family, Gauge):
+            family = GaugeMetricFamily(family.name, family.help, labels=family.labels)
+            for labels in new:
+                family.add_metric([value or "" for value in labels], 0)
+        else:
+            new = list(_values_of(family))
         help_line, type_line, *lines, _ = text_of([family]).decode().split("\n")
-        self._headers[gauge.name] = f"{help_line}\n{type_line}\n"
+        self._headers[family.name] = f"{help_line}\n{type_line}\n"
         return {labels: line.rpartition(" ")[0] for labels, line in zip(new, lines, strict=True)}
 
 
-class FamilyWriter:
-    """Writes counters, histograms and the like, and renders a family again only when its samples have changed."""
-
-    def __init__(self) -> None:
-        self._last: dict[str, tuple[list[Sample], bytes]] = {}
-
-    def write(self, families: Iterable[Metric]) -> bytes:
-        return b"".join(map(self._text, families))
-
-    def _text(self, family: Metric) -> bytes:
-        last = self._last.get(family.name)
-        if last is None or last[0] != family.samples:
-            last = self._last[family.name] = family.samples, text_of([family])
-        return last[1]
+def _values_of(family: Gauge | Metric) -> dict[Labels, float]:
+    if isinstance(family, Gauge):
+        return dict(family.samples)
+    return {(sample.name, *sample.labels.values()): sample.value for sample in family.samples}
 
 
 def text_of(metrics: Iterable[Metric]) -> bytes:
