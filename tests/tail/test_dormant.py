@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from muse_exporter.model.stamp import Stamp
 from muse_exporter.tail import dormant as dormant_module
 from muse_exporter.tail import events as events_module
 from muse_exporter.tail.catalog import Catalog
@@ -57,18 +58,41 @@ def test_without_events_every_log_is_checked_within_two_sweeps(store, monkeypatc
     assert len([*dormant.changed(sweeps=True), *dormant.changed(sweeps=True)]) == len(logs)
 
 
-@needs_events
-def test_half_of_the_watch_limit_is_left_and_running_out_is_reported(store, tmp_path, monkeypatch, caplog):
-    (limit := tmp_path / "limit").write_text("8\n")
+@pytest.fixture
+def few_events(tmp_path, monkeypatch):
+    """Of a user's sixteen watches."""
+    (limit := tmp_path / "limit").write_text("16\n")
     monkeypatch.setattr(events_module, "_LIMIT", limit)
     with closing(FileEvents()) as events:
         events.open()
-        logs, dormant = old_logs(store, events)
-        for log in logs:
-            log.marker()
-        events.dispatch()
-        assert (len(list(dormant.changed(sweeps=False))), events.are_reliable) == (4, False)
+        yield events
+
+
+@needs_events
+def test_half_of_the_watch_limit_is_left_and_running_out_is_reported(store, few_events, caplog):
+    heard, logs = set(), [begin(store) for _ in range(10)]
+    for log in logs:
+        few_events.watch(str(log.path), lambda path, name: heard.add(path) or True)
+        log.marker()
+    few_events.dispatch()
+    assert (len(heard), few_events.are_reliable) == (8, False)
     assert caplog.text.count("watch limit") == 1
+
+
+@needs_events
+def test_the_oldest_logs_give_up_their_watches_and_are_swept_while_events_stay_trusted(store, few_events):
+    logs, dormant = [begin(store) for _ in range(20)], DormantLogs(few_events)
+    for log in logs:
+        dormant.add(str(log.path), Stamp.of_log(log.path.stat()))
+    live, heard = begin(store), set()
+    few_events.watch(str(live.path), lambda path, name: heard.add(path) or True)
+    for log in (*logs, live):
+        log.marker()
+    few_events.dispatch()
+    changes = [(str(log.path), True) for log in logs]
+    assert set(dormant.changed(sweeps=False)) == set(changes[-6:])
+    assert set(dormant.changed(sweeps=True)) == set(changes[:-6])
+    assert (heard, len(dormant), few_events.are_reliable) == ({str(live.path)}, 0, True)
 
 
 @needs_events

@@ -7,34 +7,50 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.tail.events import FileEvents
 
 SWEPT_BESIDE_EVENTS = 50
+SWEPT_FOR_WANT_OF_WATCHES = 400
 SWEPT_WITHOUT_EVENTS = 8000
 """At most. Up to twice as many logs are all checked within two seconds."""
 
 
+class _Rota(dict[str, int]):
+    """Logs with a digest of each one's stamp, the oldest first, which are handed out in turn."""
+
+    def __init__(self) -> None:
+        self._turns: deque[str] = deque()
+
+    def next_turns(self, count: int) -> list[str]:
+        if not self._turns:
+            self._turns.extend(reversed(self))  # the newest are the likeliest to be resumed
+        return [self._turns.popleft() for _ in range(min(count, len(self._turns)))]
+
+
 class DormantLogs:
-    """The logs that nobody polls, each with a watch and enough of its stamp to notice a change."""
+    """The logs that nobody polls. Each has a watch while there are enough, and then the oldest go without."""
 
     def __init__(self, events: FileEvents) -> None:
         self._events = events
         self._listener = self._on_event  # one object for all the watches
-        self._stamps: dict[str, int] = {}
+        self._watched, self._unwatched = _Rota(), _Rota()
         self._companions: dict[str, tuple[Sequence[str], int]] = {}
         self._log_of_companion: dict[str, str] = {}
         self._hinted: set[str] = set()
-        self._turns: deque[str] = deque()
 
     def __len__(self) -> int:
-        return len(self._stamps)
+        return len(self._watched) + len(self._unwatched)
 
     def add(self, log: str, stamp: Stamp, companions: Sequence[str] = ()) -> None:
         """Watches a log. A write to one of its `companions`, which need not exist yet, counts as a change to it."""
+        if self._events.is_short_of_watches:
+            self._unwatch_the_oldest()
         self._drop_companions(log)
-        self._stamps[log] = _digest(stamp)
+        self._unwatched.pop(log, None)
+        self._watched[log] = _digest(stamp)
         for path in (log, *companions):
             self._events.watch(path, self._listener)
         if companions:
@@ -42,26 +58,29 @@ class DormantLogs:
             self._log_of_companion |= dict.fromkeys(companions, log)
 
     def remove(self, log: str) -> None:
-        if self._stamps.pop(log, None) is not None:
-            self._events.unwatch(log, self._listener)
-            self._drop_companions(log)
+        self._watched.pop(log, None)
+        self._unwatched.pop(log, None)
+        self._events.unwatch(log, self._listener)
+        self._drop_companions(log)
 
     def changed(self, *, sweeps: bool) -> Iterator[tuple[str, bool]]:
         """Takes out the logs that changed or went, each with whether it exists. A sweep is one second's share."""
         hinted, self._hinted = self._hinted, set()
         for log in (*hinted, *(self._next_turns() if sweeps else ())):
-            if log not in self._stamps:
+            if is_watched := log in self._watched:
+                self._events.watch(log, self._listener)
+            elif log not in self._unwatched:
                 continue
-            self._events.watch(log, self._listener)
             try:
-                has_changed = _digest(Stamp.of_log(os.stat(log))) != self._stamps[log]
+                digest = _digest(Stamp.of_log(os.stat(log)))
             except (FileNotFoundError, NotADirectoryError):
                 self.remove(log)
                 yield log, False
                 continue
             except OSError:
                 continue
-            if has_changed and log not in hinted:
+            has_changed = digest != (self._watched if is_watched else self._unwatched)[log]
+            if has_changed and is_watched and log not in hinted:
                 self._events.note_miss()
             if has_changed or self._has_companion_changed(log):
                 self.remove(log)
@@ -71,15 +90,16 @@ class DormantLogs:
         self._hinted.add(self._log_of_companion.get(path, path))
         return True
 
+    def _unwatch_the_oldest(self) -> None:
+        # Many at once, since a dict is slow to give up its first key again and again.
+        for log in list(islice(self._watched, len(self._watched) // 100 + 1)):
+            self._unwatched[log] = self._watched.pop(log)
+            self._events.unwatch(log, self._listener)
+
     def _next_turns(self) -> list[str]:
-        if not self._turns:
-            self._turns.extend(reversed(self._stamps))  # the newest are the likeliest to be resumed
-        count = (
-            SWEPT_BESIDE_EVENTS
-            if self._events.are_reliable
-            else min(SWEPT_WITHOUT_EVENTS, len(self) // 2 + SWEPT_BESIDE_EVENTS)
-        )
-        return [self._turns.popleft() for _ in range(min(count, len(self._turns)))]
+        fast = min(SWEPT_WITHOUT_EVENTS, len(self._watched) // 2 + SWEPT_BESIDE_EVENTS)
+        watched = self._watched.next_turns(SWEPT_BESIDE_EVENTS if self._events.are_reliable else fast)
+        return watched + self._unwatched.next_turns(SWEPT_FOR_WANT_OF_WATCHES)
 
     def _has_companion_changed(self, log: str) -> bool:
         if log not in self._companions:

@@ -67,6 +67,11 @@ class FileEvents:
         """Whether every change of late has come with an event."""
         return self._inotify is not None and time.monotonic() - self._missed_at > _DISTRUSTED_FOR
 
+    @property
+    def is_short_of_watches(self) -> bool:
+        """Whether what is left of them should be kept for live sessions."""
+        return len(self._watches) >= 0.75 * self._most_watches
+
     def note_miss(self) -> None:
         """Says that a change came without an event."""
         self._missed_at = time.monotonic()
