@@ -89,3 +89,12 @@ def test_a_quiet_childs_problem_stays_listed(family):
     logs.poll(time.time() + 60)
 
     assert [problem.path for problem in logs.problems] == [str(written[1].path)]
+
+
+def test_an_old_child_that_took_several_slices_is_quiet_once_read(family):
+    log, _ = family
+    logs = SessionLogs(str(log.path), Rules.of(CommandPatterns(), ALL_IS_NEW, {}))
+    while not logs.is_caught_up:
+        logs.poll(time.time(), 4096)
+    logs.poll(time.time())
+    assert logs.live_paths == read(log).live_paths

@@ -59,9 +59,10 @@ class Children:
         self._adopt_from(self._family.main, now)
         changed, self.is_caught_up = False, False
         for log in self._in_turn(now):
-            offset = log.lines.offset
+            offset, is_catching_up = log.lines.offset, not log.lines.offset or log.unread
             if log.poll(limit, now):
-                changed, self.active[log] = True, now if offset else min(now, log.lines.stamp.modified_at or now)
+                written_at = min(now, log.lines.stamp.modified_at or now)
+                changed, self.active[log] = True, written_at if is_catching_up else now
                 limit -= log.lines.offset - offset + _COST_OF_OPENING
             if isinstance(log.fold, AgentFold):
                 self._adopt_from(log.fold, now)
