@@ -2,6 +2,7 @@ import shutil
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -93,6 +94,16 @@ def test_the_oldest_logs_give_up_their_watches_and_are_swept_while_events_stay_t
     assert set(dormant.changed(sweeps=False)) == set(changes[-6:])
     assert set(dormant.changed(sweeps=True)) == set(changes[:-6])
     assert (heard, len(dormant), few_events.are_reliable) == ({str(live.path)}, 0, True)
+
+
+@needs_events
+def test_giving_up_more_watches_than_the_kernel_queues_events_is_no_loss(tmp_path, few_events):
+    dormant, queued = DormantLogs(few_events), int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    for number in range(min(queued, 20_000) + 100):
+        (log := tmp_path / str(number)).touch()
+        dormant.add(str(log), Stamp())
+    few_events.dispatch()
+    assert few_events.are_reliable
 
 
 @needs_events

@@ -95,6 +95,7 @@ class DormantLogs:
         for log in list(islice(self._watched, len(self._watched) // 100 + 1)):
             self._unwatched[log] = self._watched.pop(log)
             self._events.unwatch(log, self._listener)
+        self._events.dispatch()  # each watch ends with an event, and a full queue would count as a loss
 
     def _next_turns(self) -> list[str]:
         fast = min(SWEPT_WITHOUT_EVENTS, len(self._watched) // 2 + SWEPT_BESIDE_EVENTS)
