@@ -44,7 +44,8 @@ def test_status_of_one_session_shows_what_the_list_does(store, again):
     assert re.search(rf"Repeated effects +git push.*Shared with +{expected[1][0]}", text, re.DOTALL)
 
 
-def test_status_of_one_session_reads_only_those_that_bear_on_it(store, workspace, tmp_path, monkeypatch):
+@pytest.mark.parametrize("moved_to", ["api", "web", ""])
+def test_status_of_one_session_reads_only_those_that_bear_on_it(store, workspace, tmp_path, monkeypatch, moved_to):
     (workspace / "api").mkdir()
     (workspace / "web").mkdir()
     (link := tmp_path / "link").symlink_to(workspace)
@@ -52,7 +53,7 @@ def test_status_of_one_session_reads_only_those_that_bear_on_it(store, workspace
     sibling, linked = begin(store, workspace=workspace / "web"), begin(store, workspace=link)
     moved, elsewhere = begin(store, workspace=tmp_path / "other"), begin(store, workspace=tmp_path / "other")
     moved.command("cat notes.txt", "a long line\n" * 10_000)
-    moved.fact("runtime.session.metadata", "metadata", workspace_root=str(workspace / "api"))
+    moved.fact("runtime.session.metadata", "metadata", workspace_root=str(workspace / moved_to))
     for each in (log, sibling, linked, moved, elsewhere):
         each.call("write_file", path="a.py", content="x")
     worker = log.spawn_worker()

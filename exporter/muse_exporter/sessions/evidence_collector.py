@@ -38,7 +38,8 @@ class EvidenceCollector:
         """Set by a service that follows GitHub. It must not wait."""
         self.supervise: Callable[[], Supervision] | None = None
         """Set by `run`, whose child has all the sessions."""
-        self._settings, self._ask_git = settings, ask_git
+        self.ask_git = ask_git
+        self._settings = settings
         self._output = OutputReader()
         self._sleep = SleepDetector(settings.wake_grace)
         self._grace: WakeGrace | None = None
@@ -95,7 +96,7 @@ class EvidenceCollector:
             worker_progress=self._worker_records(snapshot, workspace, now),
             questions=tuple(question for asker in askers for question in self.progress.questions(asker, now)),
             sees_workspace=not (snapshot.open_calls and workspace) or os.path.isdir(workspace),
-            git=self._ask_git(workspace, now) if workspace and wants_git else None,
+            git=self.ask_git(workspace, now) if workspace and wants_git else None,
             grace=self._grace,
         )
         return replace(evidence, ci=self.ask_ci(snapshot, evidence)) if self.ask_ci else evidence

@@ -15,11 +15,9 @@ from muse_exporter.errors import ExporterError, UsageError
 from muse_exporter.model.report import SessionReport
 from muse_exporter.model.snapshot import workspace_path
 from muse_exporter.model.vocabulary import Problem
-from muse_exporter.probes.git import read_git
 from muse_exporter.sessions.duplicates import worker_ids
 from muse_exporter.sessions.evidence_collector import AskCi
 from muse_exporter.sessions.followed import Followed
-from muse_exporter.sessions.followed_log import Rules
 from muse_exporter.sessions.retention import may_be_active
 from muse_exporter.sessions.session_logs import SessionLogs
 from muse_exporter.sessions.store import mentions
@@ -86,7 +84,7 @@ def read_session(
     logs = TimelineLogs(match.path, tracker.roster.rules, keep_steps=keep_steps)
     session = tracker.roster.follow_named(logs)
     tracker.read_to_end()
-    for path in _bearing_on(logs, _active_since(tracker, found, time.time() - settings.retain), tracker.roster.rules):
+    for path in _bearing_on(logs, _active_since(tracker, found, time.time() - settings.retain), tracker):
         tracker.roster.follow(path)
     tracker.catch_up()
     session.observation = _with_ci(_observation(session), ask_ci)
@@ -141,15 +139,16 @@ def _active_since(tracker: Tracker, found: list[FoundLog], since: float) -> list
     return [each.path for each in found if may_be_active(each, since, tracker.collector.processes, now)]
 
 
-def _bearing_on(logs: SessionLogs, paths: list[str], rules: Rules) -> Iterator[str]:
+def _bearing_on(logs: SessionLogs, paths: list[str], tracker: Tracker) -> Iterator[str]:
     """The logs that can alter a session's report: its workers' stray ones, and those in its working tree."""
     workspace, workers = workspace_path(logs.family.main.facts.workspace), worker_ids([logs])
-    git = workspace and read_git(workspace)
+    git = workspace and tracker.collector.ask_git(workspace, time.time())
     here = workspace and Path(os.path.realpath(git.root if git else workspace))
+    # One that began elsewhere may have been resumed in any folder here, so a path that starts like this one counts.
+    spellings = {os.fsencode(f'"{folder}') for folder in (here, workspace)}
     for path in paths:
-        other = SessionLogs(path, rules)
-        # One that began elsewhere may have been resumed here.
-        is_near = here and (_works_near(other, here) or mentions(path, os.fsencode(f'"{workspace}"'), whole=True))
+        other = SessionLogs(path, tracker.roster.rules)
+        is_near = here and (_works_near(other, here) or any(mentions(path, each, whole=True) for each in spellings))
         if is_near or other.session_id in workers:
             yield path
 
