@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from alert_rules.promql import lines
 from alert_rules.rule import SharedAnnotations
+from muse_exporter.model.alerts import RunAlert
 
 _WITHOUT_AN_EXPORTER = (
     "MuseExporterDown",
@@ -24,6 +26,13 @@ def runbook_url(alert_name: str) -> str:
         return '{{ or $externalLabels.muse_runbooks_url (print $externalURL "/user") }}' + f"/{alert_name}.md"
     folder = '{{ or $externalLabels.muse_runbooks_url (print $base "/runbooks") }}'
     return f"{template('exporter_base')}\n{folder}/{alert_name}.md"
+
+
+def advice(alert: RunAlert) -> str:
+    """What to do about a run alert. A job is known by having a run and no trace."""
+    if not alert.job_advice:
+        return alert.advice
+    return lines(template("if_job"), alert.job_advice, "{{- else -}}", alert.advice, "{{- end -}}")
 
 
 ABOUT_RUN = SharedAnnotations(

@@ -4,7 +4,7 @@ Names, severities, texts and thresholds are in `muse_exporter.model.alerts`. A h
 condition may use a series that an older exporter lacks only to say more.
 """
 
-from alert_rules.annotations import ABOUT_RUN
+from alert_rules.annotations import ABOUT_RUN, advice
 from alert_rules.promql import (
     ON_SESSION,
     ON_TARGET,
@@ -49,7 +49,7 @@ def _rule(alert: alerts.RunAlert, *condition: str, why: str = "", shares_name: b
         ),
         severity=alert.severity,
         summary=alert.summary,
-        advice=alert.advice,
+        advice=advice(alert),
         shared=ABOUT_RUN,
         labels={"state": alert.state} if alert.state and shares_name else {},
         delay=alert.delay,

@@ -174,9 +174,12 @@ groups:
           state: STALE_UNKNOWN
         annotations:
           summary: The state is unknown (STALE_UNKNOWN). Do not restart it before checking.
-          advice: >-
-            It may still be working, or may have acted already. Check its progress record, CI, branch and pull request,
-            then run `muse-exporter recover` with the session's id on its host.
+          advice: |-
+            {{- if query (printf "muse:run:info{instance=%q,session_id=%q,run_id!='',trace_id=''}" $labels.instance $labels.session_id) -}}
+            The job may still be working, or may have acted already. Find it on its host before you restart it.
+            {{- else -}}
+            It may still be working, or may have acted already. Check its progress record, CI, branch and pull request, then run `muse-exporter recover` with the session's id on its host.
+            {{- end -}}
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
@@ -207,9 +210,12 @@ groups:
           state: STALE_UNKNOWN
         annotations:
           summary: The state is unknown (STALE_UNKNOWN). Do not restart it before checking.
-          advice: >-
-            It may still be working, or may have acted already. Check its progress record, CI, branch and pull request,
-            then run `muse-exporter recover` with the session's id on its host.
+          advice: |-
+            {{- if query (printf "muse:run:info{instance=%q,session_id=%q,run_id!='',trace_id=''}" $labels.instance $labels.session_id) -}}
+            The job may still be working, or may have acted already. Find it on its host before you restart it.
+            {{- else -}}
+            It may still be working, or may have acted already. Check its progress record, CI, branch and pull request, then run `muse-exporter recover` with the session's id on its host.
+            {{- end -}}
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
@@ -229,7 +235,12 @@ groups:
           severity: warning
         annotations:
           summary: It is waiting for a person.
-          advice: Answer in the session's terminal, or an `ask` on its page. For a headless run, see the runbook.
+          advice: |-
+            {{- if query (printf "muse:run:info{instance=%q,session_id=%q,run_id!='',trace_id=''}" $labels.instance $labels.session_id) -}}
+            Give the job what it needs. The wait ends when its progress record says so.
+            {{- else -}}
+            Answer in the session's terminal, or an `ask` on its page. For a headless run, see the runbook.
+            {{- end -}}
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
@@ -250,7 +261,12 @@ groups:
           severity: critical
         annotations:
           summary: It is still waiting for a person, past the lane's deadline.
-          advice: Either reviewer can answer, in the session's terminal or an `ask` on its page. No answer is not a yes.
+          advice: |-
+            {{- if query (printf "muse:run:info{instance=%q,session_id=%q,run_id!='',trace_id=''}" $labels.instance $labels.session_id) -}}
+            Give the job what it needs. The wait ends when its progress record says so.
+            {{- else -}}
+            Either reviewer can answer, in the session's terminal or an `ask` on its page. No answer is not a yes.
+            {{- end -}}
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
@@ -269,9 +285,12 @@ groups:
           severity: critical
         annotations:
           summary: The run failed. Its tools may already have acted.
-          advice: >-
-            Sending the prompt again may push, send or migrate twice. First run `muse-exporter recover` with the
-            session's id on its host.
+          advice: |-
+            {{- if query (printf "muse:run:info{instance=%q,session_id=%q,run_id!='',trace_id=''}" $labels.instance $labels.session_id) -}}
+            The job may have done part of its work. Read its own output before you run it again.
+            {{- else -}}
+            Sending the prompt again may push, send or migrate twice. First run `muse-exporter recover` with the session's id on its host.
+            {{- end -}}
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
@@ -290,9 +309,12 @@ groups:
           severity: warning
         annotations:
           summary: It was interrupted with work open.
-          advice: >-
-            A command may have been cut off, or may still be running. Before you resume, run `muse-exporter recover`
-            with the session's id on its host.
+          advice: |-
+            {{- if query (printf "muse:run:info{instance=%q,session_id=%q,run_id!='',trace_id=''}" $labels.instance $labels.session_id) -}}
+            The job may have done part of its work. Read its own output before you run it again.
+            {{- else -}}
+            A command may have been cut off, or may still be running. Before you resume, run `muse-exporter recover` with the session's id on its host.
+            {{- end -}}
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
@@ -388,7 +410,12 @@ groups:
           severity: warning
         annotations:
           summary: It is busy, but has changed nothing for an hour.
-          advice: No edit, no commit and no test advanced. Look at its latest calls for a loop.
+          advice: |-
+            {{- if query (printf "muse:run:info{instance=%q,session_id=%q,run_id!='',trace_id=''}" $labels.instance $labels.session_id) -}}
+            The job reports no change and no new test result. Look at its own output for a loop.
+            {{- else -}}
+            No edit, no commit and no test advanced. Look at its latest calls for a loop.
+            {{- end -}}
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}
@@ -429,7 +456,12 @@ groups:
           severity: info
         annotations:
           summary: A long run has completed.
-          advice: That is the agent's own word. Review the change and its tests.
+          advice: |-
+            {{- if query (printf "muse:run:info{instance=%q,session_id=%q,run_id!='',trace_id=''}" $labels.instance $labels.session_id) -}}
+            That is the job's own word.
+            {{- else -}}
+            That is the agent's own word. Review the change and its tests.
+            {{- end -}}
           runbook_url: |-
             {{- $base := print "http://" $labels.instance -}}
             {{- range query (printf "muse:exporter:info{instance=%q,external_url!=''}" $labels.instance) }}{{ $base = .Labels.external_url }}{{ end -}}

@@ -1,5 +1,6 @@
 """A growing log drives the real exporter, Prometheus and Alertmanager to a webhook."""
 
+from muse_exporter.model import alerts
 from tests.alerts.shipped import brisk_rules
 from tests.support.exporter import cli, wait_for
 from tests.support.prometheus import prometheus, run_tool, scrape_config
@@ -28,6 +29,23 @@ def test_prometheus_scrapes_the_exporter_and_promtool_finds_no_fault(serve, stor
         (blocked,) = wait_for(lambda: server.query('muse_run_state{state="BLOCKED"} == 1 and on () up == 1'), PATIENCE)
     assert blocked["metric"]["session_id"] == log.session_id
     assert run_tool("promtool", "check", "metrics", input=exporter.get("/metrics").text) == ""
+
+
+def test_a_job_and_a_session_each_get_their_own_advice(serve, store, router, inbox, tmp_path):
+    (jobs := tmp_path / "jobs").mkdir()
+    exporter = serve("--progress", jobs)
+    (jobs / "nightly.json").write_text('{"state": "FAILED"}')
+    log = SessionWriter(store)
+    log.start_run()
+    log.end_run("failed")
+    config = scrape_config(f"127.0.0.1:{exporter.port}", rules=[brisk_rules(tmp_path)], alertmanager=router)
+
+    def advice(session_id):
+        pages = wait_for(lambda: inbox.pages(alertname="MuseRunFailed", session_id=session_id), PATIENCE)
+        return pages[0][0]["annotations"]["advice"]
+
+    with prometheus(tmp_path / "prometheus", config):
+        assert (advice("nightly"), advice(log.session_id)) == (alerts.FAILED.job_advice, alerts.FAILED.advice)
 
 
 def test_from_silence_and_an_approval_to_pages_and_back(serve, store, router, inbox, tmp_path):

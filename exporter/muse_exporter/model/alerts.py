@@ -27,6 +27,7 @@ class RunAlert(NamedTuple):
     severity: Severity
     summary: str
     advice: str
+    job_advice: str = ""  # where it differs for a job, which has no log and no terminal
     delay: int = 0  # how long its condition must hold before it fires
     state: State | None = None  # the one state that it is about, which is also its label `state`
 
@@ -80,6 +81,7 @@ STALE_UNKNOWN = RunAlert(
         "It may still be working, or may have acted already. Check its progress record, CI, branch and pull "
         "request, then run `muse-exporter recover` with the session's id on its host."
     ),
+    job_advice="The job may still be working, or may have acted already. Find it on its host before you restart it.",
     delay=MINUTE,
     state=State.STALE_UNKNOWN,
 )
@@ -89,6 +91,7 @@ BLOCKED = RunAlert(
     Severity.WARNING,
     summary="It is waiting for a person.",
     advice="Answer in the session's terminal, or an `ask` on its page. For a headless run, see the runbook.",
+    job_advice="Give the job what it needs. The wait ends when its progress record says so.",
     delay=MINUTE,
 )
 BLOCKED_OVERDUE = RunAlert(
@@ -96,6 +99,7 @@ BLOCKED_OVERDUE = RunAlert(
     Severity.CRITICAL,
     summary="It is still waiting for a person, past the lane's deadline.",
     advice="Either reviewer can answer, in the session's terminal or an `ask` on its page. No answer is not a yes.",
+    job_advice=BLOCKED.job_advice,
 )
 FAILED = RunAlert(
     "MuseRunFailed",
@@ -105,6 +109,7 @@ FAILED = RunAlert(
         "Sending the prompt again may push, send or migrate twice. First run `muse-exporter recover` with the "
         "session's id on its host."
     ),
+    job_advice="The job may have done part of its work. Read its own output before you run it again.",
     state=State.FAILED,
 )
 INTERRUPTED = RunAlert(
@@ -115,6 +120,7 @@ INTERRUPTED = RunAlert(
         "A command may have been cut off, or may still be running. Before you resume, run `muse-exporter recover` "
         "with the session's id on its host."
     ),
+    job_advice=FAILED.job_advice,
     state=State.INTERRUPTED,
 )
 PAST_DEADLINE = RunAlert(
@@ -141,6 +147,7 @@ NO_MATERIAL_CHANGE = RunAlert(
     Severity.WARNING,
     summary="It is busy, but has changed nothing for an hour.",
     advice="No edit, no commit and no test advanced. Look at its latest calls for a loop.",
+    job_advice="The job reports no change and no new test result. Look at its own output for a loop.",
     delay=MINUTE,
 )
 STALLED = RunAlert(
@@ -154,6 +161,7 @@ FINISHED = RunAlert(
     Severity.INFO,
     summary="A long run has completed.",
     advice="That is the agent's own word. Review the change and its tests.",
+    job_advice="That is the job's own word.",
 )
 CI_FAILED = RunAlert(
     "MuseRunCiFailed",

@@ -7,26 +7,13 @@ from muse_exporter.model.vocabulary import Liveness
 from muse_exporter.views.notices.sightings import blocker_of, place_of
 
 _GO_ON = "To go on, run `muse-exporter recover` with the session's id on its host, and resume it."
-_FOR_A_JOB = {
-    **dict.fromkeys(
-        (alerts.STALE_UNKNOWN, alerts.STALE_UNEXPLAINED),
-        "The job may still be working, or may have acted already. Look for it on its host before you restart it.",
-    ),
-    **dict.fromkeys(
-        (alerts.FAILED, alerts.INTERRUPTED),
-        "The job may have done part of its work. Read its own output before you run it again.",
-    ),
-    **dict.fromkeys(alerts.OF_A_WAIT, "Give the job what it needs. The wait ends when its progress record says so."),
-    alerts.NO_MATERIAL_CHANGE: "The job reports no change and no new test result. Look at its own output for a loop.",
-    alerts.FINISHED: "That is the job's own word.",
-}
 
 
 def advice_for(sighting: Sighting) -> str:
     """What to do. A job, a waiting `ask` and a headless run are not dealt with in the agent's terminal."""
     report, kind, blocker = sighting.report, sighting.alert.kind, blocker_of(sighting)
     if report.is_job:
-        return _FOR_A_JOB.get(kind, kind.advice)
+        return kind.job_advice or kind.advice
     if blocker and blocker.question_id and not report.process.supervision.given_up_on:
         command = answer_command(place_of(report).session_id, blocker.question_id)
         return f"Answer on the session's page, or on its host with `{command}`. No answer is not a yes."
