@@ -29,20 +29,10 @@ def write_run(store: Path, calls: int, until: float) -> SessionWriter:
     return log
 
 
-def _view(served: Served, log: SessionWriter, newest: str, *, whole: bool = True) -> float:
-    """The seconds until the page has a row for the newest call and, if `whole`, the waterfall with its totals."""
-
-    def is_shown() -> bool:
-        page = served.get(f"/sessions/{log.session_id}", accept="text/html")
-        return f'class="text">{newest}<' in page and ('id="waterfall"' in page or not whole)
-
-    return seconds_until(is_shown)
-
-
-def _first_view(served: Served, log: SessionWriter, newest: str) -> tuple[float, float]:
-    """The seconds until the newest call shows, and until the page is whole."""
-    first = _view(served, log, newest, whole=False)
-    return first, first + _view(served, log, newest)
+def _view(served: Served, log: SessionWriter, newest: str) -> float:
+    """The seconds until the page is whole, with a row for the newest call."""
+    path, row = f"/sessions/{log.session_id}", f'class="text">{newest}<'
+    return seconds_until(lambda: row in served.get(path, accept="text/html"))
 
 
 def _update(served: Served, log: SessionWriter, number: int) -> float:
@@ -64,16 +54,13 @@ def _pages(folder: Path, calls: int, open_runs: int) -> Iterator[Result]:
     logs = [write_run(store, calls, time.time() - 1) for _ in range(open_runs)]
     with serving(store, folder / f"state-{calls}") as served:
         before = served.megabytes
-        first, whole = map(statistics.median, zip(*(_first_view(served, log, newest) for log in logs), strict=True))
+        first = statistics.median(_view(served, log, newest) for log in logs)
         yield Result(f"the page of a run with {calls:,} tool calls: first view", f"{first:.2f} s", "1.5 s", first < 1.5)
-        yield Result("until it is whole", f"{whole:.2f} s")
         updates = [_update(served, log, number) for number in range(_UPDATES) for log in logs]
         yield _updates(f"an update, with {open_runs} such open", updates)
         yield Result("memory for those", f"{served.megabytes - before:.0f} MB")
         whole = _view(served, old, newest)
-        yield Result(
-            "the first view of an old one, which has no steps until it is whole", f"{whole:.2f} s", "1.5 s", whole < 1.5
-        )
+        yield Result("the first view of an old one", f"{whole:.2f} s", "1.5 s", whole < 1.5)
         yield _updates("an update of it", [_view(served, old, newest) for _ in range(_UPDATES)])
 
 

@@ -9,24 +9,28 @@ from fastapi.testclient import TestClient
 
 from muse_exporter.service import timelines
 from muse_exporter.service.sidecar import running_sidecar
-from muse_exporter.sessions import newest_steps
+from muse_exporter.sessions import packed_steps
 from muse_exporter.sessions.timeline import TimelineLogs
 from muse_exporter.settings import Settings
 from muse_exporter.web.app import create_app
 from tests.support.exporter import wait_for
-from tests.support.sessions import begin, service
+from tests.support.sessions import begin
 
 MONTH = 30 * 24 * 60
 
 
 @pytest.fixture(autouse=True)
 def small_scale(monkeypatch):
-    """A request reads about four calls, a session of ten steps is long, and five are kept."""
+    """A request reads about four calls, and the tracker keeps no more than ten steps."""
     poll = TimelineLogs.poll
     monkeypatch.setattr(timelines, "_PREVIEW_AFTER", 0)
     monkeypatch.setattr(TimelineLogs, "poll", lambda self, now, limit=None: poll(self, now, 20_000))
-    monkeypatch.setattr(newest_steps, "LONG_SESSION", 10)
-    monkeypatch.setattr(newest_steps, "KEPT", 5)
+    monkeypatch.setattr(packed_steps, "_MOST_STEPS", 10)
+
+
+@pytest.fixture
+def tracker_keeps_all(monkeypatch):
+    monkeypatch.setattr(packed_steps, "_MOST_STEPS", 1000)
 
 
 @contextmanager
@@ -68,67 +72,54 @@ def until_whole(client, log):
 
 
 @pytest.mark.parametrize("restarts", [0, 1])
-def test_the_first_view_has_the_state_the_open_work_and_the_newest_calls_but_no_totals(store, restarts):
+def test_a_listed_session_is_whole_at_once_and_its_log_is_not_read_again(
+    store, tracker_keeps_all, monkeypatch, restarts
+):
     log = work(begin(store, 2))
-    log.announce_command("git push origin main").request_approval()
     for _ in range(restarts):
         with client_of(store):
             pass
+    monkeypatch.setattr(TimelineLogs, "poll", lambda *arguments: 1 / 0)
+    with client_of(store) as client:
+        assert calls_in(view(client, log)) == parts(0, 40)
+        work(log, "more")
+        wait_for(lambda: calls_counted(client, log) == 80)
+
+        assert calls_in(view(client, log)) == [*parts(0, 40), *parts(0, 40, "more")]
+
+
+def test_a_session_that_outgrows_the_tracker_in_view_loses_no_call(store):
+    log = work(begin(store, 2), calls=2)
+    with client_of(store) as client:
+        assert calls_in(view(client, log)) == parts(0, 2)
+        work(log, "more")
+        wait_for(lambda: calls_counted(client, log) == 42)
+
+        assert calls_in(until_whole(client, log)) == [*parts(0, 2), *parts(0, 40, "more")]
+
+
+def test_a_preview_has_the_state_and_the_open_work_but_no_totals(store):
+    log = work(begin(store, 2))
+    log.announce_command("git push origin main").request_approval()
     with client_of(store) as client:
         first, last = view(client, log), until_whole(client, log)
 
     assert all(text in first for text in ("BLOCKED", "git push origin main", "Reading the session"))
-    assert (calls_in(first), 'id="runs"' in first, 'id="waterfall"' in first) == (parts(35, 40), False, False)
+    assert (calls_in(first), 'id="runs"' in first, 'id="waterfall"' in first) == ([], False, False)
     assert (calls_in(last), "41 calls" in last) == (parts(0, 40), True)
 
 
-def test_a_session_that_grows_long_while_it_is_followed_has_its_newest_calls(store):
-    log = work(begin(store, 2), calls=2)
-    with client_of(store) as client:
-        work(log, "more")
-        wait_for(lambda: calls_counted(client, log) == 42)
-
-        assert calls_in(view(client, log)) == parts(35, 40, "more")
-
-
-def test_a_short_session_keeps_no_steps(store):
-    log = work(begin(store, 2), calls=9)
-    with service(store) as running:
-        logs = running.publisher.tracker.roster.find(log.session_id).logs
-
-        assert logs.newest.of_run(running.report(log).run_id) == []
-
-
-def test_a_workers_older_calls_do_not_push_out_newer_ones(store):
-    log = begin(store, 3)
-    work(log.spawn_worker(), "early").report()
-    work(log, calls=3)
-    with client_of(store) as client:
-        assert calls_in(view(client, log)) == ["ls early-39", *parts(0, 3)]
-        assert calls_in(until_whole(client, log)) == [*parts(0, 40, "early"), *parts(0, 3)]
-
-
-def test_a_resumed_session_shows_only_the_calls_of_its_latest_run(store):
-    log = work(begin(store, 2))
-    log.resume(crashed=True)
-    log.start_run()
-    work(log, "again", calls=2)
-    with client_of(store) as client:
-        assert calls_in(view(client, log)) == calls_in(until_whole(client, log)) == parts(0, 2, "again")
-
-
-def test_a_log_that_is_cut_back_while_it_is_read_loses_its_later_calls(store):
+def test_a_log_that_is_cut_back_loses_its_later_calls(store, tracker_keeps_all):
     log = work(begin(store, 2))
     size = log.path.stat().st_size
     work(log, "undone", calls=10)
     with client_of(store) as client:
-        assert calls_in(view(client, log)) == parts(5, 10, "undone")
+        assert calls_in(view(client, log)) == [*parts(0, 40), *parts(0, 10, "undone")]
         with log.path.open("r+b") as file:
             file.truncate(size)
         wait_for(lambda: calls_counted(client, log) == 40)
 
-        assert calls_in(view(client, log)) == parts(35, 40)
-        assert calls_in(until_whole(client, log)) == parts(0, 40)
+        assert calls_in(view(client, log)) == parts(0, 40)
 
 
 def test_a_whole_page_whose_log_is_replaced_is_read_afresh(store):

@@ -26,7 +26,7 @@ class FixedView:
         self.channel_troubles = dict
         self.reports = lambda: list(reports)
         self.problems = lambda: list(problems)
-        self.timeline = self.timeline_or_preview = lambda session: None
+        self.timeline = self.timeline_for_page = lambda session, **how: None
 
 
 def report(name, state=State.RUNNING, lane="default", reason="Because.", **fields):

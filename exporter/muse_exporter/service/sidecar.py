@@ -142,8 +142,8 @@ class Sidecar:
     def timeline(self, session: str) -> Timeline | None:
         return self._timelines.timeline(session, self._publisher.published)
 
-    def timeline_or_preview(self, session: str) -> Timeline | Preview | None:
-        return self._timelines.timeline_or_preview(session, self._publisher.published)
+    def timeline_for_page(self, session: str, *, must_be_whole: bool) -> Timeline | Preview | None:
+        return self._timelines.for_page(session, self._publisher.published, must_be_whole=must_be_whole)
 
     def metrics(self) -> bytes:
         reports, now = self.reports(), time.time()

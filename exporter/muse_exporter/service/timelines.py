@@ -12,6 +12,7 @@ from muse_exporter.errors import UsageError
 from muse_exporter.model.report import SessionReport
 from muse_exporter.service.publisher import Published
 from muse_exporter.sessions.reading import report_beside
+from muse_exporter.sessions.shared_logs import Borrower, SharedLogs
 from muse_exporter.sessions.store import Match
 from muse_exporter.sessions.timeline import Preview, Timeline, TimelineLogs
 from muse_exporter.sessions.tracker import Tracker
@@ -36,7 +37,10 @@ class _Found(NamedTuple):
 
 @dataclass
 class _Kept:
+    """Both ways to a session's steps: reading its logs again, and taking them from the tracker."""
+
     logs: TimelineLogs
+    borrower: Borrower = field(default_factory=Borrower)
     asked_at: float = 0.0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -77,12 +81,17 @@ class Timelines:
         found = self._find(wanted, published)
         return found and self._timeline(found)
 
-    def timeline_or_preview(self, wanted: str, published: Published) -> Timeline | Preview | None:
-        """A preview if half a second of reading is not enough. The next call reads on."""
+    def for_page(self, wanted: str, published: Published, *, must_be_whole: bool) -> Timeline | Preview | None:
+        """From the tracker if it has the steps. Else a preview, if half a second of reading is not enough."""
         found = self._find(wanted, published)
-        if found and found.path and not (kept := self._keep(found)).read_for(_PREVIEW_AFTER):
-            return self._preview(found.report, kept.logs)
-        return found and self._timeline(found)
+        if found is None or found.path is None:
+            return found and self._timeline(found)
+        kept = self._keep(found)
+        if found.report and (timeline := self._borrow(kept, found.report)):
+            return timeline
+        if must_be_whole or kept.read_for(_PREVIEW_AFTER):
+            return self._timeline(found)
+        return Preview(found.report, kept.logs.main.lines.offset, kept.logs.main.lines.stamp.size)
 
     def release_idle(self) -> None:
         """Lets go of the sessions that nobody has asked for lately. It never waits for a page."""
@@ -118,10 +127,11 @@ class Timelines:
             kept.logs.read_to_end()
             return kept.logs.timeline(found.report or self._judge(kept.logs, found.listed), self._ledger.answers)
 
-    def _preview(self, report: SessionReport | None, logs: TimelineLogs) -> Preview:
-        session = report and self._roster.find(report.session_id)
-        newest = session.logs.newest.of_run(report.run_id) if report and session else []
-        return Preview(report, newest, logs.has_real_times, logs.main.lines.offset, logs.main.lines.stamp.size)
+    def _borrow(self, kept: _Kept, report: SessionReport) -> Timeline | None:
+        session = self._roster.find(report.session_id)
+        if session is None or not isinstance(session.logs, SharedLogs):
+            return None
+        return kept.borrower.timeline(session.logs, report, self._ledger.answers)
 
     def _keep(self, found: _Found) -> _Kept:
         """Finds or makes room for a session, by letting go of those that were asked for longest ago."""
@@ -138,7 +148,7 @@ class Timelines:
     @property
     def _has_steps_to_spare(self) -> bool:
         """A session in view is never spare, or two very long ones would keep each other from being read."""
-        is_full = sum(len(kept.logs.closed) for kept in self._kept.values()) > _KEPT_STEPS
+        is_full = sum(len(kept.logs.closed) + len(kept.borrower.closed) for kept in self._kept.values()) > _KEPT_STEPS
         return is_full and time.monotonic() - next(iter(self._kept.values())).asked_at > _IN_VIEW_FOR
 
     def _judge(self, logs: TimelineLogs, others: list[Observation]) -> SessionReport:

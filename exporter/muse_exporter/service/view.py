@@ -38,5 +38,5 @@ class View(Protocol):
     def timeline(self, session: str) -> Timeline | None:
         """Of any session too. It may read a whole log."""
 
-    def timeline_or_preview(self, session: str) -> Timeline | Preview | None:
-        """A preview if half a second of reading is not enough. The next call reads on."""
+    def timeline_for_page(self, session: str, *, must_be_whole: bool) -> Timeline | Preview | None:
+        """It may lack the contents of files. After a preview, the next call reads on."""

@@ -18,6 +18,7 @@ from muse_exporter.sessions.evidence_collector import AskGit
 from muse_exporter.sessions.followed import Followed, Stage
 from muse_exporter.sessions.listing import Listing
 from muse_exporter.sessions.retention import is_retained
+from muse_exporter.sessions.shared_logs import SharedLogs
 from muse_exporter.sessions.tracker import Tracker
 from muse_exporter.settings import Settings
 from muse_exporter.storage.ledger import Ledger
@@ -52,6 +53,7 @@ class LiveTracker(Tracker):
         self.events = FileEvents()
         self.events.open()
         super().__init__(settings, ledger, ask_git, clock, self.events)
+        self.roster.new_logs = SharedLogs
         self.listing = Listing(ledger)
         self.attention = Attention(self.events, self.roster.dormant, self._stir)
         self.is_ready = False

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from muse_exporter.durations import HOUR
 from muse_exporter.probes.processes import ProcessProbe
@@ -26,6 +26,7 @@ class Roster:
     """The followed sessions, in the order in which they were taken on."""
 
     def __init__(self, settings: Settings, ledger: Ledger, processes: ProcessProbe, events: FileEvents) -> None:
+        self.new_logs: Callable[[str, Rules], SessionLogs] = SessionLogs
         self.rules = Rules.of(settings.commands, ledger.resume_point, settings.prices)._replace(servers=ledger.servers)
         self.store = Store(Catalog(settings.logs, events), self.rules._replace(resume_point=NOTHING_IS_NEW))
         self.dormant = DormantLogs(events)
@@ -45,7 +46,7 @@ class Roster:
 
     def follow(self, path: str) -> Followed:
         if path not in self._followed:
-            self._followed[path] = Followed(SessionLogs(path, self.rules), self._settings, self._ledger)
+            self._followed[path] = Followed(self.new_logs(path, self.rules), self._settings, self._ledger)
         return self._followed[path]
 
     def follow_named(self, logs: SessionLogs) -> Followed:

@@ -18,7 +18,6 @@ from muse_exporter.probes.output import RunningCommand
 from muse_exporter.probes.processes import LoggedCommand
 from muse_exporter.sessions.children import Children
 from muse_exporter.sessions.followed_log import FollowedLog, Rules
-from muse_exporter.sessions.newest_steps import NewestSteps
 from muse_exporter.storage.read_batch import ReadBatch
 from muse_exporter.tail.lines import RewrittenError
 
@@ -38,13 +37,11 @@ class SessionLogs:
         self._start_over()
 
     def _start_over(self) -> None:
-        self.newest = NewestSteps()
-        rules = self._rules._replace(note_output=None if self._rules.steps_only else self.newest.add)
-        self.main = FollowedLog(self.path, rules, self._open_batch)
+        self.main = FollowedLog(self.path, self._rules, self._open_batch)
         assert isinstance(self.main.fold, AgentFold)
         self.family = Family(self.main.fold)
         self._children = Children(
-            self.main.folder, self.family, rules, self._open_batch, count_tokens=self._count_tokens
+            self.main.folder, self.family, self._rules, self._open_batch, count_tokens=self._count_tokens
         )
         self.is_caught_up = False
 
@@ -121,8 +118,6 @@ class SessionLogs:
             self._start_over()
             raise
         self.is_caught_up = not self.main.unread and self._children.is_caught_up
-        if self.is_caught_up:
-            self.newest.drop_if_short()
         return changed
 
     def read_to_end(self, limit: int = SLICE_BYTES) -> None:

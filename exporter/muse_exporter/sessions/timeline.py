@@ -1,8 +1,8 @@
-"""One session read again from the start, with every step kept, for waterfalls and recovery."""
+"""One session with every step, for waterfalls and recovery, and the logs that are read again to make it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -91,9 +91,6 @@ class Preview(NamedTuple):
 
     report: SessionReport | None
     """None for a session that is not listed, since none is judged from the middle of its log."""
-    newest: list[Step]
-    """The steps of the report's run that ended last."""
-    has_real_times: bool
     bytes_read: int
     size: int
     """Of the main log."""
@@ -122,22 +119,29 @@ class TimelineLogs(SessionLogs):
 
     def timeline(self, report: SessionReport, answers: Answers) -> Timeline:
         """The steps so far, beside a report on the same session."""
-        family = self.family
-        abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
-        runs = map(copy, family.main.runs)  # one may have gone on after its span was made
-        unsettled = {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
-        return Timeline(
-            report=report,
-            logs=tuple(log.path for log in self),
-            closed=tuple(self.closed),
-            unsettled=tuple(unsettled.values()),
-            workspace=workspace_path(family.main.facts.workspace),
-            opened_at=self.main.reader.first_at,
-            heads=tuple(family.main.facts.heads),
-            losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
-            has_real_times=self.has_real_times,
-            call_answers=answers.call_answers.get(self.session_id, {}),
-            problems=tuple(self.problems),
-            worker_workspaces={each.calls.log_id: each.facts.workspace for each in family.workers},
-            reading=self._reading,
-        )
+        return replace(timeline_of(self, report, answers, self._reading), closed=tuple(self.closed))
+
+
+def timeline_of(
+    logs: SessionLogs, report: SessionReport, answers: Answers, reading: Reading, ended_runs: Iterable[Run] = ()
+) -> Timeline:
+    """All of a timeline that the fold holds, which is all but the closed steps."""
+    family = logs.family
+    abandoned = family.abandoned_steps(process_gone=report.process.liveness is Liveness.GONE)
+    runs = map(copy, (*ended_runs, *family.main.runs))  # one may have gone on after its span was made
+    unsettled = {step.key: step for step in (*runs, *family.open_steps(), *abandoned)}
+    return Timeline(
+        report=report,
+        logs=tuple(log.path for log in logs),
+        closed=(),
+        unsettled=tuple(unsettled.values()),
+        workspace=workspace_path(family.main.facts.workspace),
+        opened_at=logs.main.reader.first_at,
+        heads=tuple(family.main.facts.heads),
+        losses=tuple(loss.last_alive_at for loss in sorted({*family.main.losses, *family.losses_of_workers()})),
+        has_real_times=logs.has_real_times,
+        call_answers=answers.call_answers.get(logs.session_id, {}),
+        problems=tuple(logs.problems),
+        worker_workspaces={each.calls.log_id: each.facts.workspace for each in family.workers},
+        reading=reading,
+    )

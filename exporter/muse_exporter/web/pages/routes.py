@@ -20,7 +20,7 @@ from muse_exporter.views.quoting import exporter_command
 from muse_exporter.web.forms import form_values
 from muse_exporter.web.pages.listing import Filters, build_listing
 from muse_exporter.web.pages.outline import Outline
-from muse_exporter.web.pages.waterfall import RunRows, Show
+from muse_exporter.web.pages.waterfall import Show
 from muse_exporter.web.rendering import Renderer, is_from_browser
 
 STATES_WITH_ADVICE = frozenset({State.STALE_UNKNOWN, State.FAILED, State.INTERRUPTED})
@@ -76,8 +76,8 @@ class Pages:
         first: Annotated[int | None, Query(alias="from")] = None,
     ) -> Response:
         """A preview is no use to a program, which asks only once, nor for an address that chooses rows."""
-        must_be_whole = not is_from_browser(request) or run or show or first is not None
-        timeline = self._view.timeline(session) if must_be_whole else self._view.timeline_or_preview(session)
+        must_be_whole = not is_from_browser(request) or bool(run or show) or first is not None
+        timeline = self._view.timeline_for_page(session, must_be_whole=must_be_whole)
         if timeline is None:
             return self._no_such_session(request, session)
         if isinstance(timeline, Preview):
@@ -109,10 +109,7 @@ class Pages:
             "preview.html",
             view=self._view,
             **(self._head(request, preview.report, has_log=True) if preview.report else {"report": None}),
-            has_real_times=preview.has_real_times,
             call_answers={},
-            running_tests=None,
-            waterfall=RunRows().page(preview.newest, [], Show.ALL, None, self._renderer.clock()),
             bytes_read=preview.bytes_read,
             size=preview.size,
         )
