@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+import muse_exporter.cli  # noqa: F401 (collects garbage as `serve` does)
 from benchmarks import corpus
 from benchmarks.rig import EXPORTER, Result, receiving, seconds_to_run, serving
 from muse_exporter.demo.writer import SessionWriter

@@ -51,12 +51,35 @@ def test_the_sweep_finds_what_lost_events_do_not_and_then_speeds_up(store, event
     assert (changes, events.are_reliable) == ({(str(logs[3].path), True), (str(logs[4].path), False)}, False)
 
 
-def test_without_events_every_log_is_checked_within_two_sweeps(store, monkeypatch):
-    monkeypatch.setattr(dormant_module, "SWEPT_BESIDE_EVENTS", 2)
+@pytest.fixture
+def slow_sweeps(monkeypatch):
+    for rate in ("SWEPT_BESIDE_EVENTS", "SWEPT_WITHOUT_EVENTS", "NEWEST_WITHOUT_EVENTS"):
+        monkeypatch.setattr(dormant_module, rate, 1)
+
+
+def swept(dormant, seconds):
+    return [{log for log, _ in dormant.changed(sweeps=True)} for _ in range(seconds)]
+
+
+def test_without_events_the_newest_log_is_checked_at_every_sweep_and_the_others_in_turn(store, slow_sweeps):
     logs, dormant = old_logs(store, FileEvents())
-    for log in logs:
-        log.marker()
-    assert len([*dormant.changed(sweeps=True), *dormant.changed(sweeps=True)]) == len(logs)
+    oldest, *_, newest = sorted(logs, key=lambda log: log.path)
+    swept(dormant, 3)
+    oldest.marker()
+    newest.marker()
+    assert swept(dormant, 6) == [{str(newest.path)}, *[set()] * 4, {str(oldest.path)}]
+
+
+@needs_events
+def test_after_a_loss_every_log_is_checked_at_once_and_then_slowly(store, events, slow_sweeps):
+    logs, dormant = old_logs(store, events)
+    first, second, *_ = sorted(logs, key=lambda log: log.path)
+    swept(dormant, 1)
+    first.marker()
+    events.note_miss()
+    assert swept(dormant, 2) == [{str(first.path)}, set()]
+    second.marker()
+    assert swept(dormant, 8) == [*[set()] * 7, {str(second.path)}]
 
 
 @pytest.fixture

@@ -12,10 +12,12 @@ from itertools import islice
 from muse_exporter.model.stamp import Stamp
 from muse_exporter.tail.events import FileEvents
 
+# Logs a second.
 SWEPT_BESIDE_EVENTS = 50
-SWEPT_FOR_WANT_OF_WATCHES = 400
-SWEPT_WITHOUT_EVENTS = 8000
-"""At most. Up to twice as many logs are all checked within two seconds."""
+SWEPT_WITHOUT_EVENTS = 400
+NEWEST_WITHOUT_EVENTS = 200
+SWEPT_AFTER_A_LOSS = 8000
+"""Until each log has been checked once."""
 
 
 class _Rota(dict[str, int]):
@@ -40,6 +42,8 @@ class DormantLogs:
         self._companions: dict[str, tuple[Sequence[str], int]] = {}
         self._log_of_companion: dict[str, str] = {}
         self._hinted: set[str] = set()
+        self._in_doubt = 0
+        """How many logs are still to be checked if events have been lost."""
 
     def __len__(self) -> int:
         return len(self._watched) + len(self._unwatched)
@@ -98,9 +102,13 @@ class DormantLogs:
         self._events.dispatch()  # each watch ends with an event, and a full queue would count as a loss
 
     def _next_turns(self) -> list[str]:
-        fast = min(SWEPT_WITHOUT_EVENTS, len(self._watched) // 2 + SWEPT_BESIDE_EVENTS)
-        watched = self._watched.next_turns(SWEPT_BESIDE_EVENTS if self._events.are_reliable else fast)
-        return watched + self._unwatched.next_turns(SWEPT_FOR_WANT_OF_WATCHES)
+        turns = self._unwatched.next_turns(SWEPT_WITHOUT_EVENTS)
+        if self._events.are_reliable:
+            self._in_doubt = len(self._watched)
+            return turns + self._watched.next_turns(SWEPT_BESIDE_EVENTS)
+        watched = self._watched.next_turns(SWEPT_AFTER_A_LOSS if self._in_doubt > 0 else SWEPT_WITHOUT_EVENTS)
+        self._in_doubt -= len(watched)
+        return list(dict.fromkeys((*islice(reversed(self._watched), NEWEST_WITHOUT_EVENTS), *watched, *turns)))
 
     def _has_companion_changed(self, log: str) -> bool:
         if log not in self._companions:
