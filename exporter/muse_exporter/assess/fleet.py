@@ -1,5 +1,6 @@
 """Assesses sessions together, for what shows only between them: a shared working tree, or a blind restart."""
 
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -47,15 +48,19 @@ class _Tree:
     """The sessions that have written or acted in one working tree, by their ids."""
 
     effects: dict[str, Sequence[EffectAttempt]] = field(default_factory=dict)
-    writers: set[str] = field(default_factory=set)
+    writers: list[str] = field(default_factory=list)
+    """Sorted."""
     cut_off: dict[str, list[EffectAttempt]] = field(default_factory=dict)
 
     def update(self, session_id: str, log: Snapshot | None, report: SessionReport) -> set[str]:
         """Enters a session, or without a log takes it out. Returns the ids of the others whose reports this alters."""
-        concerned, was_cut_off = set(), self.cut_off.pop(session_id, [])
-        if (log is not None and _is_writing(log, report)) != (session_id in self.writers):
-            self.writers ^= {session_id}
-            concerned |= self.writers
+        concerned, was_cut_off = set[str](), self.cut_off.pop(session_id, [])
+        if (is_writing := log is not None and _is_writing(log, report)) != (session_id in self.writers):
+            if is_writing:
+                insort(self.writers, session_id)
+            else:
+                self.writers.remove(session_id)
+            concerned.update(self.writers)
         if log is None:
             del self.effects[session_id]
         else:
@@ -67,6 +72,11 @@ class _Tree:
             tried = ((other, attempt) for other, attempts in self.effects.items() for attempt in attempts)
             concerned |= {other for other, attempt in tried if attempt.effect.identity in identities}
         return concerned
+
+    def writers_beside(self, session_id: str) -> tuple[str, ...]:
+        """Empty unless the session is writing too."""
+        at = bisect_left(self.writers, session_id)
+        return (*self.writers[:at], *self.writers[at + 1 :]) if self.writers[at : at + 1] == [session_id] else ()
 
 
 class _Member(NamedTuple):
@@ -108,10 +118,10 @@ class Fleet:
             return _alerted(subject, report, now)
         tree = self._trees[tree_name]
         effects = tree.effects[session_id]
-        others = tuple(sorted(tree.writers - {session_id})) if session_id in tree.writers else ()
+        others = tree.writers_beside(session_id)
         elsewhere = [each for other, cut in tree.cut_off.items() if effects and other != session_id for each in cut]
         if others or elsewhere:
-            repeated = repeated_programs(effects, elsewhere)
+            repeated = repeated_programs(effects, elsewhere) if elsewhere else report.repeated_effects
             report = replace(report, shares_workspace_with=others, repeated_effects=repeated)
         return _alerted(subject, report, now, elsewhere)
 

@@ -42,6 +42,8 @@ logger = logging.getLogger(__name__)
 
 STUCK_AFTER = 30.0
 _REFRESH_TIMEOUT = 5.0
+_YIELD_TO_A_SCRAPE = 0.1
+"""At most. The threads share one interpreter, so side by side both would take twice as long."""
 
 
 class Sidecar:
@@ -65,6 +67,8 @@ class Sidecar:
         self._process = ProcessCollector(registry=None)
         self._timelines = Timelines(settings, self.tracker)
         self._stopping = threading.Event()
+        self._not_scraping = threading.Event()
+        self._not_scraping.set()
         self._awaited_round: threading.Event | None = None
         self._thread = threading.Thread(target=self._run, name="tracker", daemon=True)
         self._last_pass_at, self._last_pass_tick = time.time(), time.monotonic()
@@ -88,6 +92,7 @@ class Sidecar:
         with closing(self._publisher):
             is_failing = False
             while not self._stopping.is_set():
+                self._not_scraping.wait(_YIELD_TO_A_SCRAPE)
                 awaited = self._awaited_round
                 is_awaited = awaited is not None and not awaited.is_set()
                 try:
@@ -146,8 +151,12 @@ class Sidecar:
         return self._timelines.for_page(session, self._publisher.published, must_be_whole=must_be_whole)
 
     def metrics(self) -> bytes:
-        reports, now = self.reports(), time.time()
-        return self._writer.write(chain(self._gauges.collect(reports, now), self._other_metrics(now)))
+        self._not_scraping.clear()
+        try:
+            reports, now = self.reports(), time.time()
+            return self._writer.write(chain(self._gauges.collect(reports, now), self._other_metrics(now)))
+        finally:
+            self._not_scraping.set()
 
     @property
     def has_unsaved_spans(self) -> bool:
