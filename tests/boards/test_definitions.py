@@ -47,6 +47,14 @@ def test_the_check_names_a_board_that_was_edited_and_leaves_it_alone(tmp_path):
     assert (tmp_path / "muse-run.json").read_text() == "{}"
 
 
+@each_board
+def test_fixed_columns_leave_room_for_text_on_a_laptop(board):
+    for table in (panel for panel in board["panels"] if panel["type"] == "table"):
+        properties = [each for column in table["fieldConfig"]["overrides"] for each in column["properties"]]
+        fixed = sum(each["value"] for each in properties if each["id"] == "custom.width")
+        assert fixed + 160 <= 1580 * table["gridPos"]["w"] / 24, table["title"]
+
+
 def test_uids_never_change():
     uids = ["muse-approvals", "muse-exporter-health", "muse-fleet", "muse-run", "muse-tools"]
     assert {name: board["uid"] for name, board in BOARDS.items()} == {uid: uid for uid in uids}
