@@ -56,7 +56,7 @@ def test_a_retry_is_shown_until_the_model_answers(store):
     assert look(store).retry is None
 
 
-def test_the_phase_follows_the_latest_telling_call(store):
+def test_the_phase_follows_the_latest_call_that_has_one(store):
     log = begin(store)
     for act, phase in [
         (lambda: log.call("read_file", path="a.py"), "READING"),

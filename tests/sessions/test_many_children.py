@@ -59,7 +59,7 @@ def test_leaving_finished_workers_out_changes_no_snapshot(family, monkeypatch):
     logs = read(log)
     logs.poll(time.time() + 60)
 
-    assert len(logs.family.telling) < WORKERS * 0.6
+    assert len(logs.family.relevant) < WORKERS * 0.6
     assert summary(logs) == summary_of_all(log, monkeypatch)
 
 

@@ -22,33 +22,33 @@ class Family:
         self.main = main
         self.workers: list[AgentFold] = []
         self.finished = Finished()
-        self._telling: list[AgentFold] | None = None
+        self._relevant: list[AgentFold] | None = None
 
     @property
     def agents(self) -> list[AgentFold]:
         return [self.main, *self.workers]
 
     @property
-    def telling(self) -> list[AgentFold]:
+    def relevant(self) -> list[AgentFold]:
         """The agents that bear on the session's state: all but the workers that `finished` sums up."""
-        if self._telling is None:
-            self._telling = [agent for agent in self.agents if agent not in self.finished.left_out]
-        return self._telling
+        if self._relevant is None:
+            self._relevant = [agent for agent in self.agents if agent not in self.finished.left_out]
+        return self._relevant
 
     def add(self, worker: AgentFold) -> None:
         insort(self.workers, worker, key=_spawn_order)
-        self._telling = None
+        self._relevant = None
 
     def set_aside(self, worker: AgentFold) -> None:
         """Notes that a worker's log has stopped growing."""
         has_open_work = _shows_work(worker) or worker.workers or any(_open_steps(worker))
         if not has_open_work and self.finished.add(worker):
-            self._telling = None
+            self._relevant = None
 
     def recall(self, worker: AgentFold) -> None:
         """Notes that its log is about to be read on."""
         self.finished.remove(worker)
-        self._telling = None
+        self._relevant = None
 
     def is_cut_off(self, agent: AgentFold) -> bool:
         """Whether the process that wrote a worker's log has ended, which only the parent's log notes."""
@@ -59,20 +59,20 @@ class Family:
 
     def losses_of_workers(self) -> Iterator[ProcessExit]:
         """The exits that cut off work which a worker's log shows, and its parent's may not."""
-        return (self._exit_of(agent) for agent in self.telling if self.is_cut_off(agent) and _shows_work(agent))
+        return (self._exit_of(agent) for agent in self.relevant if self.is_cut_off(agent) and _shows_work(agent))
 
     def _exit_of(self, cut_off: AgentFold) -> ProcessExit:
         return next((each for each in self.main.exits if _stopped_by(cut_off, each)), self.main.exits[-1])
 
     def open_steps(self) -> Iterator[Step]:
         """Copies of the steps that a later record may still close."""
-        for agent in self.telling:
+        for agent in self.relevant:
             if not self.is_cut_off(agent):
                 yield from (copy(step) for step, _ in _open_steps(agent))
 
     def abandoned_steps(self, *, process_gone: bool, noticed_since: float = -math.inf) -> Iterator[Step]:
         """Copies, ended as unknown, of the steps that no record is going to close."""
-        for agent in self.telling:
+        for agent in self.relevant:
             is_cut_off = self.is_cut_off(agent)
             steps = list(_open_steps(agent)) if is_cut_off or process_gone else []
             if steps and is_cut_off and self._exit_of(agent).noticed_at < noticed_since:

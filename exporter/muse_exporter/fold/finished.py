@@ -20,7 +20,7 @@ _LATEST_OF: tuple[Callable[[AgentFold], float | None], ...] = (
 
 
 class Finished:
-    """The finished workers that still tell something, and the sums of the others, which are left out."""
+    """The finished workers that still bear on the state, and the sums of the others, which are left out."""
 
     def __init__(self) -> None:
         self.left_out: set[AgentFold] = set()
@@ -37,12 +37,12 @@ class Finished:
         self._kept.append(worker)
         if len(self._kept) <= self._room:
             return False
-        telling = self._telling()
-        for each in set(self._kept) - telling:
+        relevant = self._relevant()
+        for each in set(self._kept) - relevant:
             self.left_out.add(each)
             self.moves += each.moves
             self.outcomes.update(each.totals.outcomes)
-        self._kept, self._room = [each for each in self._kept if each in telling], 2 * len(telling)
+        self._kept, self._room = [each for each in self._kept if each in relevant], 2 * len(relevant)
         return True
 
     def remove(self, worker: AgentFold) -> None:
@@ -54,7 +54,7 @@ class Finished:
         elif worker in self._kept:
             self._kept.remove(worker)
 
-    def _telling(self) -> set[AgentFold]:
+    def _relevant(self) -> set[AgentFold]:
         """The most recent, those that did something last, and those that last ran a suite, which clears failures."""
         kept = self._kept
         runs = [(run, agent) for agent in kept for run in agent.test_history.latest_runs.values()]

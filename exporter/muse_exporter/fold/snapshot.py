@@ -41,7 +41,7 @@ class LogFacts(NamedTuple):
 
 def take_snapshot(family: Family, logs: LogFacts, answers: CallAnswers) -> Snapshot:
     """Combines the main agent's fold with its workers', and shares no mutable value with them."""
-    main, agents, real = family.main, family.telling, logs.real
+    main, agents, real = family.main, family.relevant, logs.real
     facts, run = main.facts, main.turns.standing
     present = [agent for agent in agents if not family.is_cut_off(agent)]
     at_work = [agent for agent in agents if family.is_at_work(agent)]
@@ -172,7 +172,7 @@ def _latest_test(agents: list[AgentFold], real: RealTime) -> LatestTest | None:
 def _tool_calls(family: Family, open_calls: int) -> dict[str, int]:
     outcomes: Counter[str] = Counter(dict.fromkeys(Outcome, 0))
     outcomes.update(family.finished.outcomes)
-    for agent in family.telling:
+    for agent in family.relevant:
         outcomes.update(agent.totals.outcomes)
     abandoned = family.abandoned_steps(process_gone=False)
     outcomes.update(step.outcome or Outcome.UNKNOWN for step in abandoned if isinstance(step, Call))
@@ -180,7 +180,7 @@ def _tool_calls(family: Family, open_calls: int) -> dict[str, int]:
 
 
 def _effect_calls(family: Family) -> list[Call]:
-    calls = [call for agent in family.telling for call in agent.totals.effects]
-    calls += [each.call for agent in family.telling if not family.is_cut_off(agent) for each in agent.calls]
+    calls = [call for agent in family.relevant for call in agent.totals.effects]
+    calls += [each.call for agent in family.relevant if not family.is_cut_off(agent) for each in agent.calls]
     calls += [step for step in family.abandoned_steps(process_gone=False) if isinstance(step, Call)]
     return [call for call in calls if call.effects and call.began_at is not None]

@@ -22,7 +22,7 @@ def problems_of_copy(copy: SessionLogs, original: SessionLogs) -> list[Problem]:
 
 def worker_ids(sessions: Iterable[SessionLogs]) -> set[str]:
     """The ids of the logs that these sessions have bound as workers."""
-    return {child for logs in sessions for agent in logs.family.telling for child in agent.workers.by_child}
+    return {child for logs in sessions for agent in logs.family.relevant for child in agent.workers.by_child}
 
 
 def waits_in(strays: Iterable[Snapshot]) -> tuple[Blocker, ...]:

@@ -30,7 +30,7 @@ class ServerFinder:
         """Returns whether any command has changed between work and server. `is_listening` is given a call id."""
         candidates = {
             current: Path(log.folder)
-            for agent, log in logs.telling()
+            for agent, log in logs.relevant_agents()
             if log.folder
             for current in agent.calls
             if current.serving is not None and current.call.background

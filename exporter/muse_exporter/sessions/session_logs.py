@@ -53,9 +53,9 @@ class SessionLogs:
         yield self.main
         yield from self._children
 
-    def telling(self) -> list[tuple[AgentFold, FollowedLog]]:
+    def relevant_agents(self) -> list[tuple[AgentFold, FollowedLog]]:
         """The agents that bear on the session's state, each with its log."""
-        return [(agent, self._children.log_of.get(agent, self.main)) for agent in self.family.telling]
+        return [(agent, self._children.log_of.get(agent, self.main)) for agent in self.family.relevant]
 
     @property
     def session_id(self) -> str:
@@ -137,7 +137,7 @@ class SessionLogs:
 
     def snapshot(self, call_answers: CallAnswers) -> Snapshot:
         """Sums up the fold in an immutable value."""
-        newest = max((log for _, log in self.telling()), key=lambda log: log.lines.stamp.changed_at)
+        newest = max((log for _, log in self.relevant_agents()), key=lambda log: log.lines.stamp.changed_at)
         active = (log.fold.spending for log in (self.main, *self._children.active))
         tokens, cost = sum_of(active, self._children.quiet.spent)
         facts = LogFacts(
@@ -155,7 +155,7 @@ class SessionLogs:
         commands = []
         for call, folder, _ in sorted(self._running_calls(), key=lambda running: running[0].began_at or 0):
             runs_tests, runner = (call.command.runs_tests, call.command.runner) if call.command else (False, None)
-            is_repeat = any(agent.pace.is_in_loop(call) for agent in self.family.telling)
+            is_repeat = any(agent.pace.is_in_loop(call) for agent in self.family.relevant)
             commands.append(RunningCommand(folder, call.call_id, runs_tests, runner, call.task_id, is_repeat))
         return commands
 
@@ -170,7 +170,7 @@ class SessionLogs:
         """Each with its log's folder and workspace."""
         return [
             (each.call, Path(log.folder), agent.facts.workspace)
-            for agent, log in self.telling()
+            for agent, log in self.relevant_agents()
             if log.folder and self.family.is_at_work(agent)
             for each in agent.calls
             if each.call.action is Action.SHELL and each.call.began_at is not None and each.call.is_work

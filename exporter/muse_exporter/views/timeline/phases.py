@@ -12,7 +12,7 @@ from muse_exporter.model.steps import Call, ModelCall, Run, Step, Wait
 from muse_exporter.model.vocabulary import Phase
 
 Change = tuple[float, Phase | None]
-"""When a phase began. None is no phase: between runs, before a telling call, or while all waits for a person."""
+"""When a phase began. None is no phase: between runs, before any call has one, or while all waits for a person."""
 
 _RECENT_MOMENTS = 200
 _MOST_CHANGES = 1000
@@ -21,7 +21,7 @@ _in_order = attrgetter("at", "order")
 
 
 class _Moment(NamedTuple):
-    """What changes at one time: the latest telling call's phase, or the counts of what is open."""
+    """What changes at one time: the phase that a call sets, or the counts of what is open."""
 
     at: float
     order: int = 0
@@ -34,7 +34,7 @@ class _Moment(NamedTuple):
 
 
 class _Open(NamedTuple):
-    """The latest telling call's phase, and the counts of what is open."""
+    """The phase that a call set last, and the counts of what is open."""
 
     latest: Phase | None = None
     tests: int = 0
@@ -60,7 +60,7 @@ class PhaseHistory:
     def read_on(self, closed: Sequence[Step], others: Sequence[Step]) -> bool:
         """Takes the steps that have newly closed, and all that may yet change. False if they alter the past."""
         steps = (*closed, *others)
-        began = {step.key: step.began_at for step in steps if isinstance(step, Call) and _is_telling_work(step)}
+        began = {step.key: step.began_at for step in steps if isinstance(step, Call) and _has_work_phase(step)}
         final, loose = (list(_moments(sorted(each, key=attrgetter("started_at")), began)) for each in (closed, others))
         if Counter(moment for moment in (*final, *loose) if moment.at < self._until) != self._counted:
             return False
@@ -127,7 +127,7 @@ def _moments(steps: Sequence[Step], began: Mapping[str, float | None]) -> Iterat
                 yield from _while_open(step, since, work=-holds_work, waits=1)
 
 
-def _is_telling_work(call: Call) -> bool:
+def _has_work_phase(call: Call) -> bool:
     return call.phase is not None and call.is_work
 
 
