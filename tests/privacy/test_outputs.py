@@ -146,7 +146,8 @@ def test_no_field_of_a_report_reaches_the_terminal_or_a_page_raw(blocker_kind, c
     assert found(NOWHERE, shown) == []
 
     timeline = replace(Timeline.of_job(report), problems=(planted(Problem),))
-    view = SimpleNamespace(ready=True, healthy=True, reports=lambda: [report], timeline=lambda _: timeline)
+    view = SimpleNamespace(ready=True, healthy=True, reports=lambda: [report])
+    view.timeline_for_page = lambda session, must_be_whole: timeline
     view.problems, view.channel_troubles = lambda: timeline.problems, dict
     view.desk = SimpleNamespace(signature=lambda text: "signed")
     app = FastAPI()
