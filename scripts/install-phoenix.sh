@@ -12,7 +12,7 @@ fi
 
 echo "Installing Phoenix (about 900 MB) in $venv"
 "${PYTHON:-python3}" -m venv --clear "$venv"
-"$venv/bin/python" -m pip install --quiet --disable-pip-version-check uv
+"$venv/bin/python" -m pip install --quiet --disable-pip-version-check uv==0.14.0
 # shellcheck disable=SC2086
-"$venv/bin/uv" pip install --quiet --native-tls --python "$venv/bin/python" $packages
+"$venv/bin/uv" pip install --quiet --system-certs --python "$venv/bin/python" $packages
 echo "$packages" >"$venv/installed"
